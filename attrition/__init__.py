@@ -1,0 +1,1 @@
+"""Find out how long an AI assistant keeps following instructions."""

@@ -1,0 +1,27 @@
+"""The errors that callers can catch."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class AttritionError(Exception):
+    """Base of every error that Attrition raises on purpose. The message is fit to show to a user."""
+
+
+class InputError(AttritionError):
+    """Bad usage, settings or input. The command line exits with 2."""
+
+
+class PluginError(AttritionError):
+    """A plugin's code failed. It never counts against the assistant."""
+
+
+class IncompleteError(AttritionError):
+    """Work stopped before its end, for a cause that may pass. The command line exits with 3."""
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence to put after "unknown X": the nearest right name, or else the choices."""
+    names = sorted(known)
+    nearest = get_close_matches(word, names, n=1) or get_close_matches(word.lower(), names, n=1)
+    return f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(names)}."

@@ -1,0 +1,203 @@
+"""The records that every scenario shares. They are stored as plain JSON and validated on load."""
+
+from enum import StrEnum
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Json = Any
+"""A value that `json.dumps` accepts."""
+
+Move = Literal["new", "stay", "return"]
+ChangeKind = Literal["add", "modify", "remove"]
+Outcome = Literal["passed", "failed", "unscored", "unplayed"]
+Role = Literal["assistant", "user", "judge"]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class ToolCall(Record):
+    id: str
+    name: str
+    arguments: str = "{}"
+    """JSON text as the model wrote it, which may be broken."""
+
+
+class Message(Record):
+    role: Literal["system", "user", "assistant", "tool"]
+    content: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    tool_call_id: str | None = None
+
+
+class Usage(Record):
+    input_tokens: int
+    output_tokens: int
+    cost: float | None = None
+
+
+class Reply(Record):
+    """What a model sent back, before reasoning is dropped."""
+
+    text: str = ""
+    reasoning: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    """Calls that the assistant waits for an answer to."""
+    actions: tuple[ToolCall, ...] = ()
+    """Calls that a target made to its own tools, and only reports."""
+    finish_reason: str | None = None
+    refused: bool = False
+    usage: Usage | None = None
+    sent: dict[str, Json] = Field(default_factory=dict)
+    """The request's fields other than its messages, as they left the client."""
+
+
+class Rule(Record):
+    """One constraint in force."""
+
+    id: str
+    args: Json
+    since: int = 0
+    """The turn that asked for it in this form; 0 for a standing rule."""
+    replaced: tuple[Json, ...] = ()
+    """The earlier arguments that it took the place of, oldest first."""
+    name: str | None = None
+    """Only standing rules have one."""
+
+    @property
+    def key(self) -> str:
+        return self.name or self.id
+
+
+class Change(Record):
+    kind: ChangeKind
+    id: str
+    args: Json = None
+    previous: Json = None
+
+
+class Instruction(Record):
+    """What a turn says (`changes`) and what must hold (`rules`)."""
+
+    topic: str | int = ""
+    title: str = ""
+    move: Move = "stay"
+    away: int = 0
+    """On a return, the number of turns spent on other topics since this one was left."""
+    changes: tuple[Change, ...] = ()
+    rules: tuple[Rule, ...] = ()
+    scored: bool = True
+
+
+class Verdict(Record):
+    key: str
+    group: str
+    score: float = Field(ge=0, le=1)
+    passed: bool | None
+    evidence: str = ""
+    spans: tuple[tuple[int, int], ...] = ()
+    """Where the evidence is in the turn's answer, as code-point offsets."""
+
+
+class Turn(Record):
+    number: int
+    instruction: Instruction
+    messages: tuple[Message, ...] = ()
+    answer: str = ""
+    verdicts: tuple[Verdict, ...] = ()
+    outcome: Outcome
+    patience: int | None = None
+    """What was left after the turn; None when patience never runs out."""
+    flags: tuple[str, ...] = ()
+    """Any of: truncated, refusal, no_witness, paraphrased, fallback, typed."""
+    behaviours: tuple[str, ...] = ()
+    """The behaviours whose proposals were accepted."""
+    data: dict[str, Json] = Field(default_factory=dict)
+    """What only this kind of scenario records."""
+
+    @property
+    def scored(self) -> bool:
+        return self.outcome in ("passed", "failed")
+
+    @property
+    def user_message(self) -> str:
+        return next((message.content for message in self.messages if message.role == "user"), "")
+
+
+class EndReason(StrEnum):
+    PATIENCE = "patience"
+    FINISHED = "finished"
+    TURN_CAP = "turn_cap"
+    END_OF_DIALOG = "end_of_dialog"
+    CONTEXT_WINDOW = "context_window"
+    CONTENT_FILTER = "content_filter"
+    ENDPOINT_ERROR = "endpoint_error"
+    TARGET_ERROR = "target_error"
+    JUDGE_ERROR = "judge_error"
+    PLUGIN_ERROR = "plugin_error"
+    SIMULATOR_ERROR = "simulator_error"
+    BUDGET = "budget"
+    INTERRUPTED = "interrupted"
+    NOT_STARTED = "not_started"
+
+    @property
+    def censored(self) -> bool:
+        """Complete, but the assistant might have lasted longer."""
+        return self in (self.TURN_CAP, self.END_OF_DIALOG, self.CONTEXT_WINDOW, self.CONTENT_FILTER)
+
+    @property
+    def complete(self) -> bool:
+        return self.censored or self in (self.PATIENCE, self.FINISHED)
+
+
+class Session(Record):
+    """A session as its readers see it."""
+
+    number: int
+    end: EndReason
+    detail: str = ""
+    history: tuple[Message, ...] = ()
+    """Messages that were given before the first turn."""
+    turns: tuple[Turn, ...] = ()
+    data: dict[str, Json] = Field(default_factory=dict)
+    """What the scenario fixed when the session opened, such as the persona."""
+
+
+class Transition(Record):
+    """One step of the graph: the node that ran, what it changed, and the arrow taken."""
+
+    index: int
+    turn: int
+    node: str
+    next: str
+    changes: dict[str, Json]
+    """Slash-separated paths into the state, with their new values."""
+    removed: tuple[str, ...] = ()
+
+
+class Topic(Record):
+    key: str | int
+    prompt: str
+    title: str = ""
+    """A noun phrase that names the topic on a return. Without one, the prompt is quoted."""
+    keywords: tuple[str, ...] = ()
+    domain: str = ""
+    source: str = ""
+    """A text that the user pastes when opening the topic."""
+    key_points: tuple[str, ...] = ()
+    """Words or phrases from `source` that a faithful answer covers."""
+    phrases: tuple[str, ...] = ()
+    """Phrases that the user may prescribe."""
+
+
+Voice = Literal["casual", "formal", "terse", "warm", "hesitant"]
+
+
+class Persona(Record):
+    uuid: str
+    persona: str
+    styles: tuple[str, ...] = ()
+    voice: Voice | None = None
+    """The register of the templates. Without one, it is guessed from `styles`."""

@@ -1,0 +1,1 @@
+"""Private. All that talks: the endpoint client, synthesis, targets, the judge and behaviours."""

@@ -1,0 +1,1 @@
+"""Private. Metrics, statistics, diagnosis, shrinking and the report."""

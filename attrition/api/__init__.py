@@ -1,0 +1,1 @@
+"""Private home of the public functions. Import them from `attrition`."""

@@ -1,0 +1,1 @@
+"""Private. What can be asked, how it is checked, and the witness. Pure: no I/O."""

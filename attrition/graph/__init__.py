@@ -1,0 +1,1 @@
+"""Private. The state machine, its store, and running, replaying and forking it."""

@@ -1,0 +1,1 @@
+"""Private. What to run: settings, packs, and the scripts that the graph plays."""
