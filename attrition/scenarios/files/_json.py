@@ -1,0 +1,143 @@
+"""JSON values, one after another, and the lines that their parts are on."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from attrition._errors import InputError
+from attrition.scenarios.files._limits import MAX_DEPTH, TOO_DEEP
+from attrition.scenarios.files._places import Steps, problem, quoted_name
+from attrition.scenarios.files._text import well_formed
+
+# Files that were joined end to end have byte-order marks between their values.
+_CONTENT = re.compile(r"[^\s\ufeff\u200b]")
+_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{},]|[^\s\[\]{},:"]+', re.DOTALL)
+_CAUSES = (
+    (r"[“”‘’']", 'JSON needs straight double quotes (")'),
+    (r"#|//|/\*", "JSON has no comments"),
+    (r"(True|False|None)\b", "JSON spells these true, false and null"),
+)
+
+
+class _RepeatedKeyError(Exception):
+    pass
+
+
+def _mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    mapping = dict(pairs)
+    if len(mapping) < len(pairs):
+        raise _RepeatedKeyError
+    return mapping
+
+
+_STRICT = json.JSONDecoder(object_pairs_hook=_mapping)
+_LENIENT = json.JSONDecoder(object_pairs_hook=_mapping, strict=False)
+
+
+@dataclass(frozen=True)
+class JsonValue:
+    data: Any
+    line: int
+    text: str
+
+    @cached_property
+    def lines(self) -> dict[Steps, int]:
+        return dict(_parts(self.text, self.line))
+
+
+def json_values(text: str, source: str) -> Iterator[JsonValue]:
+    start, end, line = 0, 0, 1
+    while content := _CONTENT.search(text, end):
+        line += text.count("\n", start, content.start())
+        start = content.start()
+        try:
+            data, end = _decode(text, start)
+            yield JsonValue(_cleaned(data, MAX_DEPTH), line, text[start:end])
+        except json.JSONDecodeError as error:
+            raise _syntax_problem(error, source, start, line) from None
+        except _RepeatedKeyError:
+            raise _repeated_key(text[start:], source, line) from None
+        except RecursionError:
+            raise problem(source, line, TOO_DEEP) from None
+        except ValueError:
+            raise problem(source, line, "a number has too many digits.") from None
+
+
+def _decode(text: str, start: int) -> tuple[Any, int]:
+    # Most values fill one line. Reading that line alone allows a typed tab in a string, yet no string runs on.
+    line_end = text.find("\n", start)
+    if text[start] == "{" and line_end >= 0 and text[line_end - 1] == "}":
+        try:
+            data, length = _LENIENT.raw_decode(text[start:line_end])
+        except json.JSONDecodeError:
+            pass
+        else:
+            return data, start + length
+    return (_LENIENT if line_end < 0 else _STRICT).raw_decode(text, start)
+
+
+def _cleaned(value: Any, room: int) -> Any:
+    if isinstance(value, str):
+        return well_formed(value)
+    if not isinstance(value, list | dict):
+        return value
+    if room == 0:
+        raise RecursionError
+    if isinstance(value, list):
+        return [_cleaned(item, room - 1) for item in value]
+    return {well_formed(key): _cleaned(item, room - 1) for key, item in value.items()}
+
+
+def _parts(text: str, line: int) -> Iterator[tuple[Steps, int]]:
+    """The path and line of each key and list item of the value that the text begins with."""
+    path: list[str | int] = []
+    previous, position = "", 0
+    yield (), line
+    for match in _TOKEN.finditer(text):
+        token = match[0]
+        line += text.count("\n", position, match.start())
+        position = match.start()
+        if token in ("]", "}"):
+            path.pop()
+        elif previous in ("[", "{", ","):
+            path[-1] = path[-1] + 1 if isinstance(path[-1], int) else well_formed(_LENIENT.decode(token))
+            yield tuple(path), line
+        if token in ("[", "{"):
+            path.append(-1 if token == "[" else "")
+        if not path:
+            return
+        previous = token
+
+
+def _repeated_key(text: str, source: str, line: int) -> InputError:
+    seen: dict[Steps, int] = {}
+    for path, at in _parts(text, line):
+        if len(path) > MAX_DEPTH:
+            return problem(source, at, TOO_DEEP)
+        if path in seen:
+            return problem(source, at, f"{quoted_name(str(path[-1]))} is given twice (first on line {seen[path]}).")
+        seen[path] = at
+    return problem(source, line, "a key is given twice.")
+
+
+def _syntax_problem(error: json.JSONDecodeError, source: str, start: int, line: int) -> InputError:
+    text, at = error.doc, error.pos
+    rest = text[at : at + 8]
+    if not text[at:].strip() or (rest[0] == "{" and error.colno == 1 and at > start and text[start] == "{"):
+        return problem(source, line, "not valid JSON: the value that starts here is never closed. Is it cut short?")
+    cause = error.msg.removesuffix(" at").removesuffix(" starting")
+    cause = cause[0].lower() + cause[1:]
+    if "control character" in cause and rest[0] == "\n":
+        cause = "a string is not closed on its line (write a line break as \\n)"
+    elif "escape" in cause:
+        cause += " (write a backslash as \\\\)"
+    elif "trailing comma" in cause or (rest[0] in "]}" and text[start:at].rstrip().endswith(",")):
+        cause = "JSON allows no comma before a closing bracket"
+    elif rest[0] == "," and at == start:
+        cause = "JSON Lines has no commas between its lines"
+    else:
+        cause = next((hint for pattern, hint in _CAUSES if re.match(pattern, rest)), cause)
+    return problem(source, error.lineno, f"not valid JSON at column {error.colno}: {cause}.")

@@ -1,0 +1,159 @@
+"""CSV and its relatives, as spreadsheets save them and people type them."""
+
+import csv
+import io
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import islice
+
+from attrition._errors import InputError
+from attrition.scenarios.files._limits import MAX_FILE_BYTES, MAX_TITLE_ROWS
+from attrition.scenarios.files._places import place, problem, quoted_name
+
+_log = logging.getLogger(__name__)
+
+_SEPARATORS = ",;\t|"
+_ONE_COLUMN = "\x1f"
+_DECLARATION = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class _Header:
+    separator: str
+    line: int
+    names: list[str]
+    known: int
+
+
+def column_name(text: str, columns: Sequence[str]) -> str:
+    """The known column that the text names in any case and spacing, or else the text in snake case."""
+    words = re.findall(r"[^\W_]+", text.casefold())
+    squashed = "".join(words)
+    return next((name for name in columns if name.casefold().replace("_", "") == squashed), "_".join(words))
+
+
+def table_rows(text: str, source: str, columns: Sequence[str]) -> list[tuple[int, dict[str, str]]]:
+    """Each row's first line, and its cells that are not empty by the names of their columns."""
+    separators = _SEPARATORS
+    if declared := _DECLARATION.match(text):
+        separators, text = declared[1], text[declared.end() - 1 :]
+    if not text.strip():
+        return []
+    with _large_cells():
+        header = _find_header(text, source, separators, columns)
+        rows = []
+        for line, cells in _records(text, source, header.separator, strict_from=header.line):
+            if line < header.line:
+                _skip_title(cells, header, source, line)
+            elif line == header.line:
+                _check_names(header, source)
+            elif _repeats(header, cells, columns):
+                _log.warning("%s: skipped a repeat of the header.", place(source, line))
+            else:
+                rows.append((line, _named_cells(cells, header, source, line)))
+        return rows
+
+
+@contextmanager
+def _large_cells() -> Iterator[None]:
+    before = csv.field_size_limit(MAX_FILE_BYTES)
+    try:
+        yield
+    finally:
+        csv.field_size_limit(before)
+
+
+def _records(text: str, source: str, separator: str, strict_from: int | None) -> Iterator[tuple[int, list[str]]]:
+    """The rows that are not blank. From line `strict_from` on, quotes must be right."""
+    stream = io.StringIO(text)
+    line = 1
+    while True:
+        start = stream.tell()
+        reader = csv.reader(stream, delimiter=separator, skipinitialspace=separator != " ")
+        if (cells := next(reader, None)) is None:
+            return
+        if strict_from is not None and line >= strict_from:
+            _check_quotes(text[start : stream.tell()], separator, source, line)
+        cells = [cell.strip().lstrip("\ufeff") for cell in cells]
+        if any(cells):
+            yield line, cells
+        line += reader.line_num
+
+
+def _check_quotes(record: str, separator: str, source: str, line: int) -> None:
+    """The csv module's strict mode would do, but it also refuses a space after a closing quote."""
+    if '"' not in record:
+        return
+    between = re.escape(separator)
+    cell = rf' *+(?:"(?:[^"]++|"")*+" *+|(?!")[^{between}\n]*+)'
+    if not re.fullmatch(rf"{cell}(?:{between}{cell})*+\n?", record):
+        raise problem(
+            source, line, 'a quoted cell is never closed, or text follows its end. Write a quote inside one as "".'
+        )
+
+
+def _find_header(text: str, source: str, separators: str, columns: Sequence[str]) -> _Header:
+    candidates = []
+    for separator in separators:
+        with suppress(csv.Error, ValueError):
+            for line, cells in islice(_records(text, source, separator, None), MAX_TITLE_ROWS + 1):
+                # A long cell is no name, and may be megabytes.
+                names = [column_name(cell[:200], columns) for cell in cells]
+                candidates.append(_Header(separator, line, names, len(set(names) & set(columns))))
+    if not candidates:
+        raise problem(source, None, "found no header row.")
+    if columns:
+        best = max(candidates, key=lambda header: (header.known, -header.line, len(header.names)))
+        if not best.known:
+            raise _no_header(candidates, source, columns)
+    else:
+        wide = [header for header in candidates if sum(map(bool, header.names)) > 1] or candidates
+        best = max(wide, key=lambda header: (-header.line, len(header.names)))
+    # With one column, a comma can only be part of the text.
+    return _Header(_ONE_COLUMN, best.line, best.names, best.known) if len(best.names) == 1 else best
+
+
+def _no_header(candidates: list[_Header], source: str, columns: Sequence[str]) -> InputError:
+    for header in candidates:
+        for name in header.names:
+            if nearest := get_close_matches(name, columns, n=1, cutoff=0.8):
+                return problem(source, header.line, f"unknown column {quoted_name(name)}. Did you mean {nearest[0]!r}?")
+    cause = f"found no header row. Start with one that names the columns, from: {', '.join(columns)}."
+    return problem(source, candidates[0].line, cause)
+
+
+def _skip_title(cells: list[str], header: _Header, source: str, line: int) -> None:
+    if sum(map(bool, cells)) >= max(2, sum(map(bool, header.names))):
+        raise problem(source, line, f"this row looks like data, but the header is below it, on line {header.line}.")
+    _log.warning("%s: skipped a title above the header.", place(source, line))
+
+
+def _check_names(header: _Header, source: str) -> None:
+    seen = set()
+    for name in filter(None, header.names):
+        if name in seen:
+            raise problem(source, header.line, f"two columns are named {quoted_name(name)}.")
+        seen.add(name)
+
+
+def _repeats(header: _Header, cells: list[str], columns: Sequence[str]) -> bool:
+    pairs = zip(cells, header.names, strict=False)
+    return len(cells) == len(header.names) and all(column_name(cell[:200], columns) == name for cell, name in pairs)
+
+
+def _named_cells(cells: list[str], header: _Header, source: str, line: int) -> dict[str, str]:
+    data = {}
+    for index, cell in enumerate(cells):
+        name = header.names[index] if index < len(header.names) else ""
+        # Data frames write their row numbers in a first column without a name.
+        if not cell or (index == 0 and not name and cell.isdecimal()):
+            continue
+        if not name:
+            hint = f"Name the column, or put text that holds {header.separator!r} in double quotes."
+            raise problem(source, line, f"cell {index + 1} has no name in the header on line {header.line}. {hint}")
+        data[name] = cell
+    return data

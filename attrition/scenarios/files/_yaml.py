@@ -1,0 +1,183 @@
+"""YAML as plain JSON values, built from the parser's events so that nothing is constructed or guessed."""
+
+import re
+from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import dataclass, field
+from typing import Any
+
+import yaml
+
+from attrition._errors import InputError
+from attrition.scenarios.files._limits import MAX_ALIAS_GROWTH, MAX_DEPTH, TOO_DEEP
+from attrition.scenarios.files._places import Steps, problem, quoted_name
+from attrition.scenarios.files._text import well_formed
+
+_NULLS = ("", "~", "null", "Null", "NULL")
+_BOOLEANS = {"true": True, "True": True, "TRUE": True, "false": False, "False": False, "FALSE": False}
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
+_DECIMAL = re.compile(r"-?(?:(?:0|[1-9][0-9]{0,99})(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
+_TEXT_TAGS = ("!", "tag:yaml.org,2002:str")
+_PLAIN_TAGS = tuple(f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null", "seq", "map"))
+_LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")
+_SURROGATE_ESCAPE = re.compile(r"\\(?:u|U0000)[dD][89a-fA-F]")
+_VALUE_WEIGHT = 10
+_QUOTE_IT = "Put the text in quotes."
+_HINTS = (
+    ("mapping values are not allowed", "Check the indentation, and put text that holds ': ' in quotes."),
+    ("escape", "Put text that holds a backslash in single quotes."),
+    ("hexdecimal|hexadecimal", "Put text that holds a backslash in single quotes."),
+    ("cannot start any token|alphabetic or numeric", _QUOTE_IT),
+    ("expected key|block end|'-' indicator", "Check the indentation and the quotes."),
+    ("expected ':'", "Write each setting as 'name: value', with a space after the colon."),
+)
+
+
+@dataclass
+class YamlValue:
+    line: int = 1
+    data: Any = None
+    lines: dict[Steps, int] = field(default_factory=dict)
+    typed: dict[Steps, str] = field(default_factory=dict)
+    """How each number and boolean was spelled."""
+
+
+def yaml_values(text: str, source: str, *, verbatim: bool = False) -> list[YamlValue]:
+    """One value for each document that is not empty. With `verbatim`, numbers and booleans stay text."""
+    # The C parser is far quicker, but refuses the surrogate escapes that JSON writers produce.
+    loader = yaml.SafeLoader if _SURROGATE_ESCAPE.search(text) else getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    lines = _LINE_BREAK.split(text)
+    try:
+        return _Builder(yaml.parse(text, loader), lines, source, verbatim).documents()
+    except yaml.MarkedYAMLError as error:
+        raise _syntax_problem(error, lines, source) from None
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, text.find(chr(error.character))) + 1
+        raise problem(source, line, f"YAML does not allow the character U+{error.character:04X}.") from None
+    except (ValueError, OverflowError):
+        raise problem(source, None, "not valid YAML: an escape names no character.") from None
+
+
+class _Builder:
+    def __init__(self, events: Iterator[Any], lines: list[str], source: str, verbatim: bool) -> None:
+        self.events, self.lines, self.source, self.verbatim = events, lines, source, verbatim
+        self.document = YamlValue()
+        self.anchors: dict[str, tuple[Any, int, int]] = {}
+        self.weight = self.growth = self.deepest = 0
+
+    def documents(self) -> list[YamlValue]:
+        found = []
+        for event in self.events:
+            if isinstance(event, yaml.NodeEvent):
+                self.document = YamlValue(_line(event), lines={(): _line(event)})
+                self.document.data = self.value(event, ())
+                if self.document.data is not None:
+                    found.append(self.document)
+        return found
+
+    def refuse(self, event: Any, cause: str) -> InputError:
+        return problem(self.source, _line(event), cause)
+
+    def value(self, event: Any, path: Steps) -> Any:
+        if isinstance(event, yaml.AliasEvent):
+            return self.alias(event, path)
+        if event.tag not in (None, *_TEXT_TAGS, *_PLAIN_TAGS):
+            raise self.refuse(event, f"YAML tags ('!') are not supported. {_QUOTE_IT}")
+        weight, deepest = self.weight, self.deepest
+        self.weight += _VALUE_WEIGHT
+        self.deepest = len(path)
+        if isinstance(event, yaml.ScalarEvent):
+            value = self.scalar(event, path)
+        else:
+            self.reach(event, len(path) + 1)
+            value = self.sequence(path) if isinstance(event, yaml.SequenceStartEvent) else self.mapping(path)
+        if event.anchor:
+            self.anchors[event.anchor] = (value, self.weight - weight, self.deepest - len(path))
+        self.deepest = max(self.deepest, deepest)
+        return value
+
+    def reach(self, event: Any, depth: int) -> None:
+        if depth > MAX_DEPTH:
+            raise self.refuse(event, TOO_DEEP)
+        self.deepest = max(self.deepest, depth)
+
+    def alias(self, event: Any, path: Steps) -> Any:
+        if event.anchor not in self.anchors:
+            raise self.refuse(event, f"'*' starts an alias, but no finished value above has that anchor. {_QUOTE_IT}")
+        value, weight, height = self.anchors[event.anchor]
+        self.reach(event, len(path) + height)
+        self.weight += weight
+        self.growth += weight
+        if self.growth > MAX_ALIAS_GROWTH:
+            raise self.refuse(event, f"aliases add more than the limit of {MAX_ALIAS_GROWTH:,} characters.")
+        return deepcopy(value)
+
+    def scalar(self, event: Any, path: Steps) -> Any:
+        text = well_formed(event.value)
+        self.weight += len(text)
+        if event.tag in _TEXT_TAGS or (event.style and event.tag is None):
+            return text
+        if " " in text and self.runs_into_comment(event):
+            raise self.refuse(event, f"' #' would cut this text short. {_QUOTE_IT} For a comment, write '# '.")
+        # In a list of words, "null" is one of the words.
+        if text in _NULLS and not (self.verbatim and text and path and isinstance(path[-1], int)):
+            return None
+        if self.verbatim or not (text in _BOOLEANS or _DECIMAL.fullmatch(text)) or text == "-0":
+            return text
+        self.document.typed[path] = text
+        if text in _BOOLEANS:
+            return _BOOLEANS[text]
+        return int(text) if _INTEGER.fullmatch(text) else float(text)
+
+    def runs_into_comment(self, event: Any) -> bool:
+        """As in `prompt: Name the #1 hit`."""
+        end = event.end_mark
+        return re.match(r" #\w", self.lines[end.line][end.column : end.column + 3]) is not None
+
+    def sequence(self, path: Steps) -> list[Any]:
+        items: list[Any] = []
+        while not isinstance(event := next(self.events), yaml.SequenceEndEvent):
+            self.document.lines[*path, len(items)] = _line(event)
+            items.append(self.value(event, (*path, len(items))))
+        return items
+
+    def mapping(self, path: Steps) -> dict[str, Any]:
+        own: dict[str, Any] = {}
+        merged: dict[str, Any] = {}
+        while not isinstance(event := next(self.events), yaml.MappingEndEvent):
+            if not isinstance(event, yaml.ScalarEvent):
+                raise self.refuse(event, f"a name must be plain text, not a list, mapping or alias. {_QUOTE_IT}")
+            key = well_formed(event.value)
+            self.weight += len(key)
+            if key in own:
+                first = self.document.lines[*path, key]
+                raise self.refuse(event, f"{quoted_name(key)} is given twice (first on line {first}).")
+            self.document.lines[*path, key] = _line(event)
+            value = self.value(next(self.events), (*path, key))
+            if key != "<<" or event.style:
+                own[key] = value
+                continue
+            for base in value if isinstance(value, list) else [value]:
+                if not isinstance(base, dict):
+                    raise self.refuse(event, "'<<' takes a mapping, or a list of them.")
+                merged |= {name: item for name, item in base.items() if name not in merged}
+        return merged | own
+
+
+def _line(event: Any) -> int:
+    return int(event.start_mark.line) + 1
+
+
+def _syntax_problem(error: yaml.MarkedYAMLError, lines: list[str], source: str) -> InputError:
+    """The parser's own message quotes the line, which may hold a key, so this one is built from its parts."""
+    cause, context = error.problem or "", error.context or ""
+    # An unclosed quote or bracket is noticed far from where it opens.
+    opened = re.search("quoted scalar|flow|simple key", context) and "escape" not in cause
+    mark = (error.context_mark if opened else None) or error.problem_mark
+    line = min(mark.line + 1, len(lines)) if mark else None
+    noticed = error.problem_mark
+    if noticed and noticed.line < len(lines) and re.match(r" *\t", lines[noticed.line]) and not opened:
+        return problem(source, noticed.line + 1, "YAML is indented with spaces, and this line has a tab.")
+    hint = next((hint for pattern, hint in _HINTS if re.search(pattern, cause)), "")
+    hint = hint or ("Check that each quote and bracket is closed." if opened else "")
+    return problem(source, line, f"not valid YAML: {f'{cause} {context}'.strip()}. {hint}".strip())
