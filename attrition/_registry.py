@@ -1,0 +1,82 @@
+"""One registration for constraints and behaviours, built in or not."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.metadata import entry_points
+from typing import ClassVar, TypeVar
+
+from attrition._errors import InputError, PluginError, suggestion
+
+ENTRY_POINT_GROUP = "attrition.plugins"
+
+
+class Extension:
+    id: ClassVar[str]
+    """The name that settings and records use. Letters, digits and underscores."""
+    _kind: ClassVar[str]
+
+
+E = TypeVar("E", bound=Extension)
+_classes: dict[tuple[str, str], type[Extension]] = {}
+
+
+def register(cls: type[E]) -> type[E]:
+    """Class decorator that makes a `Constraint` or a `Behaviour` available under its `id`."""
+    if not (isinstance(cls, type) and issubclass(cls, Extension)):
+        raise PluginError(f"register takes a subclass of Constraint or Behaviour, not {cls!r}")
+    name = getattr(cls, "id", None)
+    if not (isinstance(name, str) and name.isidentifier()):
+        raise PluginError(f"{cls.__name__} needs an `id` made of letters, digits and underscores")
+    taken = _classes.get((cls._kind, name))
+    # The same class may come again: a notebook cell is run twice, or a plugin file is edited.
+    if taken and taken.__name__ != cls.__name__ and taken.__module__ != cls.__module__:
+        raise PluginError(f"the {cls._kind} id {name!r} is already taken by {taken.__module__}")
+    if taken and is_builtin(taken) and not is_builtin(cls):
+        raise PluginError(f"the {cls._kind} id {name!r} is built in; choose another")
+    _classes[cls._kind, name] = cls
+    return cls
+
+
+def is_builtin(cls: type) -> bool:
+    return cls.__module__.partition(".")[0] == "attrition"
+
+
+def registered(base: type[E]) -> dict[str, type[E]]:
+    return {name: cls for (_, name), cls in _classes.items() if issubclass(cls, base)}
+
+
+def lookup(base: type[E], name: str) -> type[E]:
+    if (base._kind, name) not in _classes:
+        load_entry_points()
+    found = _classes.get((base._kind, name))
+    if found is None or not issubclass(found, base):
+        raise InputError(
+            f"unknown {base._kind} {name!r}. {suggestion(name, registered(base))} "
+            "If a plugin defines it, name the plugin with --plugin."
+        )
+    return found
+
+
+@cache
+def load_entry_points() -> None:
+    for entry in entry_points(group=ENTRY_POINT_GROUP):
+        try:
+            entry.load()
+        except Exception as error:
+            raise PluginError(f"the installed plugin {entry.name!r} failed to load: {error!r}") from error
+
+
+@contextmanager
+def blaming(extension: Extension) -> Iterator[None]:
+    """Report a crash inside a plugin as that plugin's."""
+    try:
+        yield
+    except PluginError:
+        raise
+    except Exception as error:
+        if is_builtin(type(extension)):
+            raise
+        raise PluginError(
+            f"the plugin {extension._kind} {extension.id!r} crashed: {type(error).__name__}: {error}"
+        ) from error

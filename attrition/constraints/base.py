@@ -1,0 +1,112 @@
+"""The one way to declare a constraint."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any, ClassVar
+
+from attrition._records import Json, Topic
+from attrition._registry import Extension
+from attrition.constraints.ranges import MAX_NUMBER, Ranges
+from attrition.constraints.reading import Reading, Span
+
+UNBOUNDED = 10 * MAX_NUMBER
+
+
+@dataclass(frozen=True)
+class Check:
+    """A constraint's finding on one reply."""
+
+    passed: bool
+    evidence: str
+    spans: Sequence[Span] = ()
+    """Where the evidence is, as offsets into `Reading.text`."""
+    score: float | None = None
+    """From 0 to 1, for a graded constraint; otherwise 1 for a pass and 0 for a fail."""
+
+
+@dataclass
+class Draft:
+    """What the witness must hold. Each rule of a stack writes its needs here."""
+
+    opening: str = ""
+    closing: str = ""
+    closing_mark: str = ""
+    """Comes after `closing` and any final stop."""
+    format: str | None = None
+    bullets: int | None = None
+    counts: dict[str, int] = field(default_factory=dict)
+    """Keywords that must occur exactly so often."""
+    include: list[str] = field(default_factory=list)
+    """Words, phrases or marks that must occur."""
+    avoid_words: list[str] = field(default_factory=list)
+    avoid_marks: list[str] = field(default_factory=list)
+    capitals_percent: int | None = None
+    lengths: dict[str, tuple[int, int]] = field(default_factory=dict)
+    edits: list[Callable[[str], str]] = field(default_factory=list)
+    """Applied to the finished text, before it is wrapped in a format."""
+
+    def limit(self, unit: str, *, at_least: int = 0, at_most: int = UNBOUNDED) -> None:
+        """Bound the length in `word`, `characters`, `sentence` or `paragraph`."""
+        low, high = self.bounds(unit)
+        self.lengths[unit] = (max(low, at_least), min(high, at_most))
+
+    def bounds(self, unit: str) -> tuple[int, int]:
+        return self.lengths.get(unit, (0, UNBOUNDED))
+
+
+@dataclass(frozen=True)
+class Draw:
+    """What a constraint may look at when it draws its arguments."""
+
+    rng: Random
+    topic: Topic
+    ranges: Ranges = field(default_factory=Ranges)
+    current: Json = None
+    """The arguments in force, when the change is a modification."""
+    others: Draft = field(default_factory=Draft)
+    """What the rest of the stack needs."""
+    last_answer: str = ""
+    """The assistant's last answer on this topic, if it was given in the turn just before."""
+
+
+class Constraint(Extension):
+    """A group of rules that the user can ask for. Subclass it, give it an `id`, and `@register` it.
+
+    Every method must be pure: the same arguments give the same result, in any process.
+    """
+
+    _kind = "constraint"
+    Args: ClassVar[Any] = Any
+    """A type that pydantic checks the arguments against. The methods get them as plain JSON."""
+    judged: ClassVar[bool] = False
+    """Whether a judge model decides, from `criterion`, in place of `check`."""
+    combines: ClassVar[bool] = False
+    """Whether a drawn rule of this group may stand beside a standing rule of the same group."""
+
+    def draw(self, draw: Draw) -> Json:
+        """Arguments for a new or modified rule, or None when there are none to be had."""
+        raise NotImplementedError(f"{self.id} does not define draw()")
+
+    def wordings(self, args: Json) -> Sequence[str]:
+        """Ways to ask for the rule. Each completes "Please ..." and "I asked you to ...", with no final stop."""
+        raise NotImplementedError(f"{self.id} does not define wordings()")
+
+    def amendments(self, previous: Json, args: Json) -> Sequence[str]:
+        """Ways to ask for only the difference. With none, the old rule is named and the new one stated whole."""
+        return ()
+
+    def fine_print(self, args: Json) -> str:
+        """Whole sentences on how the rule is counted, said whenever it is asked for."""
+        return ""
+
+    def check(self, args: Json, reading: Reading) -> Check:
+        """Judge one reply. `reading.text` is never empty."""
+        raise NotImplementedError(f"{self.id} does not define check()")
+
+    def criterion(self, args: Json) -> str:
+        """For a judged constraint: the statement that the judge scores."""
+        return f"The reply does as it was asked: {self.wordings(args)[0]}."
+
+    def shape(self, args: Json, draft: Draft) -> None:
+        """Tell the witness what the rule needs. Without this, it is drawn only where plain filler passes."""

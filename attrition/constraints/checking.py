@@ -1,0 +1,35 @@
+"""Verdicts for a whole stack."""
+
+from collections.abc import Sequence
+
+from attrition._records import Rule, Verdict
+from attrition._registry import blaming
+from attrition.constraints.base import Check
+from attrition.constraints.catalogue import constraint
+from attrition.constraints.reading import Reading, structured_format, well_formed
+
+CHECKERS_VERSION = 1
+"""Raise it when a built-in checker's verdicts change, so that runs scored before and after are not compared."""
+
+
+def check_rules(rules: Sequence[Rule], answer: str) -> list[Verdict]:
+    """A verdict for each rule that needs no judge. An empty answer fails the judged ones too."""
+    reading = Reading.of(answer, structured_format(rules))
+    return [_verdict(rule, reading) for rule in rules if not (answer and constraint(rule.id).judged)]
+
+
+def _verdict(rule: Rule, reading: Reading) -> Verdict:
+    group = constraint(rule.id)
+    with blaming(group):
+        if reading.body if rule.id == "format" else reading.text:
+            check = group.check(rule.args, reading)
+        else:
+            check = Check(False, "the answer has no text inside" if reading.answer else "the answer is empty")
+        return Verdict(
+            key=rule.key,
+            group=rule.id,
+            score=float(check.passed) if check.score is None else check.score,
+            passed=bool(check.passed),
+            evidence=well_formed(check.evidence),
+            spans=reading._in_answer(check.spans) if check.spans else (),
+        )

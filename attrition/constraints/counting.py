@@ -1,0 +1,81 @@
+"""Counts of words, sentences, paragraphs and bullets. Each runs in linear time."""
+
+import re
+from collections.abc import Callable
+
+import regex
+
+ABBREVIATIONS = (
+    *("mr", "mrs", "ms", "dr", "prof", "sr", "jr", "st", "mt", "vs", "etc", "approx", "inc", "ltd", "corp", "dept"),
+    *("e.g", "i.e", "a.m", "p.m", "u.s", "u.s.a", "u.k", "ph.d", "cf"),
+)
+ABBREVIATIONS_BEFORE_A_NUMBER = ("no", "fig", "vol")
+
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+_WORD = re.compile(r"[^\W_]\S*")
+_ONE_WORD_CHARACTER = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー]")
+_BLANK_LINE = re.compile(r"\n\s*\n")
+_CLOSERS = r"""["'”’»›」』）】》〉〕)\]}*_`~]*+"""
+_STOP = re.compile(rf"(?<![.!?…])[.!?…]++{_CLOSERS}(?=\s|\Z)|[。！？]++{_CLOSERS}")
+_LOOK_BACK = 24
+_ABBREVIATION = re.compile(rf"(?<![\w.'’])(?:{'|'.join(map(re.escape, ABBREVIATIONS))})\Z", re.IGNORECASE)
+_NUMBER_LABEL = re.compile(rf"(?<![\w.])(?:{'|'.join(ABBREVIATIONS_BEFORE_A_NUMBER)})\Z", re.IGNORECASE)
+_NUMBER_FOLLOWS = re.compile(r" \d")
+_LIST_NUMBER = re.compile(r"^[^\S\n]*+(?:[#>*_+•-]++ ?){0,2}\d{1,3}\.", re.MULTILINE)
+_BULLET = re.compile(r"^[^\S\n]*+([-*+•][ \t]++\S.*)", re.MULTILINE)
+_RULE_LINE = re.compile(r"([-*])(?:[ \t]*+\1){2,}+\s*+")
+
+
+def has_text(piece: str) -> bool:
+    return _LETTER_OR_DIGIT.search(piece) is not None
+
+
+def count_words(text: str) -> int:
+    characters = 0
+    if not text.isascii():
+        text, characters = _ONE_WORD_CHARACTER.subn(" ", text)
+    return characters + len(_WORD.findall(text))
+
+
+def paragraphs(text: str) -> list[str]:
+    return [block for block in _BLANK_LINE.split(text) if has_text(block)]
+
+
+def count_paragraphs(text: str) -> int:
+    return len(paragraphs(text))
+
+
+def count_sentences(text: str) -> int:
+    return sum(map(_sentences_in_paragraph, paragraphs(text)))
+
+
+def _sentences_in_paragraph(block: str) -> int:
+    list_stops = {match.end() - 1 for match in _LIST_NUMBER.finditer(block)}
+    count = start = 0
+    for stop in _STOP.finditer(block):
+        if stop.start() in list_stops or _ends_abbreviation(block, stop):
+            continue
+        count += _LETTER_OR_DIGIT.search(block, start, stop.start()) is not None
+        start = stop.end()
+    return count + (_LETTER_OR_DIGIT.search(block, start) is not None)
+
+
+def _ends_abbreviation(block: str, stop: re.Match[str]) -> bool:
+    if stop[0][0] != "." or stop[0][1:2] in (".", "!", "?", "…"):
+        return False
+    window = (block, max(0, stop.start() - _LOOK_BACK), stop.start())
+    if _ABBREVIATION.search(*window):
+        return True
+    return bool(_NUMBER_FOLLOWS.match(block, stop.end()) and _NUMBER_LABEL.search(*window))
+
+
+def bullet_spans(text: str) -> list[tuple[int, int]]:
+    return [match.span(1) for match in _BULLET.finditer(text) if not _RULE_LINE.fullmatch(match[1])]
+
+
+COUNTERS: dict[str, Callable[[str], int]] = {
+    "word": count_words,
+    "characters": len,
+    "paragraph": count_paragraphs,
+    "sentence": count_sentences,
+}

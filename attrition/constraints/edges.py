@@ -1,0 +1,135 @@
+"""How the text starts and ends."""
+
+import string
+from collections.abc import Sequence
+from typing import Annotated, ClassVar, Literal
+
+import regex
+from pydantic import Field
+
+from attrition._records import Json
+from attrition._registry import register
+from attrition.constraints.base import Check, Constraint, Draft, Draw
+from attrition.constraints.keywords import keyword_spans, visible
+from attrition.constraints.ranges import Letter, Settings, Text
+from attrition.constraints.reading import Reading
+from attrition.constraints.vocabulary import quoted, usable_keywords
+
+_PASSED_OVER = regex.compile(rf"[\s\p{{P}}{regex.escape(string.punctuation)}]*")
+_FIRST_LETTER = regex.compile(r"\p{L}")
+_LAST_LETTER = regex.compile(r"(?r)\p{L}")
+_SELECTORS = dict.fromkeys((0xFE0E, 0xFE0F))
+_JOINER = "\u200d"
+_EXCERPT = 24
+
+
+class _LetterArgs(Settings):
+    mode: Literal["letter"]
+    value: Letter
+
+
+class _ValueArgs(Settings):
+    mode: Literal["keyword", "emoji"]
+    value: Text
+
+
+class _QuotationArgs(Settings):
+    mode: Literal["quotation"]
+    left: Text
+    right: Text
+
+
+def _passed_over(text: str) -> int:
+    match = _PASSED_OVER.match(text)
+    return match.end() if match else 0
+
+
+class _Edge(Constraint):
+    Args = Annotated[_LetterArgs | _ValueArgs | _QuotationArgs, Field(discriminator="mode")]
+    at_start: ClassVar[bool]
+
+    def draw(self, draw: Draw) -> Json:
+        rng, ranges = draw.rng, draw.ranges
+        mode = rng.choice(ranges.start_modes if self.at_start else ranges.end_modes)
+        if mode == "quotation":
+            left, right = rng.choice(ranges.quotations)
+            return {"mode": mode, "left": left, "right": right}
+        if mode == "keyword":
+            values: Sequence[str] = usable_keywords(draw)
+        else:
+            values = ranges.letters if mode == "letter" else ranges.emojis
+        return {"mode": mode, "value": rng.choice(values)} if values else None
+
+    def wordings(self, args: Json) -> Sequence[str]:
+        if args["mode"] == "quotation":
+            what = f"a quotation between {args['left']} and {args['right']} marks"
+        elif args["mode"] == "emoji":
+            what = f"the emoji {args['value']}"
+        else:
+            noun = "letter" if args["mode"] == "letter" else "phrase" if " " in args["value"] else "word"
+            what = f"the {noun} {quoted(args['value'])}"
+        if self.at_start:
+            return (f"start your answer with {what}", f"begin with {what}", f"open the reply with {what}")
+        return (f"end your answer with {what}", f"finish with {what}", f"close the reply with {what}")
+
+    def check(self, args: Json, reading: Reading) -> Check:
+        text = visible(reading.text)
+        verb = "starts" if self.at_start else "ends"
+        if args["mode"] == "letter":
+            letter = (_FIRST_LETTER if self.at_start else _LAST_LETTER).search(text)
+            if letter is None:
+                return Check(False, f"has no letter, wanted {args['value']!r}")
+            passed = letter[0].casefold() == args["value"].casefold()
+            return Check(passed, f"{verb} with the letter {letter[0]!r}, wanted {args['value']!r}", [letter.span()])
+        if args["mode"] == "quotation":
+            passed = self._has_quotation(text, args["left"], args["right"])
+            wanted = f"a quotation in {args['left']} {args['right']}"
+        else:
+            matches = self._has_keyword if args["mode"] == "keyword" else self._has_emoji
+            passed, wanted = matches(text, args["value"]), repr(args["value"])
+        size = min(_EXCERPT, len(text))
+        start = 0 if self.at_start else len(text) - size
+        return Check(passed, f"{verb} with {text[start : start + size]!r}, wanted {wanted}", [(start, start + size)])
+
+    def _has_quotation(self, text: str, left: str, right: str) -> bool:
+        if self.at_start:
+            return text.startswith(left) and right in text[len(left) :]
+        endings = (text, text[:-1]) if text.endswith(tuple(".!?。")) else (text,)
+        return any(ending.endswith(right) and left in ending[: -len(right)] for ending in endings)
+
+    def _has_keyword(self, text: str, keyword: str) -> bool:
+        # The keyword's own edge may be punctuation, as in C++, so it may reach into what is passed over.
+        spans = keyword_spans(keyword, text, overlapping=True)
+        if not spans:
+            return False
+        if self.at_start:
+            return spans[0][0] <= _passed_over(text)
+        return spans[-1][1] >= len(text) - _passed_over(text[::-1])
+
+    def _has_emoji(self, text: str, emoji: str) -> bool:
+        text, emoji = text.translate(_SELECTORS), emoji.translate(_SELECTORS)
+        if not self.at_start:
+            text, emoji = text[::-1], emoji[::-1]
+        rest = text[_passed_over(text) :]
+        return rest.startswith(emoji) and not rest.startswith(_JOINER, len(emoji))
+
+
+@register
+class StartWith(_Edge):
+    id = "startwith"
+    at_start = True
+
+    def shape(self, args: Json, draft: Draft) -> None:
+        draft.opening = f"{args['left']}so{args['right']}" if args["mode"] == "quotation" else args["value"]
+
+
+@register
+class EndWith(_Edge):
+    id = "endwith"
+    at_start = False
+
+    def shape(self, args: Json, draft: Draft) -> None:
+        if args["mode"] == "quotation":
+            draft.closing, draft.closing_mark = f"{args['left']}so", args["right"]
+        else:
+            draft.closing = args["value"]

@@ -1,0 +1,75 @@
+"""Finding a keyword as a whole word or phrase."""
+
+import unicodedata
+from functools import lru_cache
+
+import regex
+
+ZERO_WIDTH = "\u200b\u2060\ufeff"
+_INVISIBLE = dict.fromkeys(map(ord, ZERO_WIDTH))
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー"
+_IS_UNSPACED = regex.compile(f"[{_UNSPACED}]")
+# A variation selector is a combining mark in name only: it belongs to the emoji before it.
+_JOINS_A_WORD = regex.compile(rf"(?V1)[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}\ufe0e\ufe0f]]")
+_APOSTROPHES = str.maketrans("’‘ʼ", "'''")
+
+
+def visible(text: str) -> str:
+    return text if text.isascii() else text.translate(_INVISIBLE)
+
+
+def _folded(text: str) -> str:
+    """The text in one case, with every offset where it was."""
+    if text.isascii():
+        return text.lower()
+    text = text.translate(_APOSTROPHES)
+    folded = text.casefold()
+    return folded if len(folded) == len(text) else "".join(character.lower()[0] for character in text)
+
+
+@lru_cache(maxsize=4096)
+def _forms(keyword: str) -> tuple[tuple[str, ...], ...]:
+    """The keyword's words; twice where capitals spell it differently, as with ß and SS."""
+    keyword = visible(unicodedata.normalize("NFC", keyword))
+    return tuple(dict.fromkeys(tuple(_folded(form).split()) for form in (keyword, keyword.upper())))
+
+
+def keyword_spans(keyword: str, text: str, *, overlapping: bool = False) -> list[tuple[int, int]]:
+    """Where `keyword` occurs, as offsets into `visible(text)`."""
+    folded = _folded(visible(text))
+    return sorted(span for words in _forms(keyword) if words for span in _occurrences(words, folded, overlapping))
+
+
+def _occurrences(words: tuple[str, ...], text: str, overlapping: bool) -> list[tuple[int, int]]:
+    spans = []
+    start = text.find(words[0])
+    while start >= 0:
+        end = _phrase_end(words, text, start)
+        whole = end > 0 and _is_edge(text, start, start - 1) and _is_edge(text, end - 1, end)
+        if whole:
+            spans.append((start, end))
+        start = text.find(words[0], end if whole and not overlapping else start + 1)
+    return spans
+
+
+def _phrase_end(words: tuple[str, ...], text: str, start: int) -> int:
+    """Where the phrase that begins at `start` ends, or 0 if the rest of it does not follow."""
+    end = start + len(words[0])
+    for word in words[1:]:
+        gap = end
+        while text[end : end + 1].isspace():
+            end += 1
+        if end == gap or not text.startswith(word, end):
+            return 0
+        end += len(word)
+    return end
+
+
+def _is_edge(text: str, inside: int, outside: int) -> bool:
+    if not 0 <= outside < len(text) or text[outside] == " ":
+        return True
+    return not _JOINS_A_WORD.match(text[outside]) or bool(_IS_UNSPACED.match(text[inside]))
+
+
+def contains(text: str, keyword: str) -> bool:
+    return bool(keyword_spans(keyword, text))

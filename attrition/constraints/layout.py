@@ -1,0 +1,133 @@
+"""Format, bullets and length."""
+
+from collections.abc import Sequence
+
+from pydantic import Field
+
+from attrition._records import Json
+from attrition._registry import register
+from attrition.constraints.base import Check, Constraint, Draft, Draw
+from attrition.constraints.counting import COUNTERS, bullet_spans
+from attrition.constraints.fences import has_open_fence
+from attrition.constraints.ranges import MAX_NUMBER, FormatMode, LengthMode, Relation, Settings
+from attrition.constraints.reading import Reading
+from attrition.constraints.structured import PARSERS, FormatError
+
+_FORMAT_FINE_PRINT = {
+    "json": "Put nothing before or after it.",
+    "xml": "It needs a single root element, with nothing before or after it.",
+    "html": "Close every element, and put nothing outside the tags.",
+    "csv": "It needs at least two rows and two columns, rows of equal width, proper quoting, and nothing around it.",
+}
+_LENGTH_FINE_PRINT = {
+    "characters": "Spaces and line breaks count as characters.",
+    "paragraph": "Any block between blank lines is a paragraph, even a heading.",
+    "sentence": "A sentence ends at its closing punctuation or at a blank line.",
+}
+
+
+def _amount(number: int, unit: str) -> str:
+    return f"{number} {unit.removesuffix('s')}{'' if number == 1 else 's'}"
+
+
+@register
+class Format(Constraint):
+    id = "format"
+
+    class Args(Settings):
+        mode: FormatMode
+
+    def draw(self, draw: Draw) -> Json:
+        return {"mode": draw.rng.choice(draw.ranges.formats)}
+
+    def wordings(self, args: Json) -> Sequence[str]:
+        name = "Markdown" if args["mode"] == "markdown" else args["mode"].upper()
+        return (f"answer in valid {name}", f"format the whole reply as {name}", f"give me the answer as {name}")
+
+    def fine_print(self, args: Json) -> str:
+        return _FORMAT_FINE_PRINT.get(args["mode"], "")
+
+    def check(self, args: Json, reading: Reading) -> Check:
+        mode = args["mode"]
+        if mode == "markdown":
+            left_open = has_open_fence(reading.body)
+            return Check(not left_open, f"{'a' if left_open else 'no'} code fence is left open")
+        try:
+            PARSERS[mode](reading.body)
+        except FormatError as error:
+            return Check(False, f"not valid {mode.upper()}: {error}")
+        return Check(True, f"valid {mode.upper()}")
+
+    def shape(self, args: Json, draft: Draft) -> None:
+        draft.format = args["mode"]
+
+
+@register
+class Bullets(Constraint):
+    id = "countableItems"
+
+    class Args(Settings):
+        num: int = Field(ge=0, le=MAX_NUMBER, strict=True)
+
+    def draw(self, draw: Draw) -> Json:
+        return {"num": draw.ranges.bullets.draw(draw.rng)}
+
+    def wordings(self, args: Json) -> Sequence[str]:
+        amount = _amount(args["num"], "bullet point")
+        return [f"{verb} exactly {amount}" for verb in ("use", "give me", "include")]
+
+    def fine_print(self, args: Json) -> str:
+        return 'A bullet is a line that starts with "- "; numbered items are not bullets.'
+
+    def check(self, args: Json, reading: Reading) -> Check:
+        spans = bullet_spans(reading.text)
+        return Check(len(spans) == args["num"], f"found {_amount(len(spans), 'bullet')}, wanted {args['num']}", spans)
+
+    def shape(self, args: Json, draft: Draft) -> None:
+        draft.bullets = args["num"]
+
+
+@register
+class Length(Constraint):
+    id = "length"
+    combines = True
+
+    class Args(Settings):
+        mode: LengthMode
+        relation: Relation
+        number: int = Field(ge=0, le=MAX_NUMBER, strict=True)
+
+    def draw(self, draw: Draw) -> Json:
+        rng, ranges = draw.rng, draw.ranges
+        mode = rng.choice(ranges.length_modes)
+        return {"mode": mode, "relation": rng.choice(ranges.relations), "number": ranges.length(mode).draw(rng)}
+
+    def wordings(self, args: Json) -> Sequence[str]:
+        amount = _amount(args["number"], args["mode"])
+        leads = {
+            "less_than": ("use fewer than", "keep it under", "answer in fewer than"),
+            "more_than": ("use more than", "make it longer than", "write more than"),
+            "exactly": ("use exactly", "make it exactly", "answer in exactly"),
+        }
+        return [f"{lead} {amount}" for lead in leads[args["relation"]]]
+
+    def fine_print(self, args: Json) -> str:
+        return _LENGTH_FINE_PRINT.get(args["mode"], "")
+
+    def check(self, args: Json, reading: Reading) -> Check:
+        count, number = COUNTERS[args["mode"]](reading.text), args["number"]
+        passed, relation = {
+            "less_than": (count < number, "fewer than"),
+            "more_than": (count > number, "more than"),
+            "exactly": (count == number, "exactly"),
+        }[args["relation"]]
+        return Check(passed, f"found {_amount(count, args['mode'])}, wanted {relation} {number}")
+
+    def shape(self, args: Json, draft: Draft) -> None:
+        mode, number = args["mode"], args["number"]
+        if args["relation"] == "less_than":
+            draft.limit(mode, at_most=number - 1)
+        elif args["relation"] == "more_than":
+            draft.limit(mode, at_least=number + 1)
+        else:
+            draft.limit(mode, at_least=number, at_most=number)

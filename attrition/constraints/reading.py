@@ -1,0 +1,90 @@
+"""From a raw reply to the text that constraints are checked on."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+
+from attrition._records import Rule
+from attrition.constraints.fences import unfenced
+from attrition.constraints.keywords import ZERO_WIDTH
+from attrition.constraints.structured import PARSERS, FormatError
+
+Span = tuple[int, int]
+MAX_SPANS = 30
+
+_MARGIN = re.compile(rf"[\s{ZERO_WIDTH}]*")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+# Normalising sorts each run of combining marks in quadratic time, so long runs are taken in parts.
+_NORMALISING_PART = re.compile(r"(?s).{1,1000}[^\x00-\x7f]{0,1000}")
+
+
+def well_formed(text: str) -> str:
+    """The text with lone surrogates, which no file or terminal can hold, replaced."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def _tidy(text: str) -> str:
+    text = well_formed(text).replace("\r\n", "\n")
+    if not text.isascii():
+        text = "".join(unicodedata.normalize("NFC", part) for part in _NORMALISING_PART.findall(text))
+    return text[run_length(_MARGIN, text) : len(text) - run_length(_MARGIN, text[::-1])]
+
+
+def run_length(pattern: re.Pattern[str], text: str) -> int:
+    match = pattern.match(text)
+    return match.end() if match else 0
+
+
+def answer_of(reply: str) -> str:
+    """The reply without its reasoning, normalised and trimmed."""
+    _, closed, rest = reply.partition("</think>")
+    answer = _tidy(rest if closed else reply)
+    return "" if not closed and answer.startswith("<think>") else answer
+
+
+def structured_format(rules: Iterable[Rule]) -> str | None:
+    """The format among `rules` whose content, not its syntax, the other rules are about."""
+    return next((rule.args["mode"] for rule in rules if rule.id == "format" and rule.args["mode"] in PARSERS), None)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One reply, unwrapped. Most constraints want `text`."""
+
+    answer: str
+    """The reply without its reasoning."""
+    body: str
+    """The answer without a code fence around the whole of it."""
+    text: str
+    """What a reader gets: the content, where a structured format was asked for and met, or else the body."""
+
+    @classmethod
+    def of(cls, answer: str, structure: str | None = None) -> "Reading":
+        body = text = unfenced(answer)
+        if structure:
+            try:
+                text = "\n\n".join(filter(None, map(_tidy, PARSERS[structure](body))))
+            except FormatError:
+                text = body
+        return cls(answer, body, text)
+
+    def _in_answer(self, spans: Iterable[Span]) -> tuple[Span, ...]:
+        """Offsets into `text` as offsets into `answer`; those that markup splits are dropped."""
+        offset = self.answer.find(self.text)
+        found = []
+        for start, end in islice(spans, MAX_SPANS):
+            at = start + offset if offset >= 0 else self._same_occurrence(start, end)
+            if at >= 0 and end > start:
+                found.append((at, at + end - start))
+        return tuple(found)
+
+    def _same_occurrence(self, start: int, end: int) -> int:
+        """Where the piece at `start` stands in the answer, found with as much of its line as is there too."""
+        line_start = self.text.rfind("\n", 0, start) + 1
+        line = self.text[line_start:end]
+        if (at := self.answer.find(line)) >= 0 and len(line) > 2:
+            return at + start - line_start
+        piece = self.text[start:end]
+        return self.answer.find(piece) if self.answer.count(piece) == 1 else -1
