@@ -1,0 +1,72 @@
+"""Topics and personas: the built-in packs, and users' files in JSON Lines, CSV or YAML."""
+
+from collections.abc import Hashable
+from pathlib import Path
+
+from attrition._errors import InputError
+from attrition._records import Persona, Topic
+from attrition.scenarios.files import Row, read_rows, validate
+from attrition.scenarios.packs._content_words import content_words
+from attrition.scenarios.packs._fields import folded, identifier, record_fields
+
+__all__ = ["load_personas", "load_support_topics", "load_topics"]
+
+_BUILT_IN = Path(__file__).parent
+
+
+def load_topics(path: Path | None) -> tuple[Topic, ...]:
+    """The topics of a file, or the built-in ones for None."""
+    rows = _rows(path or _BUILT_IN / "topics.jsonl", Topic, "prompt")
+    topics = tuple(_topic(row, position) for position, row in enumerate(rows, 1))
+    _refuse_repeats(rows, [topic.key for topic in topics], "key", "A topic without a key gets its position.")
+    names = [folded(topic.title or topic.prompt) for topic in topics]
+    _refuse_repeats(rows, names, "title (or prompt)", "Give each its own title, so that a return names one topic.")
+    return topics
+
+
+def load_support_topics() -> tuple[Topic, ...]:
+    """The built-in topics about customer support."""
+    return load_topics(_BUILT_IN / "support.jsonl")
+
+
+def load_personas(path: Path | None) -> tuple[Persona, ...]:
+    """The personas of a file, or the built-in ones for None."""
+    rows = _rows(path or _BUILT_IN / "personas.jsonl", Persona, "persona")
+    personas = tuple(_persona(row, position) for position, row in enumerate(rows, 1))
+    _refuse_repeats(rows, [persona.uuid for persona in personas], "uuid", "A persona without one gets its position.")
+    return personas
+
+
+def _rows(path: Path, model: type[Topic | Persona], main: str) -> list[Row]:
+    rows = read_rows(path, columns=tuple(model.model_fields), main=main, verbatim=True)
+    if not rows:
+        raise InputError(f"{path}: the file has no {model.__name__.lower()}s.")
+    return rows
+
+
+def _topic(row: Row, position: int) -> Topic:
+    fields = record_fields(row, Topic, "prompt")
+    fields["key"] = identifier(fields.get("key", str(position)))
+    topic = validate(Topic, fields, row.where)
+    source = folded(topic.source)
+    for point in topic.key_points:
+        # No assistant could be blamed for missing a point that it was never shown.
+        if folded(point) not in source:
+            raise InputError(f"{row.where}: the key point {point[:60]!r} does not occur in the topic's source.")
+    return topic if topic.keywords else topic.model_copy(update={"keywords": content_words(topic.prompt)})
+
+
+def _persona(row: Row, position: int) -> Persona:
+    fields = record_fields(row, Persona, "persona")
+    fields["uuid"] = str(identifier(fields.get("uuid", str(position))))
+    if "voice" in fields:
+        fields["voice"] = fields["voice"].lower()
+    return validate(Persona, fields, row.where)
+
+
+def _refuse_repeats(rows: list[Row], values: list[Hashable], name: str, advice: str) -> None:
+    lines: dict[Hashable, int] = {}
+    for row, value in zip(rows, values, strict=True):
+        if value in lines:
+            raise InputError(f"{row.where}: the same {name} as on line {lines[value]}. {advice}")
+        lines[value] = row.line
