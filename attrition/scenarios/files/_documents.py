@@ -9,7 +9,7 @@ from typing import Any
 from attrition._errors import InputError
 from attrition.scenarios.files._json import json_values
 from attrition.scenarios.files._places import Loc, Steps, place, problem
-from attrition.scenarios.files._text import read_text
+from attrition.scenarios.files._text import read_text, unfenced
 from attrition.scenarios.files._validation import ModelT, validate
 from attrition.scenarios.files._yaml import yaml_values
 
@@ -34,7 +34,7 @@ class Document:
 
 
 def read_document(path: Path) -> Document:
-    text, source = read_text(path), str(path)
+    text, source = unfenced(read_text(path)), str(path)
     if Path(path).suffix.lower() == ".json":
         return _only(_json_documents(path, text), source)
     if text.lstrip().startswith(("{", "[")):

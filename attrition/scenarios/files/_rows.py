@@ -9,7 +9,7 @@ from typing import Any
 from attrition.scenarios.files._json import JsonValue, json_values
 from attrition.scenarios.files._places import Steps, place, problem
 from attrition.scenarios.files._table import column_name, table_rows
-from attrition.scenarios.files._text import STANDARD_INPUT, read_standard_input, read_text
+from attrition.scenarios.files._text import STANDARD_INPUT, read_standard_input, read_text, unfenced
 from attrition.scenarios.files._yaml import YamlValue, yaml_values
 
 _FORMATS = {
@@ -38,18 +38,22 @@ def read_rows(path: Path, *, columns: Sequence[str] = (), main: str | None = Non
     `columns` are the known names: they identify a table's header, and match in any case and spacing.
     A record that is only a string becomes the field `main`. With `verbatim`, YAML's numbers and booleans stay text.
     """
-    text, source = read_text(path), str(path)
+    text, source = unfenced(read_text(path)), str(path)
     kind = _FORMATS.get(Path(path).suffix.lower()) or _guess_format(text)
     if kind == "table":
         return [Row(dict(cells), line, source) for line, cells in table_rows(text, source, columns)]
     values = list(json_values(text, source)) if kind == "json" else yaml_values(text, source, verbatim=verbatim)
+    if kind == "yaml" and (loose := next((value for value in values if isinstance(value.data, str)), None)):
+        # YAML would join all the lines into one text.
+        raise problem(source, loose.line, "expected a list. Start each item with '- '.")
     return [_row(data, line, source, columns, main) for line, data in _records(values, columns)]
 
 
 def read_json_rows(path: Path | str) -> list[Row]:
     """The objects of a JSON Lines file or JSON array, whatever its suffix. "-" is standard input."""
     text, source = (read_standard_input(), STANDARD_INPUT) if str(path) == "-" else (read_text(Path(path)), str(path))
-    return [_row(data, line, source, (), None) for line, data in _records(list(json_values(text, source)), ())]
+    values = list(json_values(unfenced(text), source))
+    return [_row(data, line, source, (), None) for line, data in _records(values, ())]
 
 
 def _guess_format(text: str) -> str:
@@ -82,6 +86,8 @@ def _wrapper(data: Any, columns: Sequence[str]) -> str | None:
 
 def _row(data: Any, line: int, source: str, columns: Sequence[str], main: str | None) -> Row:
     if main and isinstance(data, str):
+        if (name := re.match(r"(\w+):\S", data)) and name[1] in columns:
+            raise problem(source, line, f"put a space after '{name[1]}:', or YAML reads it as part of the text.")
         return Row({main: data}, line, source)
     if not isinstance(data, dict):
         found = {type(None): "nothing", list: "a list", str: "text", bool: "true or false"}.get(type(data), "a number")

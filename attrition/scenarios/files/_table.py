@@ -18,6 +18,7 @@ _log = logging.getLogger(__name__)
 
 _SEPARATORS = ",;\t|"
 _ONE_COLUMN = "\x1f"
+_RULE = re.compile(r"(?::?-{3,}:?)?")
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
 
 
@@ -53,9 +54,10 @@ def table_rows(text: str, source: str, columns: Sequence[str]) -> list[tuple[int
                 _check_names(header, source)
             elif _repeats(header, cells, columns):
                 _log.warning("%s: skipped a repeat of the header.", place(source, line))
-            else:
-                rows.append((line, _named_cells(cells, header, source, line)))
-        return rows
+            elif not all(_RULE.fullmatch(cell) for cell in cells):
+                rows.append((line, cells))
+    _check_widths(rows, header, source)
+    return [(line, _named_cells(cells, header, source, line)) for line, cells in rows]
 
 
 @contextmanager
@@ -107,7 +109,8 @@ def _find_header(text: str, source: str, separators: str, columns: Sequence[str]
     if not candidates:
         raise problem(source, None, "found no header row.")
     if columns:
-        best = max(candidates, key=lambda header: (header.known, -header.line, len(header.names)))
+        # Two known names make a header: a later row with more of them is data.
+        best = max(candidates, key=lambda header: (min(header.known, 2), -header.line, header.known, len(header.names)))
         if not best.known:
             raise _no_header(candidates, source, columns)
     else:
@@ -143,6 +146,17 @@ def _check_names(header: _Header, source: str) -> None:
 def _repeats(header: _Header, cells: list[str], columns: Sequence[str]) -> bool:
     pairs = zip(cells, header.names, strict=False)
     return len(cells) == len(header.names) and all(column_name(cell[:200], columns) == name for cell, name in pairs)
+
+
+def _check_widths(rows: list[tuple[int, list[str]]], header: _Header, source: str) -> None:
+    """A separator after every row is a habit. One row too wide has a separator in its text, and its cells shifted."""
+    width = len(header.names)
+    if all(len(cells) > width for _, cells in rows):
+        return
+    for line, cells in rows:
+        if len(cells) > width:
+            hint = f"Put text that holds {header.separator!r} in double quotes."
+            raise problem(source, line, f"this row has {len(cells)} cells, and the header has {width}. {hint}")
 
 
 def _named_cells(cells: list[str], header: _Header, source: str, line: int) -> dict[str, str]:

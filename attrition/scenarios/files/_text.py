@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 from typing import BinaryIO
 
+from attrition._errors import InputError
 from attrition.scenarios.files._limits import MAX_FILE_BYTES
 from attrition.scenarios.files._places import problem
 
@@ -27,6 +28,7 @@ _NOT_TEXT = {
     b"%PDF-": "a PDF",
     b"{\\rtf": "rich text",
 }
+_OPENING_FENCE = re.compile(r"\s*(```+[\w ]*)\n")
 _CHUNK_BYTES = 2**20
 _SAMPLE_BYTES = 2**16
 
@@ -72,7 +74,16 @@ def well_formed(text: str) -> str:
     return text if text.isascii() else text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
 
-def _too_large(source: str) -> Exception:
+def unfenced(text: str) -> str:
+    """The text without a code fence around all of it, as copied from a chat. Lines keep their numbers."""
+    if opening := _OPENING_FENCE.match(text):
+        body, _, last = text[opening.end(1) :].rstrip().rpartition("\n")
+        if re.fullmatch("```+", last):
+            return f"{text[: opening.start(1)]}{body}\n"
+    return text
+
+
+def _too_large(source: str) -> InputError:
     return problem(source, None, f"larger than the limit of {MAX_FILE_BYTES // 2**20} MiB. Split it.")
 
 

@@ -21,6 +21,8 @@ _TEXT_TAGS = ("!", "tag:yaml.org,2002:str")
 _PLAIN_TAGS = tuple(f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null", "seq", "map"))
 _LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")
 _SURROGATE_ESCAPE = re.compile(r"\\(?:u|U0000)[dD][89a-fA-F]")
+# Text copied from a web page has no-break spaces, which YAML would take for part of a name or value.
+_LINE_START = re.compile(r"^\ufeff?((?:[ \xa0]|-[ \xa0])*+(?:\w++[ \xa0]*+:[ \xa0]*+)?)", re.MULTILINE)
 _VALUE_WEIGHT = 10
 _QUOTE_IT = "Put the text in quotes."
 _HINTS = (
@@ -44,6 +46,8 @@ class YamlValue:
 
 def yaml_values(text: str, source: str, *, verbatim: bool = False) -> list[YamlValue]:
     """One value for each document that is not empty. With `verbatim`, numbers and booleans stay text."""
+    if "\xa0" in text or "\ufeff" in text:
+        text = _LINE_START.sub(lambda start: start[1].replace("\xa0", " "), text)
     # The C parser is far quicker, but refuses the surrogate escapes that JSON writers produce.
     loader = yaml.SafeLoader if _SURROGATE_ESCAPE.search(text) else getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     lines = _LINE_BREAK.split(text)
@@ -117,8 +121,8 @@ class _Builder:
         self.weight += len(text)
         if event.tag in _TEXT_TAGS or (event.style and event.tag is None):
             return text
-        if " " in text and self.runs_into_comment(event):
-            raise self.refuse(event, f"' #' would cut this text short. {_QUOTE_IT} For a comment, write '# '.")
+        if " " in text and not event.style:
+            self.check_unquoted(event)
         # In a list of words, "null" is one of the words.
         if text in _NULLS and not (self.verbatim and text and path and isinstance(path[-1], int)):
             return None
@@ -129,10 +133,15 @@ class _Builder:
             return _BOOLEANS[text]
         return int(text) if _INTEGER.fullmatch(text) else float(text)
 
-    def runs_into_comment(self, event: Any) -> bool:
-        """As in `prompt: Name the #1 hit`."""
+    def check_unquoted(self, event: Any) -> None:
+        """Refuses what is valid YAML but hardly meant: `Name the #1 hit`, or an item swallowed by the one above."""
         end = event.end_mark
-        return re.match(r" #\w", self.lines[end.line][end.column : end.column + 3]) is not None
+        if re.match(r" #\w", self.lines[end.line][end.column : end.column + 3]):
+            raise self.refuse(event, f"' #' would cut this text short. {_QUOTE_IT} For a comment, write '# '.")
+        for index in range(event.start_mark.line + 1, end.line + 1):
+            if self.lines[index].lstrip().startswith("- "):
+                cause = "this item would join the text above it. Line it up with its list, or put the text in quotes."
+                raise problem(self.source, index + 1, cause)
 
     def sequence(self, path: Steps) -> list[Any]:
         items: list[Any] = []
@@ -175,6 +184,8 @@ def _syntax_problem(error: yaml.MarkedYAMLError, lines: list[str], source: str) 
     opened = re.search("quoted scalar|flow|simple key", context) and "escape" not in cause
     mark = (error.context_mark if opened else None) or error.problem_mark
     line = min(mark.line + 1, len(lines)) if mark else None
+    if "nesting depth" in cause:
+        return problem(source, line, TOO_DEEP)
     noticed = error.problem_mark
     if noticed and noticed.line < len(lines) and re.match(r" *\t", lines[noticed.line]) and not opened:
         return problem(source, noticed.line + 1, "YAML is indented with spaces, and this line has a tab.")

@@ -1,6 +1,6 @@
 """Topics and personas: the built-in packs, and users' files in JSON Lines, CSV or YAML."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from pathlib import Path
 
 from attrition._errors import InputError
@@ -64,7 +64,7 @@ def _persona(row: Row, position: int) -> Persona:
     return validate(Persona, fields, row.where)
 
 
-def _refuse_repeats(rows: list[Row], values: list[Hashable], name: str, advice: str) -> None:
+def _refuse_repeats(rows: list[Row], values: Sequence[Hashable], name: str, advice: str) -> None:
     lines: dict[Hashable, int] = {}
     for row, value in zip(rows, values, strict=True):
         if value in lines:

@@ -22,7 +22,10 @@ _STRONG_SEPARATOR = re.compile(r"[\n;|；]")
 _COMMA = re.compile(r"[，、]|(?<!\d),|,(?!\d{3}\b)")  # Not the one in 1,000.
 _QUOTED = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')"""
 _QUOTED_ITEMS = re.compile(rf"{_QUOTED}(?:\s*,\s*{_QUOTED})++")
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
+# No assistant can be asked to repeat a colour code or a character that cannot be seen.
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\0-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff]")
+_CURLY_QUOTED = re.compile(r"“[^“”]*”|‘[^‘’]*’")
+_PROSE = ("prompt", "source", "persona")
 
 
 def record_fields(row: Row, model: type[BaseModel], required: str) -> dict[str, Any]:
@@ -32,7 +35,8 @@ def record_fields(row: Row, model: type[BaseModel], required: str) -> dict[str, 
         if name in model.model_fields:
             where = f"{row.where}: {name}"
             is_list = get_origin(model.model_fields[name].annotation) is tuple
-            if cleaned := _items(value, where) if is_list else _text(value, where):
+            clean = _items if is_list else _text if name in _PROSE else _one_line
+            if cleaned := clean(value, where):
                 fields[name] = cleaned
         elif meant := _misspelt(name, tuple(model.model_fields)):
             raise InputError(f"{row.where}: unknown field {name!r}. Did you mean {meant!r}?")
@@ -82,15 +86,22 @@ def _text(value: Any, where: str) -> str:
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     text = value if isinstance(value, str) else json.dumps(value)
-    return unicodedata.normalize("NFC", well_formed(text).replace("\r\n", "\n")).strip().strip("\ufeff\u200b").strip()
+    text = well_formed(text).replace("\r\n", "\n").replace("\xa0", " ")
+    return unicodedata.normalize("NFC", text).strip().strip("\ufeff\u200b").strip()
+
+
+def _one_line(value: Any, where: str) -> str:
+    text = " ".join(_INVISIBLE.sub("", _text(value, where)).split())
+    # An editor that curls quotes leaves them in a YAML or CSV value.
+    quoted = _CURLY_QUOTED.fullmatch(text)
+    return quoted[0][1:-1].strip() if quoted else text
 
 
 def _items(value: Any, where: str) -> tuple[str, ...]:
     if isinstance(value, dict):
         raise InputError(f"{where} should be a list, not a mapping.")
     items = value if isinstance(value, list) else _split(_text(value, where), where)
-    texts = (_text(item, f"{where}[{index}]") for index, item in enumerate(items))
-    return distinct(" ".join(text.translate(_INVISIBLE).split()) for text in texts)
+    return distinct(_one_line(item, f"{where}[{index}]") for index, item in enumerate(items))
 
 
 def _split(cell: str, where: str) -> list[Any]:
