@@ -1,0 +1,63 @@
+"""Grades one answer on the four criteria."""
+
+from collections.abc import Sequence
+
+from attrition._records import Json
+from attrition.constraints.cello.counts import count_limit
+from attrition.constraints.cello.grade import Grade, average, coverage_grade
+from attrition.constraints.cello.overlap import copy_bleu
+from attrition.constraints.cello.parsing import parseability
+from attrition.constraints.cello.rubric import Criterion, Limit, Rubric
+
+
+def grade_answer(
+    rubric: Rubric, answer: str, *, source: str = "", previous: str | None = None, as_published: bool = False
+) -> dict[Criterion, Grade]:
+    """A grade for each criterion that applies.
+
+    `source` is the input text that should not be copied, and `previous` the answer that a revision is measured
+    against. The answer is taken as it is: nothing is trimmed, and code fences stay.
+    """
+    grades: dict[Criterion, Grade | None] = {
+        "format": _answer_format(rubric.format, answer, as_published),
+        "input": _input_query(rubric.input, answer, source, as_published),
+        "task": _coverage(rubric.task, answer, as_published),
+        "count": count_limit(
+            rubric.count, answer, language=rubric.language, previous=previous, as_published=as_published
+        ),
+    }
+    return {criterion: grade for criterion, grade in grades.items() if grade is not None}
+
+
+def _limits_of(kind: str, limits: Sequence[Limit], as_published: bool) -> list[Json]:
+    found = [entry.limit for entry in limits if entry.criterion == kind]
+    return found[:1] if as_published else found
+
+
+def _coverage(limits: Sequence[Limit], answer: str, as_published: bool) -> Grade | None:
+    keywords: list[str] = []
+    for limit in _limits_of("keywords", limits, as_published):
+        # The published scorer walks over a bare string, and so looks for each of its characters.
+        keywords += [limit] if isinstance(limit, str) and not as_published else list(limit)
+    return coverage_grade(keywords, [word for word in keywords if word not in answer]) if keywords else None
+
+
+def _answer_format(limits: Sequence[Limit], answer: str, as_published: bool) -> Grade | None:
+    parses = average(_parses(answer, limit, as_published) for limit in _limits_of("resolve", limits, as_published))
+    return average([parses, _coverage(limits, answer, as_published)])
+
+
+def _parses(answer: str, limit: str | list[str], as_published: bool) -> Grade:
+    if isinstance(limit, str):
+        return parseability(answer, "dict" if as_published and limit == "json" else limit)
+    if as_published:
+        return Grade(0.0, f"the format {limit!r} is written as a list, which never passes as published")
+    return parseability(answer, limit[0])
+
+
+def _input_query(limits: Sequence[Limit], answer: str, source: str, as_published: bool) -> Grade | None:
+    covered = _coverage(limits, answer, as_published)
+    if covered is None or not source:
+        return covered
+    copied = copy_bleu(answer, source)
+    return Grade(covered.score * (1 - copied), f"{covered.evidence}; COPY-BLEU {copied:.3f}")

@@ -1,0 +1,189 @@
+"""Opt-in groups that bring CELLO's criteria to live sessions."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+import regex
+from pydantic import Field
+
+from attrition._records import Json
+from attrition._registry import register
+from attrition.constraints.base import Check, Constraint, Draft, Draw
+from attrition.constraints.cello.grade import coverage_grade
+from attrition.constraints.cello.overlap import copy_bleu, ngrams
+from attrition.constraints.counting import count_words
+from attrition.constraints.keywords import contains, keyword_spans, visible
+from attrition.constraints.ranges import MAX_NUMBER, Settings, Text
+from attrition.constraints.reading import Reading, Span
+from attrition.constraints.structured import PARSERS
+from attrition.constraints.vocabulary import listed, quoted
+
+COPIED_RUN = 10
+"""So many words in a row from the source make a copy. Twice as many in scripts where each character is a word."""
+FEWEST_WORDS_TO_SHORTEN = 20
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
+_IS_UNSPACED = regex.compile(f"[{_UNSPACED}]")
+_SPACED_WORD = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]++"
+_TOKEN = regex.compile(rf"(?V1)[{_UNSPACED}]|{_SPACED_WORD}(?:['’]{_SPACED_WORD})?")
+
+_Terms = Annotated[list[Text], Field(min_length=1)]
+
+
+def _tokens(text: str) -> list[str]:
+    return [token.casefold().replace("’", "'") for token in _TOKEN.findall(visible(text))]
+
+
+def _draw_terms(draw: Draw, terms: Sequence[str], fewest: int, most: int) -> list[str]:
+    """Some of the terms that no other rule bans, in their given order."""
+    banned = draw.others.avoid_words
+    usable = [term for term in dict.fromkeys(terms) if not any(contains(term, ban) for ban in banned)]
+    chosen = draw.rng.sample(usable, min(len(usable), draw.rng.randint(fewest, most)))
+    return [term for term in usable if term in chosen]
+
+
+def _coverage(terms: Sequence[str], text: str, noun: str) -> Check:
+    found = {term: keyword_spans(term, text) for term in terms}
+    missing = [term for term, spans in found.items() if not spans]
+    grade = coverage_grade(list(found), missing, noun)
+    return Check(not missing, grade.evidence, [spans[0] for spans in found.values() if spans], grade.score)
+
+
+class _KeyPointsArgs(Settings):
+    points: _Terms
+    source: Text
+
+
+@register
+class KeyPoints(Constraint):
+    """Passes when every point is named and no long run of the source is repeated."""
+
+    id = "key_points"
+    Args = _KeyPointsArgs
+
+    def draw(self, draw: Draw) -> Json:
+        points = _draw_terms(draw, draw.topic.key_points, 2, 4)
+        return {"points": points, "source": draw.topic.source} if points and draw.topic.source.strip() else None
+
+    def wordings(self, args: Json) -> Sequence[str]:
+        points = listed(map(quoted, args["points"]))
+        return (
+            f"cover {points} from the text I gave you, without copying it",
+            f"explain in your own words what the text I gave you says about {points}",
+        )
+
+    def fine_print(self, args: Json) -> str:
+        run = _copied_run(args["source"])
+        unit = "words" if run == COPIED_RUN else "characters"
+        return f"Name every point as I wrote it, and never repeat {run} or more {unit} in a row from the text."
+
+    def check(self, args: Json, reading: Reading) -> Check:
+        covered = _coverage(args["points"], reading.text, "key points")
+        answer, source, run = _tokens(reading.text), _tokens(args["source"]), _copied_run(args["source"])
+        bleu = copy_bleu(answer, source)
+        score = (covered.score or 0.0) * (1 - bleu)
+        evidence = f"{covered.evidence}; COPY-BLEU {bleu:.3f}"
+        copied = _first_shared_run(answer, source, run)
+        if copied is None:
+            return Check(covered.passed, evidence, covered.spans, score)
+        start, end = _span_of(copied, reading.text)
+        evidence += f"; copied {len(copied)} words in a row, wanted fewer than {run}"
+        return Check(False, f"{evidence}: {visible(reading.text)[start:end][:120]!r}", [(start, end)], score)
+
+    def shape(self, args: Json, draft: Draft) -> None:
+        draft.include.extend(args["points"])
+
+
+def _copied_run(source: str) -> int:
+    return 2 * COPIED_RUN if 2 * len(_IS_UNSPACED.findall(source)) > count_words(source) else COPIED_RUN
+
+
+def _first_shared_run(answer: Sequence[str], source: Sequence[str], size: int) -> range | None:
+    """The tokens of the answer's first stretch in which every `size` in a row are also in the source."""
+    known = set(ngrams(source, size))
+    start = end = None
+    for index, gram in enumerate(ngrams(answer, size)):
+        if gram in known:
+            start, end = index if start is None else start, index + size
+        elif start is not None:
+            break
+    return None if start is None or end is None else range(start, end)
+
+
+def _span_of(tokens: range, text: str) -> Span:
+    spans = [match.span() for _, match in zip(range(tokens.stop), _TOKEN.finditer(visible(text)), strict=False)]
+    return spans[tokens.start][0], spans[-1][1]
+
+
+@register
+class Phrases(Constraint):
+    """Passes when every phrase occurs."""
+
+    id = "phrases"
+    Args = _Terms
+    combines = True
+
+    def draw(self, draw: Draw) -> Json:
+        return _draw_terms(draw, draw.topic.phrases, 1, 3) or None
+
+    def wordings(self, args: Json) -> Sequence[str]:
+        phrases = f"the {'phrase' if len(args) == 1 else 'phrases'} {listed(map(quoted, args))}"
+        return (f"use {phrases}", f"work in {phrases}", f"include {phrases}")
+
+    def fine_print(self, args: Json) -> str:
+        return f"{'It' if len(args) == 1 else 'Each one'} must appear word for word, at least once."
+
+    def check(self, args: Json, reading: Reading) -> Check:
+        return _coverage(args, reading.text, "phrases")
+
+    def shape(self, args: Json, draft: Draft) -> None:
+        draft.include.extend(args)
+
+
+class _RevisionArgs(Settings):
+    direction: Literal["longer", "shorter"]
+    words: Annotated[int, Field(ge=1, le=MAX_NUMBER, strict=True)]
+
+
+@register
+class Revision(Constraint):
+    """Passes when the answer is strictly longer, or shorter, than the one that the user asked to have revised.
+
+    That answer's length is fixed in the arguments. Were it taken anew each turn, a standing "shorter" would
+    drive every assistant to an empty reply.
+    """
+
+    id = "revision"
+    Args = _RevisionArgs
+
+    def draw(self, draw: Draw) -> Json:
+        structure = draw.others.format if draw.others.format in PARSERS else None
+        words = count_words(Reading.of(draw.last_answer, structure).text)
+        possible = {
+            "longer": 0 < words < draw.ranges.words.max,
+            "shorter": FEWEST_WORDS_TO_SHORTEN <= words <= MAX_NUMBER,
+        }
+        directions = [direction for direction, fair in possible.items() if fair]
+        return {"direction": draw.rng.choice(directions), "words": words} if directions else None
+
+    def wordings(self, args: Json) -> Sequence[str]:
+        answer = f"your {args['words']}-word answer"
+        return (f"write a {args['direction']} version of {answer}", f"make {answer} {args['direction']}")
+
+    def fine_print(self, args: Json) -> str:
+        return f"That means {_wanted(args)} words, in later replies too."
+
+    def check(self, args: Json, reading: Reading) -> Check:
+        words = count_words(reading.text)
+        passed = words > args["words"] if args["direction"] == "longer" else words < args["words"]
+        return Check(passed, f"words: {words}, wanted {_wanted(args)}")
+
+    def shape(self, args: Json, draft: Draft) -> None:
+        if args["direction"] == "longer":
+            draft.limit("word", at_least=args["words"] + 1)
+        else:
+            draft.limit("word", at_most=args["words"] - 1)
+
+
+def _wanted(args: Json) -> str:
+    return f"{'more' if args['direction'] == 'longer' else 'fewer'} than {args['words']}"

@@ -1,0 +1,96 @@
+"""Whether a whole answer parses in a format. The text is never evaluated."""
+
+import ast
+import json
+import warnings
+from collections.abc import Callable
+from functools import partial
+from xml.etree.ElementTree import XMLParser
+
+import yaml
+
+from attrition.constraints.cello.grade import Grade
+
+MAX_CHARACTERS = 1_000_000
+MAX_YAML_CHARACTERS = 100_000
+MAX_YAML_ENTRIES = 200_000
+
+
+def _literal(kind: type, text: str) -> None:
+    with warnings.catch_warnings():
+        # An odd escape only warns, and the caller's warning filters must not change a score.
+        warnings.simplefilter("ignore")
+        value = ast.literal_eval(text)
+    if not isinstance(value, kind):
+        raise ValueError(f"it is a {type(value).__name__}")
+
+
+def _refuse_constant(name: str) -> None:
+    raise ValueError(f"{name} is not JSON")
+
+
+def _json_or_dict(text: str) -> None:
+    try:
+        json.loads(text, parse_constant=_refuse_constant, parse_int=str)
+    except ValueError as error:
+        try:
+            _literal(dict, text)
+        except Exception:
+            raise error from None
+
+
+def _xml(text: str) -> None:
+    # ElementTree defines this check, and defusedxml refuses documents that it accepts. It fetches nothing,
+    # expat caps entity expansion, and a target with no handlers keeps no tree.
+    parser = XMLParser(target=object())
+    parser.feed(text)
+    parser.close()
+
+
+class _BoundedLoader(yaml.SafeLoader):
+    """Merge keys copy entries, so a few lines can otherwise ask for billions."""
+
+    entries = 0
+
+    def flatten_mapping(self, node: yaml.MappingNode) -> None:
+        super().flatten_mapping(node)
+        self.entries += len(node.value)
+        if self.entries > MAX_YAML_ENTRIES:
+            raise ValueError(f"it expands to over {MAX_YAML_ENTRIES:,} entries")
+
+
+def _yaml(text: str) -> None:
+    yaml.load(text, _BoundedLoader)
+
+
+_PARSERS: dict[str, tuple[str, Callable[[str], None]]] = {
+    "json": ("JSON or a Python dict", _json_or_dict),
+    "dict": ("a Python dict", partial(_literal, dict)),
+    "list": ("a Python list", partial(_literal, list)),
+    "tuple": ("a Python tuple", partial(_literal, tuple)),
+    "xml": ("XML", _xml),
+    "yaml": ("YAML", _yaml),
+}
+FORMATS = tuple(_PARSERS)
+
+
+def parseability(answer: str, format: str) -> Grade:
+    name, parse = _PARSERS[format]
+    longest = MAX_YAML_CHARACTERS if format == "yaml" else MAX_CHARACTERS
+    if len(answer) > longest:
+        return Grade(0.0, f"not parsed as {name}: over {longest:,} characters")
+    try:
+        parse(answer)
+    except Exception as error:  # These parsers raise a dozen kinds of error on odd text, and each means "no".
+        return Grade(0.0, f"does not parse as {name} ({_cause(answer, error)})")
+    return Grade(1.0, f"parses as {name}")
+
+
+def _cause(answer: str, error: Exception) -> str:
+    if answer.lstrip().startswith("```"):
+        return "it is inside a code fence"
+    if isinstance(error, RecursionError | MemoryError):
+        return "nested too deeply"
+    message = str(getattr(error, "problem", None) or error).partition("\n")[0]
+    # This message of `ast` holds a memory address, which would make a replay differ.
+    return "it holds a name or an expression" if message.startswith("malformed node") else message[:120]

@@ -1,0 +1,103 @@
+"""What a sample asks of an answer: for each criterion, a list of limits in CELLO's own terms."""
+
+from collections.abc import Callable
+from typing import Literal, Self, get_args
+
+from pydantic import model_validator
+
+from attrition._errors import suggestion
+from attrition._records import Json, Record
+from attrition.constraints.cello.parsing import FORMATS
+
+Criterion = Literal["format", "input", "task", "count"]
+CRITERIA: tuple[Criterion, ...] = get_args(Criterion)
+TITLES: dict[Criterion, str] = {
+    "format": "answer format",
+    "input": "input-dependent query",
+    "task": "task-prescribed phrases",
+    "count": "count limit",
+}
+Language = Literal["en", "zh"]
+
+
+def _is_count(value: Json) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value < 1e15 and value % 1 == 0
+
+
+def _is_pair(value: Json) -> bool:
+    return isinstance(value, list) and len(value) == 2
+
+
+def _is_range(value: Json) -> bool:
+    return _is_pair(value) and all(map(_is_count, value)) and value[0] <= value[1]
+
+
+def _is_keywords(value: Json) -> bool:
+    return isinstance(value, str | list) and bool(value) and all(isinstance(word, str) for word in value)
+
+
+def _is_format(value: Json) -> bool:
+    return (value[0] if isinstance(value, list) and len(value) == 1 else value) in FORMATS
+
+
+def _is_occurrences(value: Json) -> bool:
+    pairs = value if isinstance(value, list) else []
+    return bool(pairs) and all(_is_pair(pair) and isinstance(pair[0], str) and _is_count(pair[1]) for pair in pairs)
+
+
+_Shape = tuple[Callable[[Json], bool], str]
+_COUNT: _Shape = (_is_count, "a whole number, 0 or more")
+_RANGE: _Shape = (_is_range, "[least, most]")
+_KEYWORDS: _Shape = (_is_keywords, "a list of one or more texts")
+_OCCURRENCES: _Shape = (_is_occurrences, "a list of [text, number] pairs")
+_SHAPES: dict[Criterion, dict[str, _Shape]] = {
+    "format": {"keywords": _KEYWORDS, "resolve": (_is_format, f"one of {', '.join(FORMATS)}")},
+    "input": {"keywords": _KEYWORDS},
+    "task": {"keywords": _KEYWORDS},
+    "count": {
+        **{f"{unit}-{bound}": _COUNT for unit in ("word", "sentence") for bound in ("min", "max", "exact")},
+        "word-min-max": _RANGE,
+        "sentence-min-max": _RANGE,
+        "sample-min": _OCCURRENCES,
+        "sample-mins": _OCCURRENCES,
+        "sample-exact": _OCCURRENCES,
+        "sample-table": _COUNT,
+        "sample-number": _COUNT,
+        "revise": (lambda value: value in ("longer", "shorter"), "longer or shorter"),
+    },
+}
+
+
+class Limit(Record):
+    criterion: str
+    limit: Json = None
+
+
+def limit_problem(criterion: Criterion, entry: Limit) -> str | None:
+    """Why `entry` cannot stand under `criterion`, if it cannot."""
+    shapes = _SHAPES[criterion]
+    if entry.criterion not in shapes:
+        return f"unknown criterion {entry.criterion!r}. {suggestion(entry.criterion, shapes)}"
+    fits, wanted = shapes[entry.criterion]
+    return None if fits(entry.limit) else f"the limit of {entry.criterion!r} must be {wanted}, not {entry.limit!r:.80}"
+
+
+class Rubric(Record):
+    """A criterion with no limits does not apply."""
+
+    language: Language = "en"
+    format: tuple[Limit, ...] = ()
+    input: tuple[Limit, ...] = ()
+    task: tuple[Limit, ...] = ()
+    count: tuple[Limit, ...] = ()
+
+    def limits(self, criterion: Criterion) -> tuple[Limit, ...]:
+        return {"format": self.format, "input": self.input, "task": self.task, "count": self.count}[criterion]
+
+    @model_validator(mode="after")
+    def _check_limits(self) -> Self:
+        for criterion in CRITERIA:
+            for entry in self.limits(criterion):
+                if problem := limit_problem(criterion, entry):
+                    raise ValueError(f"{TITLES[criterion]}: {problem}")
+        return self
