@@ -55,7 +55,12 @@ def test_anchors_and_merges_give_independent_copies(saved):
 
 @pytest.mark.parametrize(
     "text",
-    ["a:\xa0\n\xa0\xa0-\xa0b:\xa0c\n", "```yaml\na: [b: c]\n```\n", "---\na: [{b: c}] # why\n---\n", "{a: [{b: c}]}"],
+    [
+        "a:\xa0\n\xa0\xa0-\xa0b:\xa0c\xa0\n",
+        "```yaml\na: [b: c]\n```\n",
+        "---\na: [{b: c}] # why\n---\n",
+        "{a: [{b: c}]}",
+    ],
 )
 def test_pasted_yaml_is_read(saved, text):
     assert read_document(saved("a.yaml", text)).data == {"a": [{"b": "c"}]}

@@ -32,7 +32,7 @@ def test_every_format_gives_equal_topics(saved, name):
     ("name", "text"),
     [
         ("a.jsonl", '{"uuid": 7, "persona": "A nurse", "styles": ["calm, dry", "brief"], "voice": "warm"}\n"A judge"'),
-        ("a.csv", 'UUID,persona,styles,voice\n7,A nurse,"calm, dry; brief",Warm\n,A judge,,\n'),
+        ("a.csv", 'UUID,persona,styles,voice\n7,A nurse,"calm, dry; brief",Warm.\n,A judge,,\n'),
         ("a.yaml", "personas:\n- {uuid: 7, persona: A nurse, styles: ['calm, dry', brief], voice: warm}\n- A judge"),
     ],
 )

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -67,16 +68,15 @@ def json_values(text: str, source: str) -> Iterator[JsonValue]:
 
 
 def _decode(text: str, start: int) -> tuple[Any, int]:
-    # Most values fill one line. Reading that line alone allows a typed tab in a string, yet no string runs on.
-    line_end = text.find("\n", start)
-    if text[start] == "{" and line_end >= 0 and text[line_end - 1] == "}":
-        try:
-            data, length = _LENIENT.raw_decode(text[start:line_end])
-        except json.JSONDecodeError:
-            pass
-        else:
-            return data, start + length
-    return (_LENIENT if line_end < 0 else _STRICT).raw_decode(text, start)
+    # A typed tab in a string is clear enough. Reading its line alone keeps an open string from running on.
+    if start == 0 or text[start - 1] == "\n":
+        line_end = text.find("\n", start)
+        line = text[start : line_end if line_end >= 0 else None]
+        if "\t" in line:
+            with suppress(json.JSONDecodeError):
+                data, length = _LENIENT.raw_decode(line)
+                return data, start + length
+    return _STRICT.raw_decode(text, start)
 
 
 def _cleaned(value: Any, room: int) -> Any:
@@ -132,6 +132,8 @@ def _syntax_problem(error: json.JSONDecodeError, source: str, start: int, line: 
     cause = cause[0].lower() + cause[1:]
     if "control character" in cause and rest[0] == "\n":
         cause = "a string is not closed on its line (write a line break as \\n)"
+    elif "control character" in cause and rest[0] == "\t":
+        cause = "a string holds a tab (write it as \\t)"
     elif "escape" in cause:
         cause += " (write a backslash as \\\\)"
     elif "trailing comma" in cause or (rest[0] in "]}" and text[start:at].rstrip().endswith(",")):

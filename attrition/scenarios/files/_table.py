@@ -122,7 +122,7 @@ def _find_header(text: str, source: str, separators: str, columns: Sequence[str]
 
 def _no_header(candidates: list[_Header], source: str, columns: Sequence[str]) -> InputError:
     for header in candidates:
-        for name in header.names:
+        for name in header.names[:100]:
             if nearest := get_close_matches(name, columns, n=1, cutoff=0.8):
                 return problem(source, header.line, f"unknown column {quoted_name(name)}. Did you mean {nearest[0]!r}?")
     cause = f"found no header row. Start with one that names the columns, from: {', '.join(columns)}."

@@ -121,8 +121,9 @@ class _Builder:
         self.weight += len(text)
         if event.tag in _TEXT_TAGS or (event.style and event.tag is None):
             return text
-        if " " in text and not event.style:
-            self.check_unquoted(event)
+        if not event.style:
+            text = text.replace("\xa0", " ").strip(" \u200b")
+            self.check_unquoted(event, text)
         # In a list of words, "null" is one of the words.
         if text in _NULLS and not (self.verbatim and text and path and isinstance(path[-1], int)):
             return None
@@ -133,8 +134,10 @@ class _Builder:
             return _BOOLEANS[text]
         return int(text) if _INTEGER.fullmatch(text) else float(text)
 
-    def check_unquoted(self, event: Any) -> None:
+    def check_unquoted(self, event: Any, text: str) -> None:
         """Refuses what is valid YAML but hardly meant: `Name the #1 hit`, or an item swallowed by the one above."""
+        if " " not in text:
+            return
         end = event.end_mark
         if re.match(r" #\w", self.lines[end.line][end.column : end.column + 3]):
             raise self.refuse(event, f"' #' would cut this text short. {_QUOTE_IT} For a comment, write '# '.")

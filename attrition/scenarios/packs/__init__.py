@@ -1,5 +1,6 @@
 """Topics and personas: the built-in packs, and users' files in JSON Lines, CSV or YAML."""
 
+import unicodedata
 from collections.abc import Hashable, Sequence
 from pathlib import Path
 
@@ -60,7 +61,7 @@ def _persona(row: Row, position: int) -> Persona:
     fields = record_fields(row, Persona, "persona")
     fields["uuid"] = str(identifier(fields.get("uuid", str(position))))
     if "voice" in fields:
-        fields["voice"] = fields["voice"].lower()
+        fields["voice"] = unicodedata.normalize("NFKC", fields["voice"]).lower().rstrip(".")
     return validate(Persona, fields, row.where)
 
 
