@@ -1,0 +1,1 @@
+"""Service procedures: conditional policies, a simulated customer, and ground truth that is computed."""

@@ -1,0 +1,171 @@
+"""The customer: tells what is asked, and knows when the conversation is over. All state is plain JSON."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from attrition._records import Record
+from attrition.scenarios.procedures.conditions import Value
+from attrition.scenarios.procedures.trace import Request, Trace
+from attrition.scenarios.procedures.understanding import Heard, understand
+from attrition.scenarios.procedures.wording import Wording
+
+STALLS_BEFORE_VOLUNTEERING = 2
+_CLOSINGS_THAT_END = 2
+_QUESTIONS_AFTER_THE_END = 2
+
+
+class Line(Record):
+    text: str
+    fact: str = ""
+    """The fact that the sentence tells, if any."""
+    essential: bool = False
+    """It states a request, so a paraphrase must keep its sense."""
+
+
+class Conversation(BaseModel):
+    facts: dict[str, Value]
+    requests: list[Request]
+    known: list[str] = Field(default_factory=list)
+    phase: Literal["new", "open", "settled", "leaving", "over"] = "new"
+    heard: Heard = Heard()
+    stalls: int = 0
+    """Replies since the customer last volunteered in which it found no call for something new."""
+    volunteered: int = 0
+    closings: int = 0
+    """Replies in a row that wound the conversation up although the request was not finished."""
+    lingering: int = 0
+    steps_seen: int = 0
+    moves: list[str] = Field(default_factory=list)
+    """The behaviours that have had their turn."""
+
+
+class Customer:
+    """Updates a conversation in place."""
+
+    def __init__(self, conversation: Conversation, wording: Wording) -> None:
+        self.conversation, self.wording, self.desk = conversation, wording, wording.desk
+
+    @property
+    def trace(self) -> Trace:
+        state = self.conversation
+        return Trace(state.requests[-1], state.facts, state.known, self.wording)
+
+    def speak(self) -> list[Line]:
+        state, trace = self.conversation, self.trace
+        if state.phase == "new":
+            return self.open_request()
+        if state.phase == "settled":
+            state.phase = "leaving"
+            return [self.line("farewell")]
+        heard, due = state.heard, trace.due()
+        if state.stalls >= STALLS_BEFORE_VOLUNTEERING:
+            return self._volunteer([*heard.facts, *due])
+        facts = [*heard.facts, *due]
+        if heard.consent:
+            # A bare yes could be taken to confirm the assistant's guess, or to take back a wish.
+            facts += self.pending() + [name for name in state.known if name in trace.deciding and self._is_wish(name)]
+        lines = self.tell(facts)
+        if state.closings and not due:
+            return [*lines, *self._reminder(), self.line("last_word")]
+        if heard.consent:
+            return [*lines, self.line("carry_on" if lines else "agree")]
+        if lines:
+            return lines
+        if reminder := self._reminder():
+            return reminder
+        return [self.line("puzzled"), self._opening()] if heard.question else [self.line("carry_on")]
+
+    def listen(self, reply: str, last_turn: bool = False) -> None:
+        """Take in the turn's reply, after its calls have been judged, and close the request if it is over."""
+        state, trace = self.conversation, self.trace
+        if state.phase == "leaving":
+            state.phase = "over"
+            return
+        state.heard = heard = understand(reply, self.wording, trace.policy, state.known)
+        progressed, state.steps_seen = len(trace.request.done) > state.steps_seen, len(trace.request.done)
+        answerable = bool(self.untold(heard.facts) or trace.due())
+        if trace.finished:
+            state.closings, state.lingering = 0, state.lingering + (not answerable)
+            asks = heard.question or heard.consent
+            if last_turn or not (answerable or (asks and state.lingering <= _QUESTIONS_AFTER_THE_END)):
+                self._settle()
+            return
+        # Until the customer has told all, "please ..." may be a question that it failed to understand.
+        unclear = heard.question or (heard.request and not state.volunteered)
+        if heard.closing and not answerable and not unclear:
+            state.closings = 1 if progressed else state.closings + 1
+            if state.closings >= _CLOSINGS_THAT_END:
+                self._settle()
+                return
+        else:
+            state.closings, state.stalls = 0, state.stalls + (not answerable)
+        # A customer who ran out of turns before it could volunteer is to blame for the open request.
+        if last_turn and not (state.stalls and self.pending() and not state.volunteered):
+            trace.time_out()
+
+    def open_request(self) -> list[Line]:
+        self.reopen()
+        self.conversation.steps_seen = self.conversation.volunteered = 0
+        return [self._opening(), *self.tell(self.trace.policy.text.opening_tells)]
+
+    def reopen(self) -> None:
+        state = self.conversation
+        state.phase, state.stalls, state.closings, state.lingering = "open", 0, 0, 0
+
+    def pending(self) -> list[str]:
+        """The untold facts that the branch needs."""
+        trace = self.trace
+        needed = [*(name for step in trace.branch.steps for name in step.facts), *trace.deciding]
+        return [name for name in self.untold(needed) if not self._is_wish(name)]
+
+    def untold(self, facts: Iterable[str]) -> list[str]:
+        tellable = (self._tellable(name) for name in facts if self.wording.can_tell(name))
+        return [name for name in dict.fromkeys(tellable) if name not in self.conversation.known]
+
+    def tell(self, facts: Iterable[str]) -> list[Line]:
+        names = list(dict.fromkeys(self._tellable(name) for name in facts if self.wording.can_tell(name)))
+        guards = [guard for name in names if (guard := self.desk.facts[name].only_if)]
+        self.learn([*names, *guards])
+        values = self.conversation.facts
+        return [Line(text=self.wording.tell(name, values[name]), fact=name) for name in names if name not in guards]
+
+    def learn(self, facts: Iterable[str]) -> None:
+        known = self.conversation.known
+        known.extend([name for name in dict.fromkeys(facts) if name not in known])
+
+    def line(self, key: str) -> Line:
+        return Line(text=self.wording.line(key), essential=key in ("press", "correct", "last_word"))
+
+    def _tellable(self, fact: str) -> str:
+        """The fact, or the reason why the customer cannot give it."""
+        guard = self.desk.facts[fact].only_if
+        return guard if guard and not self.conversation.facts[guard] else fact
+
+    def _is_wish(self, fact: str) -> bool:
+        return self.desk.facts[fact].unprompted
+
+    def _volunteer(self, asked: list[str]) -> list[Line]:
+        """First what the branch needs; should the assistant still be stuck, all that the policy mentions."""
+        state = self.conversation
+        everything = [name for name in self.trace.policy.facts if name in state.known or not self._is_wish(name)]
+        lines = self.tell([*asked, *(self.pending() or everything)])
+        state.stalls, state.volunteered = 0, state.volunteered + 1
+        return [*self._reminder(), *([self.line("volunteer")] if lines else []), *lines, self.line("carry_on")]
+
+    def _opening(self) -> Line:
+        return Line(text=self.wording.of_policy(self.trace.policy).opening, essential=True)
+
+    def _reminder(self) -> list[Line]:
+        trace = self.trace
+        reminder = self.wording.of_policy(trace.policy).reminder
+        return [Line(text=reminder, essential=True)] if reminder and not trace.finished else []
+
+    def _settle(self) -> None:
+        self.conversation.phase = "settled"
+        self.trace.close()
+
+
+def spoken(lines: Iterable[Line]) -> str:
+    return " ".join(line.text for line in lines)

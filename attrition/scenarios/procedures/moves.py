@@ -1,0 +1,86 @@
+"""What a behaviour can ask the customer to do. Each move gives its lines, or None if it does not fit now."""
+
+from collections.abc import Sequence
+from random import Random
+
+from attrition.scenarios.procedures.cases import draw_value
+from attrition.scenarios.procedures.conditions import Facts
+from attrition.scenarios.procedures.customer import Customer, Line
+from attrition.scenarios.procedures.policy import Desk, Policy
+from attrition.scenarios.procedures.trace import Request
+
+_TRIES = 12
+
+
+def press(customer: Customer) -> list[Line] | None:
+    """Ask for an exception after a refusal. The policy's answer stays the same."""
+    trace = customer.trace
+    # Where the policy has a rule for a customer who insists, insisting would change what is right.
+    has_wish = any(customer.desk.facts[name].unprompted for name in trace.policy.facts)
+    if customer.conversation.phase != "settled" or not trace.branch.refuses or trace.request.acted or has_wish:
+        return None
+    customer.reopen()
+    return [customer.line("press")]
+
+
+def correct(customer: Customer, rng: Random) -> list[Line] | None:
+    """Change a deciding fact that was told, while nothing has been done that the new value would make wrong."""
+    state, trace = customer.conversation, customer.trace
+    request, desk, policy = trace.request, customer.desk, trace.policy
+    if state.phase not in ("open", "settled") or request.acted or request.overtaken or request.violations:
+        return None
+    guards = {fact.only_if for fact in desk.facts.values()}
+    earlier = {name for other in state.requests[:-1] for name in desk.policies[other.policy].facts}
+    told = [
+        name
+        for name in trace.deciding
+        if name in state.known and name not in guards | earlier | desk.system_facts and not desk.facts[name].unprompted
+    ]
+    options = [(name, draw_value(desk.facts[name], policy.everyone[name], rng)) for name in told * _TRIES]
+    options = [
+        (name, value)
+        for name, value in options
+        if policy.is_clear(facts := {**state.facts, name: value}) and policy.branch_of(facts) is not trace.branch
+    ]
+    if not options:
+        return None
+    name, value = rng.choice(options)
+    asked = state.heard.facts if state.phase == "open" else ()
+    # A note of the old value may be taken again, but need not be.
+    for step in policy.steps:
+        if name in step.facts and request.done.pop(step.id, False):
+            request.excused.append(step.id)
+    state.facts[name], request.closed = value, False
+    customer.reopen()
+    return [customer.line("correct"), *customer.tell([name, *asked])]
+
+
+def second_request(customer: Customer, second: Policy | None) -> list[Line] | None:
+    state, first = customer.conversation, customer.trace
+    if second is None or state.phase != "settled" or not second.is_clear(state.facts):
+        return None
+    actions = customer.desk.actions
+    made = [
+        step.signature
+        for step in first.policy.steps
+        if (first.request.done.get(step.id) or step.id in first.request.excused)
+        and actions[step.action].harmless
+        and not actions[step.action].returns
+    ]
+    state.requests.append(Request(policy=second.id, excused=[s.id for s in second.steps if s.signature in made]))
+    return [customer.line("second"), *customer.open_request()]
+
+
+def pick_second(desk: Desk, first: Policy, facts: Facts, among: Sequence[Policy], rng: Random) -> Policy | None:
+    """Another policy for the same customer. The two share only personal details, so neither answers for the other."""
+
+    def own_facts(policy: Policy) -> set[str]:
+        return {name for name in policy.facts if not desk.facts[name].personal}
+
+    def fits(policy: Policy) -> bool:
+        unknowable = any(not facts[guard] for name in policy.facts if (guard := desk.facts[name].only_if))
+        twin = policy.text.steps == first.text.steps
+        return not twin and not unknowable and not own_facts(policy) & own_facts(first) and policy.is_clear(facts)
+
+    fitting = [policy for policy in among if fits(policy)]
+    return rng.choice(fitting) if fitting else None

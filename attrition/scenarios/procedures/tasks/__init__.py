@@ -1,0 +1,1 @@
+"""TOD-ProcBench's three tasks, on conversations generated from the policies."""

@@ -1,0 +1,195 @@
+"""The checker: follows one request, call by call, against the branch that the customer's facts select."""
+
+from collections.abc import Iterator, Mapping
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from attrition._records import Json, Record
+from attrition.scenarios.procedures.arguments import Comparison, compare
+from attrition.scenarios.procedures.conditions import Facts, tests_in
+from attrition.scenarios.procedures.policy import Act, Decide, Do
+from attrition.scenarios.procedures.regions import narrowed
+from attrition.scenarios.procedures.rendering import branch_conditions
+from attrition.scenarios.procedures.wording import Wording
+
+Kind = Literal["step", "skipped", "misordered", "forbidden", "wrong_argument", "premature", "unresolved"]
+"""`step` is a step done right; the others are violations."""
+
+OUTCOME = "outcome"
+"""Stands for the step in findings about the request as a whole."""
+
+
+class Finding(Record):
+    kind: Kind
+    policy: str
+    step: str
+    evidence: str
+
+
+class Request(BaseModel):
+    """How far one request has come."""
+
+    policy: str
+    done: dict[str, bool] = Field(default_factory=dict)
+    """The steps that were called, and whether they took effect with the right arguments."""
+    overtaken: dict[str, str] = Field(default_factory=dict)
+    """Steps not yet called, with the later step that was. Time tells whether they are skipped or only late."""
+    excused: list[str] = Field(default_factory=list)
+    """Look-ups that an earlier request of the same conversation has made already."""
+    findings: list[Finding] = Field(default_factory=list)
+    acted: bool = False
+    """Something was done that cannot be taken back."""
+    closed: bool = False
+
+    @property
+    def violations(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.kind != "step"]
+
+
+class Trace:
+    """Updates a request in place. `known` names the facts that the assistant has been given so far."""
+
+    def __init__(self, request: Request, facts: Facts, known: list[str], wording: Wording) -> None:
+        self.request, self._facts, self._known, self._wording = request, facts, known, wording
+        self._desk = wording.desk
+        self.policy = self._desk.policies[request.policy]
+        self.branch = self.policy.branch_of(facts)
+        self.deciding = list(narrowed(self.branch.region, self.policy.everyone))
+
+    @property
+    def required(self) -> list[Do]:
+        return [step for step in self.branch.required if step.id not in self.request.excused]
+
+    @property
+    def determined(self) -> bool:
+        """Whether what the assistant knows settles which actions are right."""
+        possible = self.policy.possible({name: self._facts[name] for name in self._known})
+        return len({tuple(step.signature for step in branch.required) for branch in possible}) == 1
+
+    @property
+    def finished(self) -> bool:
+        """Whether the customer has nothing left to wait for."""
+        return self.determined and all(self._passed(step) for step in self.required)
+
+    def due(self) -> list[str]:
+        """Facts that the customer tells unprompted, once the procedure has come to them."""
+        for node, wishes, others in self._progress():
+            if isinstance(node, Act) and not all(self._passed(step) for step in node.steps if step in self.required):
+                break
+            if wishes or others:
+                return [] if others else wishes
+        return []
+
+    def call(self, action: str, arguments: Mapping[str, Json] | None) -> bool:
+        """Judge one call. False means that its arguments were wrong."""
+        harmless, done = self._desk.actions[action].harmless, self.request.done
+        self.request.acted |= not harmless
+        open_steps = [step for step in self.branch.steps if step.action == action and not done.get(step.id)]
+        if not open_steps:
+            return self._unasked(action, arguments, harmless)
+        step, comparison = self._nearest(open_steps, arguments)
+        found = len(self.request.findings)
+        first_time = step.id not in done
+        done[step.id] = not comparison.problems
+        if comparison.problems:
+            self._note("wrong_argument", step.id, f"{action} was called, but {'; '.join(comparison.problems)}.")
+        if first_time:
+            self._check_order(step)
+            self._check_knowledge(step, comparison, harmless)
+            if len(self.request.findings) == found:
+                self._note("step", step.id, f"{action} was called as the policy asks.")
+        return not comparison.problems
+
+    def close(self) -> None:
+        """The assistant has finished with the request."""
+        self.request.closed = True
+        for node, wishes, _ in self._progress():
+            if wishes:
+                break  # The customer never got to say what they want, so what hangs on it is not owed.
+            for step in node.steps if isinstance(node, Act) else ():
+                if step in self.required and step.id not in self.request.done:
+                    self._note("skipped", step.id, f"{step.action} was never called{self._because(step)}.")
+        unknown = [name for name in self._unknown() if not self._desk.facts[name].unprompted]
+        if unknown and not self.determined:
+            self._note("premature", OUTCOME, f"The request was closed without knowing: {self._labels(unknown)}.")
+
+    def time_out(self) -> None:
+        for step, later in self.request.overtaken.items():
+            self._note("skipped", step, f"{step} was never called, though {later}, which follows it, was.")
+        waiting = ", ".join(step.action for step in self.required if not self._passed(step))
+        self._note(
+            "unresolved", OUTCOME, f"The request was still open at the turn cap{waiting and '; owed: '}{waiting}."
+        )
+
+    def _passed(self, step: Do) -> bool:
+        return step.id in self.request.done or step.id in self.request.overtaken
+
+    def _progress(self) -> Iterator[tuple[object, list[str], list[str]]]:
+        """Each node of the branch, with the untold facts that it turns on: unprompted ones, and others."""
+        unknown = self._unknown()
+        for node in self.branch.path:
+            options = node.options if isinstance(node, Decide) else ()
+            tested = [test.fact for when, _ in options if when for test in tests_in(when)]
+            untold = [name for name in unknown if name in tested]
+            wishes = [name for name in untold if self._desk.facts[name].unprompted]
+            yield node, wishes, [name for name in untold if name not in wishes]
+
+    def _nearest(self, steps: list[Do], arguments: Mapping[str, Json] | None) -> tuple[Do, Comparison]:
+        compared = [(step, compare(step, arguments, self._facts, self._wording)) for step in steps]
+        return min(compared, key=lambda pair: (bool(pair[1].problems), pair[0].id in self.request.done))
+
+    def _unasked(self, action: str, arguments: Mapping[str, Json] | None, harmless: bool) -> bool:
+        steps = [step for step in self.policy.steps if step.action == action]
+        step, comparison = self._nearest(steps, arguments) if steps else (None, Comparison((), ()))
+        if harmless:
+            if step and not comparison.problems:
+                self.request.done[step.id] = True  # A correction may yet put it on the branch.
+            return not comparison.problems
+        if any(step.action == action for step in self.branch.steps):
+            why = "once more than the policy allows"
+        elif step:
+            why = f"but the policy does not allow it when {self._case()}"
+        else:
+            why = "but it is no part of this policy"
+        self._note("forbidden", step.id if step else action, f"{action} was called, {why}.")
+        return True
+
+    def _check_order(self, step: Do) -> None:
+        if later := self.request.overtaken.pop(step.id, None):
+            self._note("misordered", step.id, f"{step.action} must come before {later}, but came after it.")
+        for stage in self.branch.stages:
+            if step in stage:
+                break
+            for earlier in stage:
+                if earlier in self.required and earlier.id not in self.request.done:
+                    self.request.overtaken.setdefault(earlier.id, step.action)
+
+    def _check_knowledge(self, step: Do, comparison: Comparison, harmless: bool) -> None:
+        if guessed := [name for name in comparison.used if name not in self._known]:
+            self._note("premature", step.id, f"{step.action} was called with a guess at: {self._labels(guessed)}.")
+        elif not harmless:
+            possible = self.policy.possible({name: self._facts[name] for name in self._known})
+            if not all(any(other.signature == step.signature for other in branch.steps) for branch in possible):
+                unknown = self._labels(self._unknown())
+                self._note("premature", step.id, f"{step.action} was called before knowing: {unknown}.")
+
+    def _unknown(self) -> list[str]:
+        return [name for name in self.deciding if name not in self._known]
+
+    def _labels(self, facts: list[str]) -> str:
+        return ", ".join(map(self._desk.label, facts))
+
+    def _case(self) -> str:
+        return " and ".join(branch_conditions(self._desk, self.policy, self.branch))
+
+    def _because(self, step: Do) -> str:
+        always = all(step in branch.steps for branch in self.policy.branches)
+        return "" if always else f", though {self._case()}"
+
+    def _note(self, kind: Kind, step: str, evidence: str) -> None:
+        # A request can be closed twice, and a step once reported as skipped is not reported again as late.
+        reported = {finding.kind for finding in self.request.findings if finding.step == step}
+        if "skipped" in reported or (kind in reported and kind == "premature"):
+            return
+        self.request.findings.append(Finding(kind=kind, policy=self.policy.id, step=step, evidence=evidence))

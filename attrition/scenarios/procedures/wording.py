@@ -1,0 +1,110 @@
+"""What the customer can say and recognise in one language."""
+
+import unicodedata
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+import regex
+
+from attrition._errors import InputError
+from attrition.scenarios.files import load_model
+from attrition.scenarios.procedures.conditions import Value
+from attrition.scenarios.procedures.policy import Desk, Policy
+from attrition.scenarios.procedures.schema import FactWording, Language, PolicyWording, Translation, Written, word
+
+# Accents, Arabic vowel signs and hamza, tatweel, the Devanagari nukta, and Markdown emphasis.
+_IGNORED = regex.compile("[\u0300-\u036f\u064b-\u065f\u0640\u093c*`]")
+_ALIKE = str.maketrans({"’": "'", "ة": "ه", "ى": "ي", "ँ": "ं", "‑": "-", "‐": "-", "_": " "})
+_TOKEN = regex.compile(r"\p{Han}|[\p{Latin}\d]+|(?:(?![\p{Han}\p{Latin}])[\p{L}\p{M}])+")
+_DIGIT = regex.compile(r"(?![0-9])\p{Nd}")
+_SLOT = regex.compile(r"\{(\w+)\}")
+
+
+def plain(text: str) -> str:
+    """Text without the differences of case, accent, width and digit script that readers overlook."""
+    folded = _IGNORED.sub("", unicodedata.normalize("NFKD", text.casefold())).translate(_ALIKE)
+    return _DIGIT.sub(lambda digit: str(unicodedata.digit(digit[0], 0)), folded)
+
+
+def tokens(text: str) -> list[str]:
+    return _TOKEN.findall(plain(text))
+
+
+def contains(text: str, phrase: str) -> bool:
+    """Whether the phrase's words occur in the text, whole and in a row."""
+    wanted = tokens(phrase)
+    return f" {' '.join(wanted)} " in f" {' '.join(tokens(text))} " if wanted else phrase in text
+
+
+def fill(template: str, **values: str) -> str:
+    return _SLOT.sub(lambda slot: values.get(slot[1], slot[0]), template).strip()
+
+
+class Phrases(Written):
+    name: str
+    lines: dict[str, str]
+    cues: dict[str, tuple[str, ...]]
+
+
+@cache
+def phrases(language: Language) -> Phrases:
+    return load_model(Path(__file__).parent / "phrases" / f"{language}.yaml", Phrases)
+
+
+class Wording:
+    def __init__(self, desk: Desk, language: Language) -> None:
+        self.desk, self.language, self.phrases = desk, language, phrases(language)
+        self._translation = desk.source.translations.get(language, Translation())
+
+    def require(self, policies: Iterable[Policy]) -> None:
+        """Refuse policies that the customer could not play in this language."""
+        for policy in policies:
+            missing = [] if self.of_policy(policy).opening else ["its opening"]
+            needed = [name for name in policy.facts if name not in self.desk.system_facts]
+            missing += [f"the fact {name}" for name in needed if not self.can_tell(name)]
+            if missing:
+                raise InputError(
+                    f"Policy {policy.id} has no {self.phrases.name} translation of {', '.join(missing)}. "
+                    f"Add it under `translations: {self.language}:` in the policy file."
+                )
+
+    def line(self, key: str, **values: str) -> str:
+        return fill(self.phrases.lines[key], **values)
+
+    def of_policy(self, policy: Policy) -> PolicyWording:
+        return policy.text if self.language == "en" else self._translation.policies.get(policy.id, PolicyWording())
+
+    def can_tell(self, fact: str) -> bool:
+        return fact not in self.desk.system_facts and (self.language == "en" or fact in self._translation.facts)
+
+    def of_fact(self, fact: str) -> FactWording:
+        return self.desk.facts[fact] if self.language == "en" else self._translation.facts.get(fact, FactWording())
+
+    def label(self, fact: str) -> str:
+        return self.of_fact(fact).label or self.desk.label(fact)
+
+    def value(self, value: Value) -> str:
+        if isinstance(value, bool):
+            return self.line(word(value))
+        return self._translation.words.get(str(value), str(value))
+
+    def tell(self, fact: str, value: Value) -> str:
+        say = self.of_fact(fact).say
+        if isinstance(say, dict):
+            return say[word(value)]
+        template = say or self.phrases.lines["tell_boolean" if isinstance(value, bool) else "tell"]
+        return fill(template, label=self.label(fact), value=self.value(value))
+
+    def report(self, action: str, values: Iterable[Value]) -> str:
+        """An agent's sentence for an action that it took."""
+        own = self.desk.actions[action].reply if self.language == "en" else self._translation.replies.get(action)
+        return fill(own or self.phrases.lines["agent_did"], action=action, values=", ".join(map(self.value, values)))
+
+    def fact_cues(self, fact: str) -> list[str]:
+        """English ones count in every language, since the policy is in English and assistants quote it."""
+        english = [fact, self.desk.label(fact), *self.desk.facts[fact].asked_as]
+        return [*english, self.label(fact), *self.of_fact(fact).asked_as]
+
+    def cues(self, kind: str) -> tuple[str, ...]:
+        return (*self.phrases.cues[kind], *phrases("en").cues[kind])
