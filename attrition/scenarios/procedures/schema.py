@@ -17,7 +17,7 @@ def word(value: Any) -> Any:
     return str(value) if isinstance(value, int | float) else value
 
 
-def _listed(value: Any) -> Any:
+def listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
@@ -38,7 +38,7 @@ def _bare_action(value: Any) -> Any:
 
 
 Word = Annotated[str, BeforeValidator(word), StringConstraints(min_length=1)]
-Words = Annotated[tuple[Word, ...], BeforeValidator(_listed)]
+Words = Annotated[tuple[Word, ...], BeforeValidator(listed)]
 ByValue = Annotated[dict[str, str], BeforeValidator(_word_keys)]
 FactName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
 ToolName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,64}$")]

@@ -24,6 +24,8 @@ Outcome = Do | Say
 
 _REFUSAL = Say("", refuses=True)
 _FACTORS = (0.25, 0.5, 2, 3)
+_FOREIGN_TWINS = 0.2
+"""How often a twin may come from another policy. Such pairs tie labels to intents, so they are kept few."""
 
 
 @dataclass(frozen=True)
@@ -140,7 +142,8 @@ class Corrupter:
             yield from (Act((other,)) for other in self._remedies_of(policy) if other not in own)
 
     def _twin(self, policy: Policy, wrong: Outcome, facts: Facts, reply: str, rng: Random) -> Moment | None:
-        for other in [policy, *rng.sample(list(self._policies), len(self._policies))]:
+        elsewhere = rng.sample(list(self._policies), len(self._policies)) if rng.random() < _FOREIGN_TWINS else []
+        for other in [policy, *elsewhere]:
             for branch in rng.sample(other.drawable, len(other.drawable)):
                 for right in outcomes(self._desk, branch.path):
                     if getattr(right, "action", None) != getattr(wrong, "action", None):
