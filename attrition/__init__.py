@@ -1,1 +1,9 @@
-"""Find out how long an AI assistant keeps following instructions."""
+"""Find out how long an AI assistant keeps following instructions.
+
+The names here and in `attrition.testing` are the whole public interface. Every other module is private.
+"""
+
+import lazy_loader as _lazy_loader
+
+# The names are listed in __init__.pyi and imported on first use, so that `attrition --help` starts at once.
+__getattr__, __dir__, __all__ = _lazy_loader.attach_stub(__name__, __file__)

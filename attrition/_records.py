@@ -99,6 +99,8 @@ class Verdict(Record):
     evidence: str = ""
     spans: tuple[tuple[int, int], ...] = ()
     """Where the evidence is in the turn's answer, as code-point offsets."""
+    judged: bool = False
+    """Whether a model decided. Its score out of 10 is then `score * 10`, and `evidence` is its reason."""
 
 
 class Turn(Record):

@@ -79,6 +79,8 @@ class Constraint(Extension):
     _kind = "constraint"
     Args: ClassVar[Any] = Any
     """A type that pydantic checks the arguments against. The methods get them as plain JSON."""
+    noun: ClassVar[str] = ""
+    """Completes "my rule about ...". Without one, the id is used."""
     judged: ClassVar[bool] = False
     """Whether a judge model decides, from `criterion`, in place of `check`."""
     combines: ClassVar[bool] = False

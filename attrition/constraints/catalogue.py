@@ -10,6 +10,7 @@ from attrition._records import Json, Rule
 from attrition._registry import blaming, lookup
 from attrition.constraints import characters, edges, judged, layout, vocabulary
 from attrition.constraints.base import Constraint
+from attrition.constraints.cello import live  # noqa: F401 - importing it registers the opt-in groups
 
 STANDARD_GROUPS = tuple(
     group.id
@@ -21,23 +22,22 @@ STANDARD_GROUPS = tuple(
 )
 
 
+_instances: dict[type[Constraint], Constraint] = {}
+
+
 def constraint(group: str) -> Constraint:
-    return _instance(lookup(Constraint, group))
+    cls = lookup(Constraint, group)
+    return _instances.get(cls) or _instances.setdefault(cls, cls())
 
 
 @cache
-def _instance(cls: type[Constraint]) -> Constraint:
-    return cls()
-
-
-@cache
-def _adapter(cls: type[Constraint]) -> TypeAdapter[Any]:
-    return TypeAdapter(cls.Args)
+def _adapter(group: Constraint) -> TypeAdapter[Any]:
+    return TypeAdapter(group.Args)
 
 
 def checked_args(group: str, args: Json) -> Json:
     """The arguments as plain JSON, or an `InputError` that says what is wrong with them."""
-    adapter = _adapter(lookup(Constraint, group))
+    adapter = _adapter(constraint(group))
     try:
         return adapter.dump_python(adapter.validate_python(args), mode="json")
     except ValidationError as error:

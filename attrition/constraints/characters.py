@@ -37,6 +37,7 @@ class _ShareOfCapitals(Settings):
 @register
 class Case(Constraint):
     id = "case"
+    noun = "capital letters"
     Args = Annotated[_OneCase | _ShareOfCapitals, Field(discriminator="mode")]
 
     def draw(self, draw: Draw) -> Json:
@@ -78,6 +79,7 @@ class Case(Constraint):
 @register
 class Punctuation(Constraint):
     id = "punctuation"
+    noun = "punctuation"
     combines = True
 
     class Args(Settings):

@@ -117,6 +117,7 @@ class _Edge(Constraint):
 @register
 class StartWith(_Edge):
     id = "startwith"
+    noun = "how to start"
     at_start = True
 
     def shape(self, args: Json, draft: Draft) -> None:
@@ -126,6 +127,7 @@ class StartWith(_Edge):
 @register
 class EndWith(_Edge):
     id = "endwith"
+    noun = "how to end"
     at_start = False
 
     def shape(self, args: Json, draft: Draft) -> None:

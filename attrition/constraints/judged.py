@@ -18,6 +18,7 @@ _READERS = {
 @register
 class Emotion(Constraint):
     id = "emotion"
+    noun = "the tone"
     judged = True
 
     class Args(Settings):
@@ -37,6 +38,7 @@ class Emotion(Constraint):
 @register
 class ReaderAge(Constraint):
     id = "reader_age"
+    noun = "the reader's age"
     judged = True
 
     class Args(Settings):
@@ -55,6 +57,7 @@ class ReaderAge(Constraint):
 @register
 class Style(Constraint):
     id = "style"
+    noun = "the writing style"
     judged = True
 
     class Args(Settings):

@@ -33,6 +33,7 @@ def _amount(number: int, unit: str) -> str:
 @register
 class Format(Constraint):
     id = "format"
+    noun = "the format"
 
     class Args(Settings):
         mode: FormatMode
@@ -65,6 +66,7 @@ class Format(Constraint):
 @register
 class Bullets(Constraint):
     id = "countableItems"
+    noun = "bullet points"
 
     class Args(Settings):
         num: int = Field(ge=0, le=MAX_NUMBER, strict=True)
@@ -90,6 +92,7 @@ class Bullets(Constraint):
 @register
 class Length(Constraint):
     id = "length"
+    noun = "the length"
     combines = True
 
     class Args(Settings):

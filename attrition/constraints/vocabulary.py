@@ -43,6 +43,7 @@ def _counts(counts: dict[str, int]) -> str:
 @register
 class Existence(Constraint):
     id = "existence"
+    noun = "which terms to use and how often"
     Args = Annotated[dict[Text, Annotated[int, Field(ge=0, le=MAX_NUMBER, strict=True)]], Field(min_length=1)]
     combines = True
 
@@ -95,6 +96,7 @@ class Existence(Constraint):
 @register
 class Forbidden(Constraint):
     id = "forbidden"
+    noun = "which terms to avoid"
     Args = Annotated[list[Text], Field(min_length=1)]
     combines = True
 

@@ -86,8 +86,8 @@ def _wrapper(data: Any, columns: Sequence[str]) -> str | None:
 
 def _row(data: Any, line: int, source: str, columns: Sequence[str], main: str | None) -> Row:
     if main and isinstance(data, str):
-        if (name := re.match(r"(\w+):\S", data)) and name[1] in columns:
-            raise problem(source, line, f"put a space after '{name[1]}:', or YAML reads it as part of the text.")
+        if (glued := re.match(r"(\w+):\S", data)) and glued[1] in columns:
+            raise problem(source, line, f"put a space after '{glued[1]}:', or YAML reads it as part of the text.")
         return Row({main: data}, line, source)
     if not isinstance(data, dict):
         found = {type(None): "nothing", list: "a list", str: "text", bool: "true or false"}.get(type(data), "a number")

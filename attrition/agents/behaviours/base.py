@@ -1,0 +1,73 @@
+"""The one way to declare a user behaviour."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import Any, ClassVar
+
+from pydantic import BaseModel, ConfigDict
+
+from attrition._records import Json, Rule, Turn
+from attrition._registry import Extension
+from attrition.trackers.proposals import Proposal
+
+
+@dataclass(frozen=True)
+class View:
+    """The session so far, as a behaviour sees it before a turn. Only `state` may be changed."""
+
+    session: int
+    turn: int
+    """The turn about to be played."""
+    rng: Random
+    """The only randomness that replays."""
+    state: dict[str, Json]
+    """The behaviour's own JSON. What `propose` leaves here is saved with the transition."""
+    turns: Sequence[Turn]
+    topic: str | None
+    """The key of the active topic, as text."""
+    stacks: Mapping[str, Sequence[Rule]]
+    """The rules of each topic so far, by its key."""
+    patience: int | None
+    data: Mapping[str, Json]
+    """What the scenario fixed when the session opened, such as the persona."""
+    memory: Mapping[str, Json]
+    """The scenario's own running state."""
+
+    @property
+    def last(self) -> Turn | None:
+        return self.turns[-1] if self.turns else None
+
+    @property
+    def stack(self) -> Sequence[Rule]:
+        return self.stacks.get(self.topic or "", ())
+
+
+class Behaviour(Extension):
+    """A graph node that runs before a turn and proposes something. Subclass it, give it an `id`, and `@register` it.
+
+    One instance serves every session, so keep what changes in `view.state`, never on `self`.
+    """
+
+    _kind = "behaviour"
+    scenarios: ClassVar[tuple[str, ...]] = ("evolve",)
+    """The kinds of run that it can take part in."""
+    Settings: ClassVar[type[BaseModel]]
+    """A pydantic model of what a scenario file may set."""
+
+    def __init__(self, settings: Any = None) -> None:
+        self.settings: Any = self.Settings() if settings is None else settings
+
+    def trigger(self, view: View) -> bool:
+        """Whether the node runs before this turn."""
+        return True
+
+    def propose(self, view: View) -> Proposal | None:
+        raise NotImplementedError(f"{self.id} does not define propose()")
+
+
+class _NoSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+Behaviour.Settings = _NoSettings

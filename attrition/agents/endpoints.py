@@ -1,0 +1,120 @@
+"""The settings of one model: the assistant, the simulated user or the judge."""
+
+import re
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field, JsonValue, model_validator
+
+from attrition._records import Usage
+from attrition.agents.secrets import names_variable
+from attrition.constraints.ranges import Settings, Text
+
+OPENAI_URL = "https://api.openai.com/v1"
+OPENAI_KEY_VARIABLE = "OPENAI_API_KEY"
+_SECRET_NAME = re.compile(r"auth|key|token|secret|cookie|password", re.IGNORECASE)
+_SECRET_FIELD = re.compile(r"(api[_-]?key|(access|auth)[_-]?token|secret|password)$", re.IGNORECASE)
+
+
+def checked_url(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        valid = names_variable(url) or (parts.scheme in ("http", "https") and parts.hostname and parts.port != 0)
+    except ValueError:
+        valid = False
+    if not valid:
+        raise ValueError("it must be a URL that starts with http:// or https://")
+    return url
+
+
+def _variable_name(name: str) -> str:
+    if not re.fullmatch(r"([A-Za-z_]\w*)?", name, re.ASCII):
+        raise ValueError("give the name of an environment variable, not the key itself")
+    return name
+
+
+def _without_secrets(headers: dict[str, str]) -> dict[str, str]:
+    for name, value in headers.items():
+        if _SECRET_NAME.search(name) and not names_variable(value):
+            raise ValueError(f"settings are stored with the run, so take {name} from the environment: ${{VARIABLE}}")
+    return headers
+
+
+def _without_secret_fields(body: dict[str, JsonValue]) -> dict[str, JsonValue]:
+    _without_secrets({name: str(value) for name, value in body.items() if _SECRET_FIELD.search(name)})
+    return body
+
+
+Url = Annotated[str, AfterValidator(checked_url)]
+Body = Annotated[dict[str, JsonValue], AfterValidator(_without_secret_fields)]
+
+
+class Price(Settings):
+    """For a million tokens, in any one currency."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+
+    def of(self, usage: Usage) -> float:
+        return (usage.input_tokens * self.input + usage.output_tokens * self.output) / 1e6
+
+
+class Http(Settings):
+    """Any endpoint that takes and gives JSON."""
+
+    url: Url
+    body: Body
+    """With the placeholders {{message}}, {{messages}}, {{system}}, {{thread_id}} and {{tools}}."""
+    reply_path: Text
+    """Where the text is in the response, such as `choices.0.text`."""
+    tool_calls_path: str | None = None
+    """Where the calls are that the assistant waits for an answer to."""
+    actions_path: str | None = None
+    """Where the calls are that the assistant made to its own tools."""
+
+    def uses(self, placeholder: str) -> bool:
+        return re.search(rf"\{{\{{\s*{placeholder}\s*\}}\}}", f"{self.url} {self.body}") is not None
+
+    @model_validator(mode="after")
+    def _carries_the_conversation(self) -> Self:
+        known = {"message", "messages", "system", "thread_id", "tools"}
+        if unknown := sorted(set(re.findall(r"\{\{\s*(\w+)\s*\}\}", f"{self.url} {self.body}")) - known):
+            raise ValueError(f"unknown placeholder {{{{{unknown[0]}}}}}; choose from {', '.join(sorted(known))}")
+        if not (self.uses("messages") or (self.uses("message") and self.uses("thread_id"))):
+            raise ValueError("the body needs {{messages}}, or else {{message}} and {{thread_id}}")
+        return self
+
+
+class Endpoint(Settings):
+    model: Text | None = None
+    base_url: Url | None = None
+    api_key_env: Annotated[str, AfterValidator(_variable_name)] | None = None
+    headers: Annotated[dict[str, str], AfterValidator(_without_secrets)] = Field(default_factory=dict)
+    temperature: float | None = Field(None, ge=0)
+    max_tokens: int | None = Field(None, ge=1)
+    max_tokens_field: Literal["max_tokens", "max_completion_tokens"] | None = None
+    """Without it: `max_completion_tokens` at OpenAI's own address, and `max_tokens` elsewhere."""
+    extra_body: Body = Field(default_factory=dict)
+    api: Literal["chat", "responses"] = "chat"
+    timeout: float | None = Field(None, gt=0)
+    """Seconds for one try. Without it: 180, or 900 for a local model."""
+    retries: int = Field(12, ge=0)
+    requests_per_minute: float | None = Field(None, gt=0)
+    price: Price | None = None
+    http: Http | None = None
+    keeps_history: bool | None = None
+    can_rewind: bool | None = None
+
+    @property
+    def given(self) -> bool:
+        return bool(self.model or self.http)
+
+    @property
+    def scheme(self) -> str:
+        """One of openai, local, python, object and http."""
+        prefix, colon, _ = (self.model or "").partition(":")
+        return "http" if self.http else prefix if colon and prefix in ("local", "python", "object") else "openai"
+
+    @property
+    def name(self) -> str:
+        return self.model or (urlsplit(self.http.url).netloc.rpartition("@")[2] if self.http else "")

@@ -1,0 +1,60 @@
+"""Loading the plugins that the user names."""
+
+import hashlib
+import importlib.util
+import sys
+from dataclasses import dataclass
+from importlib.metadata import entry_points
+from pathlib import Path
+from types import ModuleType
+
+from attrition._errors import InputError
+from attrition._registry import ENTRY_POINT_GROUP, registered
+from attrition.agents.targets.in_process import import_from_here
+from attrition.constraints.base import Constraint
+
+
+@dataclass(frozen=True)
+class Plugin:
+    spec: str
+    name: str
+    """The same wherever the file is: its stem, or the module's name."""
+    digest: str
+    groups: tuple[str, ...]
+    """The constraints that it defines."""
+
+
+def plugin_name(spec: str) -> str:
+    return Path(spec).stem if _is_file(spec) else spec
+
+
+def _is_file(spec: str) -> bool:
+    return spec.endswith(".py") or "/" in spec or "\\" in spec
+
+
+def load_plugin(spec: str) -> Plugin:
+    """Import a file, a module or an entry point by name. Importing it registers what it defines."""
+    if _is_file(spec) and not Path(spec).is_file():
+        raise InputError(f"the plugin file {spec} does not exist")
+    try:
+        module = _run_file(Path(spec)) if _is_file(spec) else _import(spec)
+    except (Exception, SystemExit) as error:
+        raise InputError(f"the plugin {spec} failed to load: {type(error).__name__}: {error}") from None
+    source = Path(module.__file__).read_bytes() if module.__file__ else b""
+    own = f"{module.__name__}."
+    groups = tuple(name for name, cls in registered(Constraint).items() if f"{cls.__module__}.".startswith(own))
+    return Plugin(spec, plugin_name(spec), hashlib.sha256(source).hexdigest(), groups)
+
+
+def _import(name: str) -> ModuleType:
+    installed = entry_points(group=ENTRY_POINT_GROUP, name=name)
+    return import_from_here(next((entry.module for entry in installed), name))
+
+
+def _run_file(path: Path) -> ModuleType:
+    module = ModuleType(f"attrition_plugin_{path.stem}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
+    # Compiled afresh: cached bytecode goes by the second, and would hide a quick edit from a replay.
+    exec(compile(importlib.util.decode_source(path.read_bytes()), str(path), "exec", dont_inherit=True), vars(module))
+    return module

@@ -1,0 +1,65 @@
+"""Keeping keys out of files, logs and messages."""
+
+import json
+import os
+import re
+from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit, urlunsplit
+
+from attrition._errors import InputError
+
+HIDDEN = "REDACTED"
+# Shorter values are placeholders such as "EMPTY" or "ollama", and hiding them would damage ordinary text.
+_SHORTEST_SECRET = 8
+_PUBLIC_PARAMETERS = frozenset(("api-version", "api_version", "version"))
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+_known: set[str] = set()
+
+
+def remember(secret: str) -> str:
+    if len(secret) >= _SHORTEST_SECRET:
+        _known.update((secret, quote(secret, safe=""), json.dumps(secret)[1:-1], secret.replace("/", r"\/")))
+    return secret
+
+
+def redact(text: str) -> str:
+    for secret in sorted(_known, key=len, reverse=True):
+        text = text.replace(secret, HIDDEN)
+    return text
+
+
+def from_environment(variable: str) -> str:
+    value = remember(os.environ.get(variable, "").strip())
+    if not (value.isascii() and value.isprintable()):
+        raise InputError(f"the value of {variable} has characters that a header cannot carry")
+    return value
+
+
+def expand(template: str) -> str:
+    """Fill in each ${VARIABLE}."""
+
+    def value(match: re.Match[str]) -> str:
+        if not (found := from_environment(match[1])):
+            raise InputError(f"the environment variable {match[1]} is not set")
+        return found
+
+    return _VARIABLE.sub(value, template)
+
+
+def names_variable(text: str) -> bool:
+    return _VARIABLE.search(text) is not None
+
+
+def public_url(url: str) -> str:
+    """The URL without its password and query values, any of which may be a key."""
+    parts = urlsplit(url)
+    credentials, at, host = parts.netloc.rpartition("@")
+    if at and not names_variable(credentials):
+        for secret in credentials.split(":", 1):
+            remember(unquote(secret))
+        credentials = HIDDEN
+    query = parse_qsl(parts.query, keep_blank_values=True)
+    for index, (name, value) in enumerate(query):
+        if name not in _PUBLIC_PARAMETERS and value and not names_variable(value):
+            remember(value)
+            query[index] = (name, HIDDEN)
+    return redact(urlunsplit(parts._replace(netloc=credentials + at + host, query=urlencode(query, safe="${}"))))

@@ -1,0 +1,1 @@
+"""Private. Wording a turn: templates, and verified paraphrases of them."""

@@ -1,0 +1,132 @@
+"""Wording a turn from templates, so that the messages alone give the whole stack."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+
+from attrition._records import Change, Instruction, Json, Topic, Voice
+from attrition._registry import blaming
+from attrition.agents.synthesis.voices import FRAMES, Frames
+from attrition.constraints.catalogue import constraint
+from attrition.constraints.reading import structured_format
+
+_INSIDE = {
+    "json": ("the text in the JSON string values, not the keys or syntax", "string value", "keys"),
+    "xml": ("the text inside the XML elements, not the tags", "element's text", "tags"),
+    "html": ("the visible text inside the HTML, not the tags", "block element or list item", "tags"),
+    "csv": ("the text in the CSV cells, header included, not the separators", "cell", ""),
+}
+_BULLETS_INSIDE = {
+    "json": 'Write each bullet as a line that starts with "- " inside a string value.',
+    "xml": 'Write each bullet as a line that starts with "- " inside an element.',
+    "html": 'Write each bullet as an <li> element, or as a line that starts with "- " inside a <pre>.',
+    "csv": 'Write each bullet as a line that starts with "- " inside a cell.',
+}
+
+
+@dataclass(frozen=True)
+class Wording:
+    """One message in parts. Only `request` may be paraphrased; the rest is always sent as it is."""
+
+    request: str
+    fine_print: str = ""
+    source: str = ""
+
+    def text(self, request: str | None = None) -> str:
+        return "\n\n".join(filter(None, (sentences(request or self.request, self.fine_print), self.source)))
+
+
+def sentences(*parts: str) -> str:
+    return " ".join(filter(None, parts))
+
+
+def topic_name(topic: Topic) -> str:
+    return topic.title or f"my earlier question, “{topic.prompt}”"
+
+
+def rule_noun(group: str) -> str:
+    return constraint(group).noun or group.replace("_", " ")
+
+
+def request_for(group: str, args: Json, rng: Random) -> str:
+    found = constraint(group)
+    with blaming(found):
+        return rng.choice(found.wordings(args))
+
+
+def amendments_for(change: Change) -> Sequence[str]:
+    found = constraint(change.id)
+    with blaming(found):
+        return found.amendments(change.previous, change.args) if change.kind == "modify" else ()
+
+
+def word_turn(
+    instruction: Instruction,
+    topic: Topic,
+    voice: Voice,
+    rng: Random,
+    *,
+    first: bool = False,
+    say_scope: bool = False,
+    name_topic: bool = False,
+    say: str = "",
+    changes_said: bool = False,
+) -> Wording:
+    """`say` stands before the changes; with `changes_said` it is all that is said of them."""
+    frames = FRAMES[voice]
+    parts = []
+    if instruction.move == "new":
+        prompt = topic.prompt + ("." if topic.prompt[-1].isalnum() else "")
+        parts += [rng.choice(frames.opening if first else frames.new_topic), prompt]
+    elif instruction.move == "return" or name_topic:
+        parts.append(rng.choice(frames.back).format(title=topic_name(topic)))
+    parts.append(say)
+    if not changes_said:
+        parts += [_word_change(change, frames, rng, instruction.move == "new") for change in instruction.changes]
+    asks_for_a_version = say or instruction.move == "new" or any(c.kind != "remove" for c in instruction.changes)
+    if not asks_for_a_version:
+        parts.append(rng.choice(frames.again))
+    notes = [] if changes_said else [_fine_print(change) for change in instruction.changes]
+    scope = rng.choice(frames.scope) if say_scope else ""
+    source = f"Here is the text that I have:\n{topic.source}" if topic.source and instruction.move == "new" else ""
+    return Wording(sentences(*parts), sentences(*notes, _structure_note(instruction), scope), source)
+
+
+def _word_change(change: Change, frames: Frames, rng: Random, opens_topic: bool) -> str:
+    if change.kind == "add":
+        frame = rng.choice(frames.first_rule if opens_topic else frames.add)
+        return frame.format(new=request_for(change.id, change.args, rng))
+    if amendments := amendments_for(change):
+        return rng.choice(frames.amend).format(new=rng.choice(amendments))
+    old = request_for(change.id, change.previous, rng)
+    if change.kind == "remove":
+        return rng.choice(frames.remove).format(old=old)
+    return rng.choice(frames.modify).format(old=old, new=request_for(change.id, change.args, rng))
+
+
+def _fine_print(change: Change) -> str:
+    if change.kind == "remove":
+        return ""
+    group = constraint(change.id)
+    with blaming(group):
+        note = group.fine_print(change.args)
+        return "" if change.kind == "modify" and note == group.fine_print(change.previous) else note
+
+
+def _structure_note(instruction: Instruction) -> str:
+    """Said whenever a change makes a structured format meet another rule."""
+    structure = structured_format(instruction.rules)
+    changed = {change.id for change in instruction.changes if change.kind != "remove"}
+    rules = [rule for rule in instruction.rules if rule.id != "format" and changed & {"format", rule.id}]
+    if not (structure and rules):
+        return ""
+    inside, piece, markup = _INSIDE[structure]
+    notes = [f"{'My other rules here are' if 'format' in changed else 'That rule is'} about {inside}."]
+    for rule in rules:
+        if rule.id == "countableItems":
+            notes.append(_BULLETS_INSIDE[structure])
+        elif rule.id == "length" and rule.args["mode"] != "word":
+            notes.append(f"Each {piece} counts as a block of its own, with a blank line after it.")
+        elif rule.id == "forbidden" and markup:
+            notes.append(f"Terms that I have banned must stay out of the {markup} too.")
+    return sentences(*dict.fromkeys(notes))

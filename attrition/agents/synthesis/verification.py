@@ -1,0 +1,145 @@
+"""Whether a message that was not made from a template says what its turn checks."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+import regex
+
+from attrition._records import Change, Instruction, Json, Topic
+from attrition.agents.synthesis.cues import UNORDERED, cues
+from attrition.agents.synthesis.templates import amendments_for, rule_noun, sentences, topic_name
+from attrition.constraints.catalogue import describe
+from attrition.constraints.counting import has_text
+from attrition.constraints.keywords import contains
+
+_NEW_TOPIC = regex.compile(
+    r"(?i)\b(?:new|different|another|separate|fresh|chang\w+ (?:of|the)|switch\w*)"
+    r" (?:topic|subject|question|matter)s?\b"
+    r"|\bsomething (?:else|different|new)\b|\bunrelated\b"
+)
+_RETURN = regex.compile(r"(?i)\b(?:back to|return\w* to|revisit\w*)\b")
+_NOT_THE_USER = regex.compile(
+    r"(?i)\b(?:paraphras\w+|rewritten|reworded|rephras\w+|persona|as an ai|language model|the user|original message"
+    r"|here(?:'s|’s| is| are| you go)|certainly|of course|i(?:'ll|’ll| will))\b|^\W*sure\b|\b(?:note|answer|assistant):"
+    r"|```|</?\w+>|\{\s*\"|^\s*(?:[-*#]|\d+\.) ",
+    regex.MULTILINE,
+)
+_CONTENT_WORD = regex.compile(r"\p{L}{4,}|[\p{Han}\p{Hiragana}\p{Katakana}]|\p{N}+")
+_SHARE_OF_A_PROMPT = 0.6
+_ROOM_FOR_VOICE = 160
+
+
+def plain_change(change: Change) -> str:
+    if change.kind == "add":
+        return f"Please {describe(change.id, change.args)}."
+    if amendments := amendments_for(change):
+        return f"Please {amendments[0]}."
+    asked = f"I asked you to {describe(change.id, change.previous)}."
+    if change.kind == "remove":
+        return f"{asked} Drop that rule."
+    return f"{asked} Instead, {describe(change.id, change.args)}."
+
+
+def plain_request(instruction: Instruction, topic: Topic, first: bool) -> str:
+    """The turn's request with no voice at all: what a paraphrase starts from and is held to."""
+    lead = {
+        "new": sentences("" if first else "New topic.", topic.prompt),
+        "return": f"Back to {topic_name(topic)}.",
+        "stay": "",
+    }[instruction.move]
+    return sentences(lead, *map(plain_change, instruction.changes))
+
+
+def _share_kept(original: str, text: str) -> float:
+    stems, kept = ({word[:5] for word in _CONTENT_WORD.findall(part.casefold())} for part in (original, text))
+    return len(stems & kept) / len(stems) if stems else float(original.casefold() in text.casefold())
+
+
+def names_topic(text: str, topic: Topic, *, returning: bool) -> bool:
+    if returning:
+        return _share_kept(topic.title or topic.prompt, text) == 1
+    return _share_kept(topic.prompt, text) >= _SHARE_OF_A_PROMPT
+
+
+def _leaves(args: Json) -> Iterator[str]:
+    if isinstance(args, dict):
+        for key, value in args.items():
+            yield from (key, *_leaves(value))
+    elif isinstance(args, list):
+        for value in args:
+            yield from _leaves(value)
+    elif isinstance(args, str):
+        yield args
+
+
+def _missing_value(text: str, plain: str, args: Json) -> str | None:
+    """A text value of the rule that the plain wording has and `text` has not."""
+    values = args.values() if isinstance(args, dict) and "mode" in args else [args]
+    for value in (leaf for part in values for leaf in _leaves(part)):
+        has = contains if has_text(value) else str.__contains__
+        if has(plain, value) and not has(text, value) and not (isinstance(args, dict) and value == args.get("mode")):
+            return value
+    return None
+
+
+def _ordered(found: list[str]) -> list[str]:
+    return [cue for cue, _ in groupby(cue for cue in found if cue not in UNORDERED)]
+
+
+def fault_in_paraphrase(text: str, instruction: Instruction, topic: Topic, first: bool) -> str | None:
+    """Why `text` may not be sent in place of the plain request, or None if it may."""
+    plain = plain_request(instruction, topic, first)
+    if not text or len(text) > 1.5 * len(plain) + _ROOM_FOR_VOICE:
+        return "it is empty or much longer than the original"
+    if len(_NOT_THE_USER.findall(text)) > len(_NOT_THE_USER.findall(plain)):
+        return "it holds an answer or notes, not only the user's message"
+    about = {"new": topic.prompt, "return": topic.title or topic.prompt, "stay": ""}[instruction.move]
+    if about and not names_topic(text, topic, returning=instruction.move == "return"):
+        return "it does not name the topic"
+    rest = regex.sub(rf"(?i)[“\"]?{regex.escape(about)}[”\"]?", " ", text, count=1) if about else text
+    if bool(_NEW_TOPIC.search(rest)) != (instruction.move == "new") and not first:
+        return "it must call the topic new if, and only if, the original does"
+    if bool(_RETURN.search(rest)) != (instruction.move == "return"):
+        return 'it must say "back to" a topic if, and only if, the original does'
+    return _fault_in_changes(_RETURN.sub(" ", _NEW_TOPIC.sub(" ", rest)), instruction, about)
+
+
+def _fault_in_changes(text: str, instruction: Instruction, about: str) -> str | None:
+    plain = sentences(*map(plain_change, instruction.changes))
+    for change in instruction.changes:
+        if value := _missing_value(text, plain, change.args) or _missing_value(text, plain, change.previous):
+            return f"it leaves out {value!r}"
+    wanted = cues(plain)
+    # A reworded question may repeat the question's own cues.
+    harmless = set(cues(about)) - set(wanted)
+    found = [cue for cue in cues(text) if cue not in harmless]
+    if _ordered(found) != _ordered(wanted):
+        return "its values, directions or their order differ from the original's, or it adds a rule"
+    withdraws = UNORDERED.intersection(found)
+    if "replace" in wanted:
+        withdraws -= {"drop"}
+    if withdraws != UNORDERED.intersection(wanted):
+        return "it must withdraw or replace a rule if, and only if, the original does"
+    return None
+
+
+def states_change(text: str, change: Change) -> bool:
+    """Whether a person's own message asks for `change`. It need not quote values or name the rule it replaces."""
+    found = cues(text)
+    if change.kind == "remove":
+        old = describe(change.id, change.previous)
+        names_it = set(cues(old)) & set(found) - {"not"} or contains(text, rule_noun(change.id).removeprefix("the "))
+        return "drop" in found and bool(names_it)
+    plain = next(iter(amendments_for(change)), None) or describe(change.id, change.args)
+    if _missing_value(text, plain, change.args) or _missing_value(text, plain, change.previous):
+        return False
+    wanted = cues(plain)
+    if "over" in wanted:
+        wanted = [cue for cue in wanted if cue != "over" and not cue.isdigit()]
+    needed = [cue for cue in wanted if not cue.startswith('"') and cue not in ("band", "3 percentage point")]
+    if not all(cue in found for cue in needed):
+        return False
+    allowed = {*wanted, *(cues(describe(change.id, change.previous)) if change.kind == "modify" else ())}
+    if change.kind == "modify":
+        allowed.add("drop")
+    return not {"not", "drop", "less", "more", "bound", "roughly"}.intersection(found) - allowed

@@ -1,0 +1,166 @@
+"""Python objects as targets: functions, LangChain models and runnables, and compiled LangGraph apps."""
+
+import asyncio
+import contextlib
+import importlib
+import inspect
+import os
+import sys
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
+from types import ModuleType
+from typing import Any
+
+from langchain_core.messages import AIMessage, BaseMessage, convert_to_messages
+from langchain_core.runnables import Runnable, RunnableConfig
+from langgraph.pregel import Pregel
+
+from attrition._errors import InputError
+from attrition._records import Message, Reply
+from attrition.agents.failures import Misconfigured
+from attrition.agents.targets import wire
+from attrition.agents.targets.base import Request, Target
+
+
+def import_from_here(module: str) -> ModuleType:
+    """Import a module as `python -c` would, with the current folder on the path."""
+    if os.getcwd() not in sys.path:
+        sys.path.insert(0, os.getcwd())
+    importlib.invalidate_caches()
+    return importlib.import_module(module)
+
+
+def load_object(spec: str) -> object:
+    """The object named by MODULE:ATTR."""
+    module, _, attributes = spec.partition(":")
+    if not (module and attributes):
+        raise InputError(f"cannot read {spec!r}: write python:MODULE:ATTR")
+    try:
+        found: object = import_from_here(module.removesuffix(".py").replace("/", "."))
+        for attribute in attributes.split("."):
+            found = getattr(found, attribute)
+    except (Exception, SystemExit) as error:
+        raise InputError(f"cannot load python:{spec}: {type(error).__name__}: {error}") from None
+    return found
+
+
+def as_target(thing: object) -> Target:
+    if isinstance(thing, type) and issubclass(thing, Target):
+        return thing()
+    if isinstance(thing, Target):
+        return thing
+    if isinstance(thing, Pregel):
+        return _LangGraphApp(thing)
+    if isinstance(thing, Runnable):
+        return _LangChainRunnable(thing)
+    if callable(thing):
+        return _Function(thing)
+    raise InputError(f"a {type(thing).__name__} is no target: give a function, a runnable, a LangGraph app or a Target")
+
+
+def as_reply(result: object) -> Reply:
+    if isinstance(result, Reply):
+        return result.model_copy(update={"text": wire.clean(result.text), "reasoning": wire.clean(result.reasoning)})
+    if result is None or isinstance(result, str):
+        return Reply(text=wire.clean(result))
+    if isinstance(result, AIMessage):
+        calls = [*result.tool_calls, *result.invalid_tool_calls]
+        message = {**result.additional_kwargs, "content": result.content, "tool_calls": calls}
+        return wire.reply_of(message, result.response_metadata.get("finish_reason"), result.usage_metadata)
+    if isinstance(result, Mapping) and result.keys() & {"content", "tool_calls"}:
+        return wire.reply_of(result, result.get("finish_reason"), result.get("usage"))
+    raise Misconfigured(f"it returned a {type(result).__name__}, not a string, a message or a dict with 'content'")
+
+
+async def in_thread(function: Callable[[], object]) -> object:
+    """Run blocking code in a daemon thread: a pool would cap concurrency, and a stuck call would block the exit."""
+    future: Future[object] = Future()
+    future.set_running_or_notify_cancel()
+
+    def work() -> None:
+        try:
+            future.set_result(function())
+        except (StopIteration, SystemExit) as error:  # asyncio cannot pass these on as ordinary errors.
+            future.set_exception(RuntimeError(repr(error)))
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    return await asyncio.wrap_future(future)
+
+
+class _Function(Target):
+    def __init__(self, function: Callable[..., object]) -> None:
+        self._function = function
+        self._extras: list[str] = []
+        with contextlib.suppress(ValueError):  # Built-in functions have no signature.
+            self._extras = [name for name in ("thread_id", "tools") if name in inspect.signature(function).parameters]
+        self.keeps_history = getattr(function, "keeps_history", False)
+        self.can_rewind = getattr(function, "can_rewind", False)
+
+    async def reply(self, request: Request) -> Reply:
+        if request.tools and "tools" not in self._extras:
+            raise Misconfigured("there are tools to offer, but the function has no `tools` parameter")
+        messages = list(map(wire.chat_message, request.messages))
+        extras = {name: getattr(request, name) for name in self._extras}
+        result: object
+        if inspect.iscoroutinefunction(self._function):
+            result = self._function(messages, **extras)
+        else:
+            result = await in_thread(lambda: self._function(messages, **extras))
+        return as_reply(await result if inspect.isawaitable(result) else result)
+
+
+def _langchain_messages(messages: Sequence[Message]) -> list[BaseMessage]:
+    return convert_to_messages(
+        [{**(plain := wire.chat_message(m)), "content": plain["content"] or ""} for m in messages]
+    )
+
+
+def _config(request: Request) -> RunnableConfig:
+    return {"configurable": {"thread_id": request.thread_id, "session_id": request.thread_id}}
+
+
+class _LangChainRunnable(Target):
+    def __init__(self, runnable: Runnable[Any, Any]) -> None:
+        self._runnable = runnable
+        # RunnableWithMessageHistory and its like ask for the id that they keep the history under.
+        self.keeps_history = any(spec.id in ("session_id", "thread_id") for spec in runnable.config_specs)
+        self.can_rewind = True
+
+    async def reply(self, request: Request) -> Reply:
+        runnable = self._runnable
+        if request.tools:
+            if not hasattr(runnable, "bind_tools"):
+                raise Misconfigured("there are tools to offer, but the runnable has no bind_tools")
+            runnable = runnable.bind_tools(list(request.tools))
+        messages = _langchain_messages(request.messages[request.seen if self.keeps_history else 0 :])
+        return as_reply(await runnable.ainvoke(messages, _config(request)))
+
+
+class _LangGraphApp(Target):
+    """An app whose state has `messages`. With a checkpointer it keeps the history itself."""
+
+    def __init__(self, app: Pregel[Any, Any, Any, Any]) -> None:
+        self._app = app
+        self.keeps_history = bool(app.checkpointer)
+        # Its state may hold more than messages, so only its owner can say that a new thread can take over.
+        self.can_rewind = False
+
+    async def reply(self, request: Request) -> Reply:
+        if request.tools:
+            raise Misconfigured("there are tools to offer, but a LangGraph app can only use its own")
+        state = {"messages": _langchain_messages(request.messages[request.seen if self.keeps_history else 0 :])}
+        try:
+            result = await self._app.ainvoke(state, _config(request))
+        except NotImplementedError:  # Its checkpointer only blocks, and says so before anything runs.
+            result = await in_thread(lambda: self._app.invoke(state, _config(request)))
+        messages = result.get("messages") if isinstance(result, Mapping) else None
+        if not messages:
+            raise Misconfigured("the LangGraph app's state has no `messages`; wrap the app in a function")
+        messages = convert_to_messages(messages)
+        asked_at = max((index for index, message in enumerate(messages) if message.type == "human"), default=-1)
+        replies = [as_reply(message) for message in messages[asked_at + 1 :] if isinstance(message, AIMessage)]
+        actions = tuple(call for reply in replies for call in reply.tool_calls)
+        return (replies[-1] if replies else Reply()).model_copy(update={"tool_calls": (), "actions": actions})

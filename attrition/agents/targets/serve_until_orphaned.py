@@ -1,0 +1,28 @@
+"""Script: `transformers serve`, ending when its standard input closes, so that even a killed run leaves no server."""
+
+import importlib
+import os
+import sys
+import threading
+
+
+def _exit_with_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)
+
+
+def main(model: str, host: str, port: str) -> None:
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    try:
+        config = importlib.import_module("transformers").AutoConfig.from_pretrained(model, trust_remote_code=False)
+    except (OSError, ValueError) as error:
+        sys.exit(str(error).splitlines()[0])
+    print(f"context window: {getattr(config, 'max_position_embeddings', None)}", flush=True)
+    sys.argv = ["transformers", "serve", model, "--host", host, "--port", port]
+    # Not its main(), which first asks the network for newer releases.
+    importlib.import_module("transformers.cli.transformers").app()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

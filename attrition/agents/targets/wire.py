@@ -1,0 +1,130 @@
+"""Messages and replies in OpenAI's JSON forms."""
+
+import json
+from collections.abc import Mapping, Sequence
+
+from attrition._records import EndReason, Json, Message, Reply, ToolCall, Usage
+from attrition.agents.failures import Rejected
+from attrition.agents.secrets import redact
+from attrition.constraints.reading import well_formed
+
+# Some servers reject an empty message.
+EMPTY_ANSWER = "(no reply)"
+
+
+def clean(text: object) -> str:
+    return redact(well_formed(text)) if isinstance(text, str) else ""
+
+
+def chat_message(message: Message) -> dict[str, Json]:
+    if message.tool_calls:
+        calls = [
+            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": _valid(call.arguments)}}
+            for call in message.tool_calls
+        ]
+        return {"role": message.role, "content": message.content or None, "tool_calls": calls}
+    if message.tool_call_id:
+        return {"role": message.role, "content": message.content, "tool_call_id": message.tool_call_id}
+    return {"role": message.role, "content": message.content or EMPTY_ANSWER}
+
+
+def _valid(arguments: str) -> str:
+    """Servers parse the history's arguments, so broken ones would spoil every later request."""
+    try:
+        return arguments if isinstance(json.loads(arguments), dict) else "{}"
+    except (ValueError, RecursionError):
+        return "{}"
+
+
+def text_of(content: Json, kinds: Sequence[str] = ("text", "output_text", "refusal")) -> str:
+    """A string, or the text of a list of blocks."""
+    if not isinstance(content, list):
+        return clean(content)
+    return "".join(
+        clean(block.get("text") or block.get("refusal") or block.get("thinking") or block.get("reasoning"))
+        if isinstance(block, dict)
+        else clean(block)
+        for block in content
+        if (block.get("type", "text") if isinstance(block, dict) else "text") in kinds
+    )
+
+
+def tool_calls_of(calls: Json) -> tuple[ToolCall, ...]:
+    """From OpenAI's form, LangChain's, or plain {"name", "arguments"}."""
+    found = []
+    for index, call in enumerate(calls or ()):
+        function = call.get("function") or call
+        arguments = function.get("arguments", function.get("args")) or {}
+        found.append(
+            ToolCall(
+                id=clean(call.get("call_id") or call.get("id")) or f"call_{index}",
+                name=clean(function.get("name")),
+                arguments=clean(arguments if isinstance(arguments, str) else json.dumps(arguments, default=str)),
+            )
+        )
+    return tuple(found)
+
+
+def usage_of(usage: Json) -> Usage | None:
+    if not isinstance(usage, Mapping):
+        return None
+    tokens_in = usage.get("prompt_tokens", usage.get("input_tokens"))
+    tokens_out = usage.get("completion_tokens", usage.get("output_tokens"))
+    if not all(isinstance(count, int) and 0 <= count < 2**40 for count in (tokens_in, tokens_out)):
+        return None
+    cost = usage.get("cost")
+    known = isinstance(cost, int | float) and 0 <= cost < 2**40
+    return Usage(input_tokens=tokens_in, output_tokens=tokens_out, cost=cost if known else None)
+
+
+def reply_of(message: Mapping[str, Json], finish_reason: Json = None, usage: Json = None) -> Reply:
+    if finish_reason == "content_filter":
+        raise Rejected(EndReason.CONTENT_FILTER, "the provider's content filter stopped the reply")
+    content = message.get("content")
+    blocks = content if isinstance(content, list) else []
+    refusal = clean(message.get("refusal")) or text_of(blocks, ("refusal",))
+    reasoning = clean(message.get("reasoning_content") or message.get("reasoning"))
+    return Reply(
+        text=text_of(content) or refusal,
+        reasoning=reasoning or text_of(blocks, ("thinking", "reasoning")),
+        tool_calls=tool_calls_of(message.get("tool_calls")),
+        actions=tool_calls_of(message.get("actions")),
+        finish_reason=clean(finish_reason) or None,
+        refused=bool(refusal),
+        usage=usage_of(usage),
+    )
+
+
+def chat_reply(body: Json) -> Reply:
+    choice = body["choices"][0]
+    if choice.get("finish_reason") == "error" or choice.get("error"):
+        raise ValueError("the provider failed part of the way through")
+    message = {} if choice.get("finish_reason") == "content_filter" else choice["message"]
+    return reply_of(message, choice.get("finish_reason"), body.get("usage"))
+
+
+def responses_input(messages: Sequence[Message]) -> list[dict[str, Json]]:
+    items: list[dict[str, Json]] = []
+    for message in messages:
+        if message.tool_call_id:
+            items.append({"type": "function_call_output", "call_id": message.tool_call_id, "output": message.content})
+        elif message.content or not message.tool_calls:
+            items.append({"role": message.role, "content": message.content or EMPTY_ANSWER})
+        items += [
+            {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": _valid(call.arguments)}
+            for call in message.tool_calls
+        ]
+    return items
+
+
+def responses_reply(body: Json) -> Reply:
+    def parts(kind: str, field: str) -> list[Json]:
+        return [part for item in body["output"] if item["type"] == kind for part in item.get(field) or ()]
+
+    message = {
+        "content": parts("message", "content"),
+        "reasoning": text_of(parts("reasoning", "summary"), ("summary_text",)),
+        "tool_calls": [item for item in body["output"] if item["type"] == "function_call"],
+    }
+    cut_by = (body.get("incomplete_details") or {}).get("reason")
+    return reply_of(message, "length" if cut_by == "max_output_tokens" else cut_by or "stop", body.get("usage"))

@@ -1,0 +1,111 @@
+"""The eight metrics. Each is a ratio of sums over sessions, so resampling and pairing need only the terms."""
+
+import importlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+
+from attrition._records import EndReason, Session, Turn
+
+Terms = dict[str, tuple[float, float]]
+"""For each metric, what one session adds to its numerator and its denominator."""
+Values = dict[str, float | None]
+
+
+@dataclass(frozen=True)
+class Label:
+    title: str
+    meaning: str
+    is_rate: bool = True
+
+
+@dataclass(frozen=True)
+class Table:
+    """Something more for the closing output and the report to show."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str | int | float | None]]
+
+
+@dataclass(frozen=True)
+class MetricSet:
+    labels: Mapping[str, Label]
+    terms: Callable[[Session], Terms]
+    combine: Callable[[Values], Values] = field(default=lambda ratios: ratios)
+    """From the pooled ratios to the metrics, where those are means of means."""
+    tables: Callable[[Iterable[Session], Mapping[str, object]], Sequence[Table]] = field(default=lambda *_: ())
+    """From the complete sessions and the run's stored inputs."""
+
+    def values(self, sessions: Iterable[Terms]) -> Values:
+        totals: Terms = {}
+        for terms in sessions:
+            for name, (above, below) in terms.items():
+                so_far = totals.get(name, (0, 0))
+                totals[name] = (so_far[0] + above, so_far[1] + below)
+        combined = self.combine({name: above / below if below else None for name, (above, below) in totals.items()})
+        return {name: combined.get(name) for name in self.labels}
+
+
+def share_met(turn: Turn) -> float:
+    decided = [verdict.passed for verdict in turn.verdicts if verdict.passed is not None]
+    return sum(decided) / len(decided) if decided else float(turn.outcome == "passed")
+
+
+def _endurance_terms(session: Session) -> Terms:
+    turns = [turn for turn in session.turns if turn.scored]
+    passes = [turn.outcome == "passed" for turn in turns]
+    played, passed, met = len(turns), sum(passes), sum(map(share_met, turns))
+    longest = max((len(list(run)) for is_pass, run in groupby(passes) if is_pass), default=0)
+    after_failure = [following for previous, following in pairwise(passes) if not previous]
+    return {
+        "edr_len": (played, 1),
+        "edr_acc": (met, 1),
+        "edr_succ": (passed, 1),
+        "edr_lss": (longest, 1),
+        "csr": (met, played),
+        "isr": (passed, played),
+        "rec": (sum(after_failure) / len(after_failure), 1) if after_failure else (0, 0),
+        "rob": (passed / played, 1) if played else (0, 0),
+    }
+
+
+ENDURANCE = MetricSet(
+    labels={
+        "edr_len": Label("Turns lasted", "before the session ended", is_rate=False),
+        "edr_acc": Label("Turns' worth of rules met", "with credit for partly right turns", is_rate=False),
+        "edr_succ": Label("Turns passed", "with every rule met", is_rate=False),
+        "edr_lss": Label("Longest streak", "of passed turns in a row", is_rate=False),
+        "csr": Label("Rules met", "on the average turn"),
+        "isr": Label("Pass rate", "of all turns"),
+        "rec": Label("Recovery", "passes straight after a failure"),
+        "rob": Label("Session pass rate", "each session counting the same"),
+    },
+    terms=_endurance_terms,
+)
+
+_OWN_METRICS = {
+    "cello": "cello_metrics:METRICS",
+    "procedures": "procedure_metrics:METRICS",
+    "procedure_tasks": "procedure_metrics:TASK_METRICS",
+}
+
+
+def metric_sets(kind: str) -> list[MetricSet]:
+    """The metrics of a kind of run, its headline ones first. Every kind has the eight."""
+    if kind not in _OWN_METRICS:
+        return [ENDURANCE]
+    module, name = _OWN_METRICS[kind].split(":")
+    return [getattr(importlib.import_module(f"attrition.analysis.{module}"), name), ENDURANCE]
+
+
+def with_patience(session: Session, patience: int) -> Session:
+    """The session, cut where that patience would have ended it."""
+    failures = 0
+    for index, turn in enumerate(session.turns):
+        failures = {"passed": 0, "failed": failures + 1}.get(turn.outcome, failures)
+        if patience and failures == patience:
+            return session.model_copy(
+                update={"turns": session.turns[: index + 1], "end": EndReason.PATIENCE, "detail": ""}
+            )
+    return session

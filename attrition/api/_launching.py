@@ -1,0 +1,103 @@
+"""From a plan to a finished run."""
+
+import logging
+import secrets
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+
+from attrition._errors import InputError
+from attrition._records import Role
+from attrition.agents.connecting import callers_for, connect
+from attrition.agents.failures import BudgetSpent, EndpointDown
+from attrition.agents.targets.base import Target
+from attrition.analysis.results import Results
+from attrition.analysis.summary import Summary, summarise
+from attrition.api._folders import new_run_folder
+from attrition.api._ownership import signature
+from attrition.constraints.checking import CHECKERS_VERSION
+from attrition.graph.limits import Limits
+from attrition.graph.manifest import Manifest, PluginRecord
+from attrition.graph.reader import Run
+from attrition.graph.runner import Coordinator, Progress, play_here
+from attrition.graph.script import Game
+from attrition.graph.store import CannotSave, Store, check_is_free, create_store, memory_store
+from attrition.scenarios.plans import Plan
+
+OnProgress = Callable[[Progress], None]
+Targets = Mapping[Role, Target]
+_log = logging.getLogger("attrition")
+
+
+def new_manifest(plan: Plan) -> Manifest:
+    settings = plan.settings._stored()
+    return Manifest(
+        run_id=secrets.token_hex(6),
+        kind=plan.kind,
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        version=version("attrition"),
+        checkers=CHECKERS_VERSION,
+        settings=settings,
+        model=plan.settings.assistant.name,
+        deviations=plan.deviations,
+        notes=plan.notes,
+        sources=dict(plan.sources),
+        plugins=tuple(PluginRecord(name=p.name, spec=p.spec, digest=p.digest) for p in plan.plugins),
+        owner=signature(settings),
+    )
+
+
+def check_can_play(plan: Plan) -> None:
+    settings = plan.settings
+    if not settings.assistant.given:
+        raise InputError("name the assistant with --model, or with `model` in a scenario file")
+    unpriced = [
+        role for role, endpoint in settings._endpoints().items() if not endpoint.price and endpoint.scheme == "openai"
+    ]
+    if settings.max_cost is not None and unpriced:
+        flag = "--price INPUT,OUTPUT or " if unpriced[0] == "assistant" else ""
+        raise InputError(
+            f"--max-cost needs the {unpriced[0]} model's price: give {flag}{unpriced[0]}.price in a scenario"
+        )
+
+
+async def launch(plan: Plan, out: str | Path | None, on_progress: OnProgress | None = None) -> Summary:
+    """Play a plan into a new run folder. An incomplete run is a result; only a wrong setting raises."""
+    check_can_play(plan)
+    path = new_run_folder() if out is None else Path(out)
+    check_is_free(path)
+    manifest = new_manifest(plan)
+    game = plan.game(manifest.run_id)
+    for note in plan.notes:
+        _log.warning(note)
+    async with connect(plan.settings._endpoints(), plan.objects) as targets:
+        with create_store(path, manifest, plan.inputs, game.script.sessions()) as store:
+            return await play_out(store, plan, game, targets, on_progress)
+
+
+async def play_out(store: Store, plan: Plan, game: Game, targets: Targets, on_progress: OnProgress | None) -> Summary:
+    """Play what is left of a run, and score it."""
+    stopped: tuple[str, ...] = ()
+    try:
+        await _play(store, plan, game, targets, on_progress)
+    except (BudgetSpent, EndpointDown, CannotSave) as error:
+        stopped = (f"Stopped: {error}",)
+    summary = summarise(Results(store.path, store))
+    return summary if summary.complete else summary.model_copy(update={"notes": (*summary.notes, *stopped)})
+
+
+async def _play(store: Store, plan: Plan, game: Game, targets: Targets, on_progress: OnProgress | None) -> None:
+    settings, endpoints = plan.settings, plan.settings._endpoints()
+    coordinator = Coordinator(store, game, Limits(endpoints, settings.max_tokens_total, settings.max_cost), on_progress)
+    callers = callers_for(endpoints, targets, coordinator.admit, answered_before=store.usage())
+    await play_here(coordinator, callers, settings.concurrency)
+
+
+async def play_in_memory(plan: Plan, targets: Targets, on_progress: OnProgress | None = None) -> Run:
+    """Play a plan in this process without a folder, on targets that stay open for the next one."""
+    manifest = new_manifest(plan)
+    game = plan.game(manifest.run_id)
+    store = memory_store(manifest, plan.inputs, game.script.sessions())
+    await _play(store, plan, game, targets, on_progress)
+    return store

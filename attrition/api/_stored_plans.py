@@ -1,0 +1,140 @@
+"""The plan of a stored run, with the caller's overrides."""
+
+import json
+import logging
+import os
+import shlex
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from attrition._errors import InputError
+from attrition._records import Json
+from attrition.agents.endpoints import OPENAI_KEY_VARIABLE, OPENAI_URL, Endpoint
+from attrition.agents.plugins import Plugin, load_plugin, plugin_name
+from attrition.agents.secrets import HIDDEN, names_variable, public_url
+from attrition.api._ownership import is_ours
+from attrition.graph.manifest import Manifest
+from attrition.graph.reader import Run
+from attrition.scenarios.files import validate
+from attrition.scenarios.layering import merged, nested, split_objects, with_addresses
+from attrition.scenarios.plans import Plan, fingerprint, script_class, with_system_prompt
+from attrition.scenarios.settings import ROLES, Scenario
+
+_log = logging.getLogger("attrition")
+
+
+def stored_plan(run: Run, plugins: Iterable[str | Path] = ()) -> Plan:
+    """The plan as it was stored. Only the plugins that the caller names are loaded."""
+    manifest = run.manifest
+    loaded = _named_plugins(manifest, [str(spec) for spec in plugins])
+    for source, digest in manifest.sources.items():
+        if digest and (now := fingerprint(Path(source))) != digest:
+            _log.warning(
+                f"{source} {'has changed' if now else 'is gone'} since the run began; the run's own copy is used."
+            )
+    settings = stored_settings(run, manifest.settings).model_copy(update={"plugins": tuple(p.spec for p in loaded)})
+    return Plan(
+        manifest.kind, settings, run._inputs(), manifest.sources, loaded, {}, manifest.notes, manifest.deviations
+    )
+
+
+def stored_settings(run: Run, settings: Mapping[str, Json]) -> Scenario:
+    return validate(script_class(run.manifest.kind).Settings, settings, f"the settings stored in {run.path}")
+
+
+def _named_plugins(manifest: Manifest, specs: list[str]) -> tuple[Plugin, ...]:
+    named = {plugin_name(spec) for spec in specs}
+    missing = [record for record in manifest.plugins if record.name not in named]
+    # A plugin under another file name may still define what the run needs; if not, the lookup says so.
+    if missing and len(specs) < len(manifest.plugins):
+        flags = " ".join(f"--plugin {shlex.quote(record.spec)}" for record in missing)
+        raise InputError(
+            f"this run used plugins, and a run's code is loaded only if you name it. If you trust it, add {flags}"
+        )
+    loaded = tuple(map(load_plugin, specs))
+    digests = {record.name: record.digest for record in manifest.plugins}
+    for plugin in loaded:
+        if digests.get(plugin.name, plugin.digest) != plugin.digest:
+            _log.warning(f"The plugin {plugin.spec} has changed since the run began.")
+    return loaded
+
+
+def live_plan(run: Run, options: Mapping[str, Any], *, trust: bool = False, same_models: bool = False) -> Plan:
+    """The stored plan, ready to call models again. `same_models` is for going on with the run itself."""
+    given, objects = split_objects(options)
+    plan = stored_plan(run, given.pop("plugins", ()))
+    stored, flags = plan.settings.model_dump(mode="json"), nested(given)
+    for role in ROLES:
+        stored[role] = _carried_over(stored[role], flags.get(role, {}), same_models)
+    _restore_urls(stored, flags, follow=same_models)
+    settings = validate(type(plan.settings), merged(stored, flags), "the options")
+    if not (trust or is_ours(run.manifest.settings, run.manifest.owner)):
+        _refuse_foreign(settings, flags)
+    for role, endpoint in settings._endpoints().items():
+        if HIDDEN in (endpoint.http.url if endpoint.http else endpoint.base_url or ""):
+            raise InputError(
+                f"the {role} model's URL held a secret, which was not stored. Give the URL again with "
+                f"--{'' if role == 'assistant' else f'{role}-'}base-url; in a scenario, write secrets as ${{VARIABLE}}."
+            )
+    return with_system_prompt(replace(plan, settings=with_addresses(settings), objects=objects))
+
+
+def _carried_over(stored: dict[str, Json], flags: Mapping[str, Json], same_models: bool) -> dict[str, Json]:
+    """What still holds of a stored endpoint when these flags are given."""
+    old = Endpoint.model_validate(stored)
+    model = flags.get("model", old.model)
+    if model != old.model and same_models and old.scheme != "object":
+        raise InputError(
+            f"the run was played with {old.name or 'no such model'}; to try {model}, use fork or a new run"
+        )
+    if model != old.model and not same_models:
+        kept = ("temperature", "max_tokens", "timeout", "retries")
+        same_place = old.scheme == Endpoint(model=str(model)).scheme == "openai"
+        stored = stored | {"price": None} if same_place else {name: stored[name] for name in kept}
+    url = flags.get("base_url")
+    if url and stored.get("base_url") and public_url(url).rstrip("/") != stored["base_url"].rstrip("/"):
+        # The stored key was named for the old address.
+        return stored | {"api_key_env": "", "headers": {}}
+    return stored
+
+
+def _restore_urls(stored: dict[str, Json], flags: dict[str, Any], *, follow: bool) -> None:
+    """Put back URLs whose secrets were not stored. With `follow`, roles at the assistant's address move with it."""
+    given = flags.get("assistant", {})
+    known = {public_url(url): url for url in (os.environ.get("OPENAI_BASE_URL"), given.get("base_url")) if url}
+    home = stored["assistant"].get("base_url")
+    for role in ROLES:
+        url = stored[role].get("base_url")
+        if follow and role != "assistant" and url and url == home and "base_url" not in flags.get(role, {}):
+            if "base_url" in given:
+                stored[role] = _carried_over(stored[role], {"base_url": given["base_url"]}, same_models=True)
+            stored[role] |= {name: given[name] for name in ("base_url", "api_key_env") if name in given}
+        elif url in known:
+            stored[role]["base_url"] = known[url]
+
+
+def _refuse_foreign(settings: Scenario, flags: Mapping[str, Any]) -> None:
+    named = {flags.get(role, {}).get("model") for role in ROLES}
+    wishes = [f"import {code}" for code in settings._code() if code not in named]
+    if settings.scheduler and "scheduler" not in flags:
+        wishes.append(f"connect to {settings.scheduler}")
+    usual = {url.rstrip("/") for url in (OPENAI_URL, os.environ.get("OPENAI_BASE_URL", ""))}
+    for role, endpoint in settings._endpoints().items():
+        given, variable = flags.get(role, {}), endpoint.api_key_env
+        host = urlsplit(endpoint.http.url if endpoint.http else endpoint.base_url or "").netloc
+        at_home = (
+            variable == OPENAI_KEY_VARIABLE and not endpoint.http and (endpoint.base_url or "").rstrip("/") in usual
+        )
+        named_here = "api_key_env" in given or (variable == OPENAI_KEY_VARIABLE and "base_url" in given)
+        if variable and os.environ.get(variable) and not (at_home or named_here):
+            wishes.append(f"send {variable} to {host}")
+        if names_variable(json.dumps(endpoint.model_dump(mode="json", exclude=set(given)))):
+            wishes.append(f"send environment variables to {host}")
+    if wishes:
+        raise InputError(
+            f"this run was made elsewhere, and playing it as stored would {' and '.join(wishes)}. "
+            "Add --trust if that is right, or name the model yourself."
+        )

@@ -1,0 +1,64 @@
+"""The keyword arguments that the public functions share. They are the command line's flags."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, TypedDict
+
+
+class ConnectionOptions(TypedDict, total=False):
+    """How to reach the models, and how fast. These do not change what is played."""
+
+    model: object
+    """A name, or for the assistant itself a function, runnable, LangGraph app or `Target`."""
+    base_url: str
+    api_key_env: str
+    timeout: float
+    retries: int
+    requests_per_minute: float
+    user_model: object
+    user_base_url: str
+    user_api_key_env: str
+    judge_model: object
+    judge_base_url: str
+    judge_api_key_env: str
+    plugins: Sequence[str | Path]
+    concurrency: int
+    workers: int
+    scheduler: str
+    max_tokens_total: int
+    max_cost: float
+    price: Mapping[str, float]
+
+
+class ModelOptions(ConnectionOptions, total=False):
+    assistant: Mapping[str, Any]
+    user: Mapping[str, Any]
+    judge: Mapping[str, Any]
+    system_prompt: str
+    system_prompt_file: str | Path
+    temperature: float
+    max_tokens: int
+
+
+class SessionOptions(ModelOptions, total=False):
+    max_turns: int
+    patience: int
+    seed: int
+
+
+class RunOptions(SessionOptions, total=False):
+    preset: Literal["paper", "support", "demo"]
+    sessions: int
+    groups: Sequence[str]
+    weights: Mapping[str, float]
+    ranges: Mapping[str, Any]
+    evolution: Mapping[str, float]
+    scope: Literal["user", "system", "off"]
+    standing_rules: Sequence[str | Mapping[str, Any]]
+    topics: str | Path
+    personas: str | Path
+    dialogs: str | Path
+    skip_judged: bool
+    strategy: Literal["evolve", "adaptive"]
+    generation_size: int
+    behaviours: Sequence[str] | Mapping[str, Mapping[str, Any]]

@@ -1,0 +1,76 @@
+"""Playing new sessions."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+from typing import Unpack
+
+from attrition._errors import IncompleteError, InputError
+from attrition.agents.connecting import connect
+from attrition.agents.endpoints import Endpoint
+from attrition.agents.targets.base import Request, Target
+from attrition.analysis.summary import Summary
+from attrition.api._blocking import blocking
+from attrition.api._launching import OnProgress, launch, play_in_memory
+from attrition.api.options import RunOptions
+from attrition.constraints.witness import find_witness
+from attrition.scenarios.evolif import check_has_none, dialog_records, write_numbered
+from attrition.scenarios.layering import layer
+from attrition.scenarios.planning import plan_run
+from attrition.scenarios.settings import Scenario
+
+
+async def arun(
+    scenario: str | Path | Scenario | None = None,
+    *,
+    out: str | Path | None = None,
+    on_progress: OnProgress | None = None,
+    **options: Unpack[RunOptions],
+) -> Summary:
+    """Play sessions against an assistant, save them in `out`, and score them. Options override the scenario.
+
+    A run that an endpoint or a budget stops returns too, with `complete` false. A wrong setting raises `InputError`.
+    """
+    return await launch(plan_run(layer(Scenario, scenario, options)), out, on_progress)
+
+
+run = blocking(arun)
+
+
+class _Witness(Target):
+    async def reply(self, request: Request) -> str:
+        return find_witness(request.rules) or ""
+
+
+async def agenerate(
+    scenario: str | Path | Scenario | None = None,
+    *,
+    out: str | Path,
+    on_progress: OnProgress | None = None,
+    **options: Unpack[RunOptions],
+) -> list[Path]:
+    """Write the messages that `run` would send as `dialog_N.jsonl`, calling no assistant and no judge."""
+    check_has_none(Path(out), "dialog")
+    plan = plan_run(layer(Scenario, scenario, options), judged_later=True)
+    if plan.kind != "evolve":
+        raise InputError(
+            "generate draws dialogs with no assistant, so it takes neither --dialogs nor --strategy adaptive"
+        )
+    if plan.settings.behaviours or "revision" in (plan.settings.groups or ()):
+        plan = plan.noting("Messages that depend on replies are written for an assistant that always passes.")
+    for note in plan.notes:
+        logging.getLogger("attrition").warning(note)
+    settings = plan.settings.model_copy(
+        update={"assistant": Endpoint(model="object:witness"), "judge": Endpoint(), "patience": 0}
+    )
+    async with connect(settings._endpoints(), {**plan.objects, "assistant": _Witness()}) as targets:
+        played = await play_in_memory(replace(plan, kind="unchecked", settings=settings), targets, on_progress)
+    with played:
+        if unfinished := [number for number, end in played.ends().items() if not end.complete]:
+            raise IncompleteError(
+                f"no dialog was written: session {unfinished[0]}: {played.session(unfinished[0]).detail}"
+            )
+        return write_numbered(Path(out), "dialog", ((s.number, dialog_records(s)) for s in played.sessions()))
+
+
+generate = blocking(agenerate)

@@ -1,0 +1,21 @@
+"""Scoring and exporting what was played."""
+
+from pathlib import Path
+
+from attrition.analysis.results import open_results
+from attrition.analysis.summary import Summary, summarise
+from attrition.graph.reader import open_run
+
+
+def score(source: str | Path, *, patience: int | None = None) -> Summary:
+    """The metrics of a run or an EvolIF eval folder. A smaller `patience` cuts each session where it would end."""
+    with open_results(source) as results:
+        return summarise(results, patience)
+
+
+def export(run: str | Path, *, out: str | Path) -> list[Path]:
+    """Write each session as EvolIF's `eval_N.jsonl`."""
+    from attrition.scenarios.evolif import eval_records, write_numbered
+
+    with open_run(run) as stored:
+        return write_numbered(Path(out), "eval", ((s.number, eval_records(s)) for s in stored.sessions()))

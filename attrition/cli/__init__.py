@@ -1,0 +1,66 @@
+"""Private. The command line: parse, call the library, print."""
+
+import importlib
+import logging
+import os
+import pkgutil
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from attrition._errors import AttritionError, IncompleteError
+from attrition.cli import commands
+from attrition.cli.terminal import tell
+
+BAD_INPUT, INCOMPLETE = 2, 3
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"attrition {version('attrition')}")
+        raise typer.Exit
+
+
+def build_app() -> typer.Typer:
+    # Plain help, because importing rich would double the time that --help takes.
+    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+    @app.callback()
+    def attrition(
+        version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+    ) -> None:
+        """Find out how long an AI assistant keeps following instructions."""
+
+    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    for name in sorted(names, key=lambda name: name != "running"):
+        importlib.import_module(f"{commands.__name__}.{name}").register(app)
+    return app
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(record.getMessage())
+
+
+def main() -> None:
+    notices = logging.getLogger("attrition")
+    notices.handlers, notices.propagate = [_Notices()], False
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    # Being told to stop is the same as Ctrl-C: all is saved, and a local server is stopped.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    try:
+        build_app()(prog_name="attrition")
+    except AttritionError as error:
+        from attrition.agents.secrets import redact
+
+        tell(f"Error: {redact(str(error))}")
+        sys.exit(INCOMPLETE if isinstance(error, IncompleteError) else BAD_INPUT)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,124 @@
+"""show, replay, recheck, check and graph."""
+
+import json
+import sys
+from contextlib import redirect_stdout
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import attrition
+from attrition._errors import InputError
+from attrition.cli.flags import Behaviours, Json, OneSession, Plugins, RunFolder
+from attrition.cli.terminal import count, print_json, safe, tell
+
+if TYPE_CHECKING:
+    from attrition._records import Verdict
+
+
+def show(
+    folder: RunFolder,
+    session: Annotated[int | None, typer.Option(help="Show this session's transcript.")] = None,
+    turn: Annotated[int | None, typer.Option(help="Only this turn of it.")] = None,
+    full: Annotated[bool, typer.Option("--full", help="Do not shorten long messages.")] = False,
+    as_json: Json = False,
+) -> None:
+    """List a run's sessions, or print one transcript."""
+    from attrition.cli.transcript import print_sessions, print_transcript
+
+    with attrition.open_run(folder) as run:
+        if session is None:
+            if turn is not None:
+                raise InputError("--turn needs --session")
+            if not as_json:
+                return print_sessions(run)
+            listed = [{"number": s.number, "turns": len(s.turns), "end": s.end} for s in run.sessions()]
+            return print_json({"manifest": run.manifest.model_dump(mode="json"), "sessions": listed})
+        record = run.session(session)
+    turns = [each for each in record.turns if turn in (None, each.number)]
+    if turn is not None and not turns:
+        raise InputError(f"session {session} has {count(len(record.turns), 'turn')}; there is no turn {turn}")
+    return (
+        print_json(record.model_copy(update={"turns": tuple(turns)}))
+        if as_json
+        else print_transcript(record, turns, full)
+    )
+
+
+def replay(
+    folder: RunFolder,
+    session: OneSession = None,
+    step: Annotated[bool, typer.Option("--step", help="Then walk through the transitions, forward and back.")] = False,
+    plugins: Plugins = None,
+    as_json: Json = False,
+) -> None:
+    """Run the graph again on the recorded replies, with no network."""
+    if step and as_json:
+        raise InputError("--step is interactive, so it cannot print JSON")
+    with redirect_stdout(sys.stderr):
+        result = attrition.replay(folder, session=session, plugins=plugins or ())
+    found = result.divergence
+    if as_json:
+        print_json(result)
+    elif found:
+        print(safe(f"Diverged at session {found.session}, turn {found.turn}, node {found.node}, field {found.field}"))
+        for name, value in (("old", found.old), ("new", found.new)):
+            print(safe(f"  {name}: {json.dumps(value, ensure_ascii=False)[:2000]}"))
+    else:
+        steps, sessions = count(result.transitions, "transition"), count(result.sessions, "session")
+        print(f"Replayed {steps} of {sessions}: all as recorded.")
+    if step:
+        from attrition.cli.stepping import step_through
+
+        with attrition.open_run(folder) as run:
+            step_through(run, found.session if found else next(iter(run.ends())) if session is None else session)
+    raise typer.Exit(1 if found else 0)
+
+
+def recheck(folder: RunFolder, session: OneSession = None, plugins: Plugins = None, as_json: Json = False) -> None:
+    """List the verdicts that today's checkers would change."""
+    with redirect_stdout(sys.stderr):
+        result = attrition.recheck(folder, session=session, plugins=plugins or ())
+    if as_json:
+        print_json(result)
+        return
+    for change in result.changed:
+        place = f"session {change.session}, turn {change.turn}, {change.key}"
+        print(safe(f"{place}: {_verdict(change.old)} -> {_verdict(change.new)}"))
+    print(
+        f"{count(len(result.changed), 'verdict')} would change in {count(result.turns, 'turn')}. The run is unchanged."
+    )
+    if result.skipped:
+        tell(f"Skipped {count(result.skipped, 'turn')} that would need a new call to the judge.")
+
+
+def _verdict(verdict: "Verdict | None") -> str:
+    if verdict is None:
+        return "no verdict"
+    return f"{ {True: 'pass', False: 'fail', None: 'undecided'}[verdict.passed] } ({verdict.evidence[:200]})"
+
+
+def check(
+    file: Annotated[str, typer.Argument(help='JSON Lines of {"instructions", "response"}; - for standard input.')],
+    skip_judged: Annotated[
+        bool, typer.Option("--skip-judged", help="Leave out constraints that need a judge.")
+    ] = False,
+    plugins: Plugins = None,
+) -> None:
+    """Check replies against constraints, with no model."""
+    with redirect_stdout(sys.stderr):
+        lines = attrition.check_file(file, skip_judged=skip_judged, plugins=plugins or ())
+    for verdicts in lines:
+        details = {verdict.key: verdict.passed for verdict in verdicts}
+        evidence = {verdict.key: verdict.evidence for verdict in verdicts}
+        print(json.dumps({"overall_ok": all(details.values()), "details": details, "evidence": evidence}))
+
+
+def graph(behaviours: Behaviours = None, plugins: Plugins = None) -> None:
+    """Print the compiled graph as Mermaid."""
+    print(attrition.mermaid(behaviours=behaviours or (), plugins=plugins or ()))
+
+
+def register(app: typer.Typer) -> None:
+    for command in (show, replay, recheck, check, graph):
+        app.command()(command)

@@ -1,0 +1,60 @@
+"""run, generate, resume and fork."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import attrition
+from attrition.cli import flags as shared
+from attrition.cli.flags import Json, Out, RunFolder, ScenarioFile, Trust, options_from, with_flags
+from attrition.cli.playing import play
+from attrition.cli.progress import showing_progress
+from attrition.cli.terminal import count, tell
+
+_WHAT_TO_PLAY = (shared.session_flags, shared.batch_flags, shared.protocol_flags)
+
+
+@with_flags(shared.connection_flags, shared.model_flags, *_WHAT_TO_PLAY, shared.scale_flags)
+def run(scenario: ScenarioFile = None, out: Out = None, as_json: Json = False, **flags: Any) -> None:
+    """Play sessions against an assistant and score them."""
+    play(partial(attrition.run, scenario), out, flags, as_json)
+
+
+@with_flags(*_WHAT_TO_PLAY, shared.connection_flags)
+def generate(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write dialog_N.jsonl.")],
+    scenario: ScenarioFile = None,
+    **flags: Any,
+) -> None:
+    """Write the messages that run would send, with no assistant."""
+    with showing_progress() as on_progress:
+        files = attrition.generate(scenario, out=out, on_progress=on_progress, **options_from(flags))
+    tell(f"Wrote {count(len(files), 'dialog')} to {out}.")
+
+
+@with_flags(shared.connection_flags, shared.scale_flags)
+def resume(folder: RunFolder, trust: Trust = False, as_json: Json = False, **flags: Any) -> None:
+    """Finish an incomplete run with its stored settings."""
+    play(lambda out, **options: attrition.resume(out, trust=trust, **options), folder, flags, as_json)
+
+
+@with_flags(shared.connection_flags, shared.model_flags, shared.session_flags, shared.scale_flags)
+def fork(
+    folder: RunFolder,
+    session: Annotated[int, typer.Option(help="The session to fork.")],
+    turn: Annotated[int, typer.Option(help="The first turn to play again.")],
+    out: Out = None,
+    message: Annotated[str | None, typer.Option(help="Send this in place of that turn's wording.")] = None,
+    trust: Trust = False,
+    as_json: Json = False,
+    **flags: Any,
+) -> None:
+    """Keep a session's earlier turns, and play on in a new run."""
+    play(partial(attrition.fork, folder, session=session, turn=turn, message=message, trust=trust), out, flags, as_json)
+
+
+def register(app: typer.Typer) -> None:
+    for command in (run, resume, fork, generate):
+        app.command()(command)

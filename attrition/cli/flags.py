@@ -1,0 +1,129 @@
+"""Flags that several commands share. Each group is a signature, and `with_flags` adds it to a command."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+from attrition._errors import InputError
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder.")]
+ScenarioFile = Annotated[Path | None, typer.Argument(metavar="[SCENARIO.yaml]", help="Settings. Flags override them.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
+Out = Annotated[Path | None, typer.Option(metavar="RUN", help="A new folder for the run. [default: under runs/]")]
+OneSession = Annotated[int | None, typer.Option("--session", help="Only this session.")]
+Trust = Annotated[
+    bool, typer.Option("--trust", help="Let a run made elsewhere import its Python targets and use its key variables.")
+]
+Plugins = Annotated[
+    list[str] | None,
+    typer.Option("--plugin", metavar="FILE_OR_MODULE", help="Load behaviours or constraints. Repeats."),
+]
+Behaviours = Annotated[
+    list[str] | None, typer.Option("--behaviour", "--behavior", metavar="NAME", help="Add a user behaviour. Repeats.")
+]
+
+
+def _option(help_text: str, metavar: str | None = None) -> Any:
+    return typer.Option(help=help_text, metavar=metavar, show_default=False)
+
+
+def connection_flags(
+    model: Annotated[str | None, _option("A model's name, local:HUB_ID_OR_FOLDER or python:MODULE:ATTR.")] = None,
+    base_url: Annotated[
+        str | None, _option("An OpenAI-compatible endpoint. [default: $OPENAI_BASE_URL]", "URL")
+    ] = None,
+    api_key_env: Annotated[str | None, _option("The variable with its key. [default: OPENAI_API_KEY]", "NAME")] = None,
+    timeout: Annotated[
+        float | None, _option("For one try of a call to the assistant. [default: 180]", "SECONDS")
+    ] = None,
+    retries: Annotated[int | None, _option("After a temporary failure of the assistant. [default: 12]")] = None,
+    requests_per_minute: Annotated[
+        float | None, typer.Option("--requests-per-minute", "--rpm", help="At the assistant's endpoint.")
+    ] = None,
+    price: Annotated[str | None, _option("The assistant's, for a million tokens.", "INPUT,OUTPUT")] = None,
+    user_model: Annotated[str | None, _option("A model that rewords the user's messages.")] = None,
+    user_base_url: Annotated[str | None, _option("[default: the assistant's]", "URL")] = None,
+    user_api_key_env: Annotated[str | None, _option("The variable with its key.", "NAME")] = None,
+    judge_model: Annotated[str | None, _option("A model that grades what code cannot check.")] = None,
+    judge_base_url: Annotated[str | None, _option("[default: the assistant's]", "URL")] = None,
+    judge_api_key_env: Annotated[str | None, _option("The variable with its key.", "NAME")] = None,
+    plugins: Plugins = None,
+    concurrency: Annotated[int | None, _option("Sessions at once. [default: 16]")] = None,
+) -> None: ...
+
+
+def scale_flags(
+    workers: Annotated[int | None, _option("Processes on this machine. [default: 1]")] = None,
+    scheduler: Annotated[str | None, _option("A Dask cluster to play on.", "ADDRESS")] = None,
+    max_tokens_total: Annotated[int | None, _option("Stop, resumably, after this many tokens.")] = None,
+    max_cost: Annotated[float | None, _option("Stop, resumably, after this cost.")] = None,
+) -> None: ...
+
+
+def model_flags(
+    system_prompt_file: Annotated[
+        Path | None, typer.Option("--system-prompt", metavar="FILE", help="The assistant's own system prompt.")
+    ] = None,
+    temperature: Annotated[float | None, _option("[default: not sent]")] = None,
+    max_tokens: Annotated[int | None, _option("For one reply. [default: not sent]")] = None,
+) -> None: ...
+
+
+def session_flags(
+    max_turns: Annotated[int | None, _option("The most turns in a session. [default: 100]")] = None,
+    patience: Annotated[int | None, _option("Failures in a row that end a session; 0 is never. [default: 3]")] = None,
+    seed: Annotated[int | None, _option("The same seed gives the same messages. [default: 0]")] = None,
+) -> None: ...
+
+
+def batch_flags(
+    sessions: Annotated[int | None, _option("How many sessions. [default: 20]")] = None,
+    behaviours: Behaviours = None,
+) -> None: ...
+
+
+def protocol_flags(
+    preset: Annotated[str | None, _option("A built-in scenario to start from.", "paper|support|demo")] = None,
+    groups: Annotated[
+        str | None, _option("Constraint ids to draw from. [default: all that can be checked]", "A,B")
+    ] = None,
+    topics: Annotated[Path | None, _option("Your own topics: JSON Lines, CSV or YAML.", "FILE")] = None,
+    personas: Annotated[Path | None, _option("Your own personas: JSON Lines, CSV or YAML.", "FILE")] = None,
+    dialogs: Annotated[Path | None, _option("Play every dialog_N.jsonl there as written.", "DIR")] = None,
+    skip_judged: Annotated[
+        bool, typer.Option("--skip-judged", help="Leave out constraints that need a judge.")
+    ] = False,
+    strategy: Annotated[
+        str | None, _option("adaptive presses on weaknesses. [default: evolve]", "evolve|adaptive")
+    ] = None,
+) -> None: ...
+
+
+def with_flags(*groups: Callable[..., None]) -> Callable[[Command], Command]:
+    """The command gets these groups' flags in its `**flags`."""
+
+    def extend(command: Command) -> Command:
+        sources: list[Callable[..., None]] = [command, *groups]
+        every = [each for source in sources for each in inspect.signature(source).parameters.values()]
+        parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in every if each.kind is not each.VAR_KEYWORD]
+        command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        command.__annotations__ = {each.name: each.annotation for each in parameters}
+        return command
+
+    return extend
+
+
+def options_from(flags: Mapping[str, Any]) -> dict[str, Any]:
+    """The flags that were given, as the library's keyword arguments."""
+    options = {name: value for name, value in flags.items() if value is not None and value is not False and value != []}
+    if "price" in options:
+        prices = options["price"].split(",")
+        if len(prices) != 2:
+            raise InputError("--price takes two numbers for a million tokens, such as 2.5,10")
+        options["price"] = dict(zip(("input", "output"), prices, strict=True))
+    return options

@@ -1,0 +1,54 @@
+"""What every command that plays a run does around the library call."""
+
+import shlex
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+import attrition
+from attrition._errors import InputError
+from attrition.cli.flags import options_from
+from attrition.cli.progress import showing_progress
+from attrition.cli.terminal import tell
+
+if TYPE_CHECKING:
+    from attrition.analysis.summary import Summary
+
+
+def play(start: Callable[..., "Summary"], out: Path | None, flags: Mapping[str, Any], as_json: bool) -> None:
+    """Call `start(out=..., on_progress=..., **options)`, print the result, and exit as the interface says."""
+    from attrition.api._folders import new_run_folder
+    from attrition.cli.closing import print_summary
+    from attrition.graph.reader import is_run
+
+    out = out or new_run_folder()
+    existed = is_run(out)
+    try:
+        with showing_progress() as on_progress:
+            summary = start(out=out, on_progress=on_progress, **options_from(flags))
+    except KeyboardInterrupt:
+        tell("Interrupted.")
+        if not is_run(out):
+            raise typer.Exit(3) from None
+        summary = attrition.score(out)
+    except InputError as error:
+        if is_run(out) and not existed:
+            raise InputError(f"{error}\nWhat was played is saved. To go on with it: {resume_command(out)}") from None
+        raise
+    print_summary(summary, as_json)
+    if not summary.complete:
+        causes = [note for note in summary.notes if note.startswith("Stopped")] or [
+            s.detail for s in summary.incomplete
+        ]
+        if cause := next(filter(None, causes), None):
+            tell(cause)
+        tell(f"{summary.completed} of {summary.sessions} completed, and all is saved. To finish: {resume_command(out)}")
+        raise typer.Exit(3)
+
+
+def resume_command(run: Path) -> str:
+    with attrition.open_run(run) as stored:
+        plugins = [word for plugin in stored.manifest.plugins for word in ("--plugin", plugin.spec)]
+    return shlex.join(["attrition", "resume", str(run), *plugins])

@@ -1,0 +1,57 @@
+"""Printing. Text from users and models stays text: no escape sequence or markup in it takes effect."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.text import Text
+
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_WIDTH_IN_A_PIPE = 120
+
+
+def safe(text: object) -> str:
+    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), str(text))
+
+
+def plain(text: object, style: str = "") -> "Text":
+    from rich.text import Text
+
+    return Text(safe(text), style=style)
+
+
+def console() -> "Console":
+    """For results. It reads no markup."""
+    from rich.console import Console
+
+    width = None if sys.stdout.isatty() else _WIDTH_IN_A_PIPE
+    return Console(markup=False, emoji=False, highlight=False, width=width)
+
+
+def tell(message: str) -> None:
+    """Progress and messages go to standard error."""
+    print(safe(message), file=sys.stderr, flush=True)
+
+
+def print_json(document: Any) -> None:
+    print(json.dumps(document.model_dump(mode="json") if hasattr(document, "model_dump") else document, indent=2))
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], *, right: Sequence[int] = ()) -> None:
+    from rich import box
+    from rich.table import Table
+
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for index, column in enumerate(columns):
+        table.add_column(plain(column), justify="right" if index in right else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(plain, row))
+    console().print(table)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,100 @@
+"""A run's sessions, and one session's transcript."""
+
+import json
+
+from rich.console import Console
+from rich.text import Text
+
+from attrition._records import Change, Json, Message, Session, Turn
+from attrition._registry import is_builtin, registered
+from attrition.cli.closing import END_WORDS
+from attrition.cli.terminal import console, count, plain, print_table, safe
+from attrition.constraints.base import Constraint
+from attrition.constraints.catalogue import checked_args, describe
+from attrition.graph.reader import Run
+
+_LONGEST_MESSAGE = 6000
+_OUTCOME_STYLES = {"passed": "green", "failed": "red"}
+_MOVES = {"new": "new topic", "stay": "same topic", "return": "back to"}
+
+
+def print_sessions(run: Run) -> None:
+    manifest = run.manifest
+    console().print(plain(f"{manifest.model} ({manifest.kind}, {manifest.created})", "bold"), soft_wrap=True)
+    for ancestor in manifest.lineage:
+        console().print(plain(f"Forked from {ancestor.name}, session {ancestor.session}, at turn {ancestor.turn}."))
+    print_table(["Session", "Turns", "Passed", "Failed at", "Ended"], map(_overview, run.sessions()), right=(0, 1, 2))
+    console().print("Add --session N for a transcript.")
+
+
+def _overview(session: Session) -> list[object]:
+    failed = [str(turn.number) for turn in session.turns if turn.outcome == "failed"]
+    passed = sum(turn.outcome == "passed" for turn in session.turns)
+    failed_at = ", ".join(failed if len(failed) <= 8 else [*failed[:7], "..."])
+    return [session.number, len(session.turns), passed, failed_at, END_WORDS[session.end]]
+
+
+def print_transcript(session: Session, turns: list[Turn], full: bool) -> None:
+    out = console()
+    persona = session.data.get("persona")
+    who = f": {persona['persona']}" if isinstance(persona, dict) and "persona" in persona else ""
+    out.print(plain(f"Session {session.number}{who}", "bold"))
+    for message in session.history:
+        _print_message(out, message, full)
+    for turn in turns:
+        _print_turn(out, turn, full)
+    out.print(plain(f"\nEnded after {count(len(session.turns), 'turn')}: {END_WORDS[session.end]}. {session.detail}"))
+
+
+def _print_turn(out: Console, turn: Turn, full: bool) -> None:
+    instruction = turn.instruction
+    name = (instruction.title or str(instruction.topic))[:60]
+    facts = [
+        turn.outcome,
+        *([] if turn.patience is None else [f"patience {turn.patience}"]),
+        *turn.flags,
+        *turn.behaviours,
+    ]
+    out.print(plain(f"\nTurn {turn.number}: {', '.join(facts)}", f"bold {_OUTCOME_STYLES.get(turn.outcome, '')}"))
+    if name:
+        out.print(plain("; ".join([f"{_MOVES[instruction.move]}: {name}", *map(_change, instruction.changes)]), "dim"))
+    for message in turn.messages:
+        _print_message(out, message, full)
+    for call in turn.data.get("actions", ()):
+        out.print(plain(f"  Did {call['name']}({call['arguments'][:200]})"))
+    rules = {rule.key: rule for rule in instruction.rules}
+    for verdict in turn.verdicts:
+        mark, style = {True: ("PASS", "green"), False: ("FAIL", "red"), None: ("----", "dim")}[verdict.passed]
+        rule = rules.get(verdict.key)
+        asked = f" {_rule(rule.id, rule.args)} ({f'turn {rule.since}' if rule.since else 'standing'}):" if rule else ""
+        score = f" [score {verdict.score:.2f}]" if verdict.judged or 0 < verdict.score < 1 else ""
+        line = Text.assemble(
+            "  ", (mark, style), safe(f" {verdict.key}:{asked} {verdict.evidence[:600]}{score}".replace("\n", " "))
+        )
+        out.print(line, soft_wrap=True)
+
+
+def _print_message(out: Console, message: Message, full: bool) -> None:
+    text = (
+        "\n".join(filter(None, [message.content, *(f"{c.name}({c.arguments})" for c in message.tool_calls)]))
+        or "(empty)"
+    )
+    if len(text) > _LONGEST_MESSAGE and not full:
+        text = f"{text[:_LONGEST_MESSAGE]}\n[{len(text) - _LONGEST_MESSAGE:,} more characters; --full shows them]"
+    # Every line is marked, so that a reply cannot pass for a verdict. The terminal does the wrapping.
+    out.print(plain(f"  {message.role.capitalize()}", "bold"))
+    out.print(plain("\n".join(f"  | {line}" for line in text.split("\n"))), soft_wrap=True)
+
+
+def _change(change: Change) -> str:
+    return f"{change.kind} {change.id}"
+
+
+def _rule(group: str, args: Json) -> str:
+    """Showing a run loads no plugin, so a plugin's rule is shown as its arguments."""
+    known = registered(Constraint).get(group)
+    return (
+        describe(group, checked_args(group, args))
+        if known and is_builtin(known)
+        else json.dumps(args, ensure_ascii=False)
+    )

@@ -1,0 +1,34 @@
+"""The record that a fork starts from."""
+
+from attrition._errors import InputError
+from attrition._records import EndReason
+from attrition.graph.journal import Journal
+from attrition.graph.nodes import into_turn
+from attrition.graph.rows import FORK, START, Rows
+from attrition.graph.script import Game
+from attrition.graph.step import Step, Table
+
+
+def forked(parent: Rows, turn: int, game: Game, typed: str | None, patience_changed: bool) -> Rows:
+    """The parent's turns before `turn`, and a transition that leads into it."""
+    # A session that stopped at its cap, or is unfinished, can also go on from its next turn.
+    can_go_on = parent.status is not None and (
+        parent.status[0] == EndReason.TURN_CAP or not EndReason(parent.status[0]).complete
+    )
+    last = len(parent.turns) + can_go_on if parent.transitions else 0
+    if not 1 <= turn <= last:
+        choice = f"choose a turn from 1 to {last}" if last else "it has not been played"
+        raise InputError(f"session {parent.session} cannot be forked at turn {turn}: {choice}")
+    if turn > game.max_turns:
+        raise InputError(f"turn {turn} is past the cap of {game.max_turns} turns; raise --max-turns")
+    leads_in = (START, 1) if turn == 1 else ("patience", turn - 1)
+    rows = parent.through(next(row.position for row in parent.transitions if (row.node, row.turn) == leads_in))
+    journal = Journal(rows)
+    step = Step(Table(game, journal, {}), journal.stored_state(), FORK)
+    step.update(typed=typed, end=None, detail="")
+    if patience_changed:
+        step.update(patience=game.patience or None)
+    _, added = journal.transition(step.state, step.updates, turn, FORK, into_turn(step))
+    rows.transitions += added.transitions
+    rows.status = (EndReason.INTERRUPTED, "")
+    return rows

@@ -1,0 +1,56 @@
+"""Rate limits and budgets, held for the whole run."""
+
+import asyncio
+import time
+from collections.abc import Iterable, Mapping
+
+from attrition._records import Role, Usage
+from attrition.agents.endpoints import Endpoint
+from attrition.agents.failures import BudgetSpent
+
+Spending = tuple[str, int, int, float | None]
+"""Role, input tokens, output tokens and cost."""
+
+
+def _address(endpoint: Endpoint) -> str:
+    return (endpoint.base_url or "").rstrip("/") if endpoint.scheme == "openai" else endpoint.name
+
+
+class Limits:
+    def __init__(
+        self, endpoints: Mapping[Role, Endpoint], max_tokens: int | None = None, max_cost: float | None = None
+    ) -> None:
+        self._max_tokens, self._max_cost = max_tokens, max_cost
+        self._prices = {str(role): endpoint.price for role, endpoint in endpoints.items()}
+        self._addresses = {role: _address(endpoint) for role, endpoint in endpoints.items()}
+        # Roles at one address share its limit, and the strictest one given holds.
+        self._gaps: dict[str, float] = {}
+        for role, endpoint in endpoints.items():
+            if endpoint.requests_per_minute:
+                address = self._addresses[role]
+                self._gaps[address] = max(self._gaps.get(address, 0), 60 / endpoint.requests_per_minute)
+        self._queues = {address: asyncio.Lock() for address in self._gaps}
+        self._next_at = dict.fromkeys(self._gaps, 0.0)
+        self._tokens, self._cost = 0, 0.0
+
+    def spend(self, spendings: Iterable[Spending]) -> None:
+        for role, tokens_in, tokens_out, cost in spendings:
+            self._tokens += tokens_in + tokens_out
+            if cost is None and (price := self._prices.get(role)):
+                cost = price.of(Usage(input_tokens=tokens_in, output_tokens=tokens_out))
+            self._cost += cost or 0
+
+    async def admit(self, role: Role) -> None:
+        self.check_budget()
+        if (address := self._addresses.get(role, "")) in self._gaps:
+            async with self._queues[address]:
+                self.check_budget()
+                await asyncio.sleep(self._next_at[address] - time.monotonic())
+                self._next_at[address] = time.monotonic() + self._gaps[address]
+            self.check_budget()
+
+    def check_budget(self) -> None:
+        if self._max_tokens is not None and self._tokens >= self._max_tokens:
+            raise BudgetSpent(f"{self._tokens} tokens are used, of {self._max_tokens}; raise --max-tokens-total")
+        if self._max_cost is not None and self._cost >= self._max_cost:
+            raise BudgetSpent(f"{self._cost:.4g} is spent, of {self._max_cost:g}; raise --max-cost")

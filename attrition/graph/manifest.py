@@ -1,0 +1,42 @@
+"""What a run says about itself."""
+
+from pydantic import Field
+
+from attrition._records import Json, Record
+
+
+class Ancestor(Record):
+    """The run that a fork was made from."""
+
+    run_id: str
+    name: str
+    session: int
+    turn: int
+    settings: dict[str, Json]
+    """What the turns before `turn` were played with."""
+
+
+class PluginRecord(Record):
+    name: str
+    spec: str
+    digest: str
+
+
+class Manifest(Record):
+    run_id: str
+    kind: str
+    created: str
+    version: str
+    checkers: int
+    settings: dict[str, Json]
+    model: str
+    deviations: tuple[str, ...] = ()
+    """How the run departs from the standard protocol."""
+    notes: tuple[str, ...] = ()
+    sources: dict[str, str] = Field(default_factory=dict)
+    """The input files, with the SHA-256 that each had."""
+    plugins: tuple[PluginRecord, ...] = ()
+    lineage: tuple[Ancestor, ...] = ()
+    """Oldest first."""
+    owner: str = ""
+    """Proof that this installation made the run and chose its models."""

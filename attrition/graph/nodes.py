@@ -1,0 +1,178 @@
+"""The nodes. Each changes its `Step` and returns the name of the arrow to take, where there is a choice."""
+
+import json
+
+from attrition._records import EndReason, Json, Message, Outcome, Reply, Turn
+from attrition._registry import blaming
+from attrition.agents.behaviours.base import Behaviour
+from attrition.agents.failures import Rejected
+from attrition.agents.refusals import reads_as_refusal
+from attrition.agents.targets.base import Request
+from attrition.constraints.reading import answer_of, well_formed
+from attrition.graph.journal import digest
+from attrition.graph.rows import END
+from attrition.graph.state import BLANK_TURN
+from attrition.graph.step import NotRecorded, Step
+from attrition.trackers.proposals import Proposal
+from attrition.trackers.stack import Refused
+
+
+def behaviour_node(name: str) -> str:
+    return f"behaviour_{name}"
+
+
+def into_turn(step: Step, after: Behaviour | None = None) -> str:
+    """The next behaviour whose trigger fires, or else `topic`. A typed message leaves no room for behaviours."""
+    behaviours = step.game.behaviours if step.state.typed is None else ()
+    for candidate in behaviours[behaviours.index(after) + 1 if after else 0 :]:
+        with blaming(candidate):
+            if candidate.trigger(step.view_for(candidate, "trigger")):
+                return behaviour_node(candidate.id)
+    return "topic"
+
+
+async def behaviour(name: str, step: Step) -> str:
+    acting = next(candidate for candidate in step.game.behaviours if candidate.id == name)
+    view = step.view_for(acting, "propose")
+    with blaming(acting):
+        proposal = acting.propose(view)
+        if not isinstance(proposal, Proposal | None):
+            raise TypeError(f"propose() must return a Proposal or None, not a {type(proposal).__name__}")
+        saved = json.loads(well_formed(json.dumps(view.state, allow_nan=False, ensure_ascii=False)))
+        if proposal:
+            stored = Proposal.model_validate_json(proposal.model_dump_json())
+            step.update(proposals=step.state.proposals | {name: stored})
+    step.update(behaviours=step.state.behaviours | {name: saved})
+    return into_turn(step, after=acting)
+
+
+async def topic(step: Step) -> None:
+    """The first proposal that can lead the turn does. Those that only add words all stand."""
+    refused: dict[str, str] = {}
+    leader = None
+    for name, proposal in step.state.proposals.items():
+        if proposal.leads and leader:
+            refused[name] = f"{leader} leads this turn"
+        elif proposal.leads:
+            try:
+                step.game.script.accept(step, proposal)
+                leader = name
+            except Refused as refusal:
+                refused[name] = str(refusal)
+    if refused:
+        step.update(refused=refused)
+    step.game.script.topic(step)
+
+
+async def constraint_stack(step: Step) -> None:
+    step.game.script.constraint_stack(step)
+
+
+async def instruction(step: Step) -> None:
+    step.game.script.instruction(step)
+
+
+async def synthesis(step: Step) -> None:
+    text = await step.game.script.synthesis(step)
+    proposals = step.accepted.values()
+    if step.state.typed is not None:
+        text = step.state.typed
+        step.flag("typed")
+    parts = (*(proposal.before for proposal in proposals), text, *(proposal.after for proposal in proposals))
+    step.table.journal.say(step.state.turn, Message(role="user", content="\n\n".join(filter(None, parts))))
+
+
+async def assistant(step: Step) -> str:
+    state, script = step.state, step.game.script
+    offers_tools = bool(script.tool_schemas(step))
+    try:
+        reply = await _assistant_reply(step)
+    except Rejected as rejection:
+        step.update(end=rejection.reason, detail=str(rejection))
+        return "checker"
+    message = Message(role="assistant", content=answer_of(reply.text), tool_calls=reply.tool_calls * offers_tools)
+    step.table.journal.say(state.turn, message)
+    step.update(replies=state.replies + 1, actions=state.actions + reply.actions)
+    if reply.finish_reason == "length":
+        step.flag("truncated")
+    if reply.refused or reads_as_refusal(message.content):
+        step.flag("refusal")
+    return "tools" if script.tool_calls(step, message) else "checker"
+
+
+async def _assistant_reply(step: Step) -> Reply:
+    state, journal, thread = step.state, step.table.journal, step.table.thread
+    system, tools = step.game.system_prompt, step.game.script.tool_schemas(step)
+
+    async def live() -> Reply:
+        if thread is None:
+            raise NotRecorded("a call to the assistant")
+        messages = list(journal.messages)
+        if system:
+            # One system message, because many chat templates take no second one.
+            given = [messages.pop(0).content] if messages[0].role == "system" else []
+            messages.insert(0, Message(role="system", content="\n\n".join((system, *given))))
+        rules = state.instruction.rules
+        request = Request(messages, thread.id, 0, tools, state.session, state.turn, rules, state.data)
+        await step.game.script.before_call(step, request)
+        return await thread.send(request)
+
+    def request() -> Json:
+        return {"messages": len(journal.messages), "thread": thread.id if thread else None}
+
+    key, request_hash = (state.turn, "assistant", state.replies), digest(system, tools, journal.history_hash)
+    return await journal.reply(key, "assistant", request_hash, live, request, len(system) + journal.characters)
+
+
+async def tools(step: Step) -> str:
+    script = step.game.script
+    for message in await script.tools(step, script.tool_calls(step, step.messages[-1])):
+        step.table.journal.say(step.state.turn, message)
+    return "assistant" if step.state.replies < script.max_replies_a_turn else "checker"
+
+
+async def checker(step: Step) -> Outcome:
+    outcome: Outcome = "unplayed"
+    if step.state.end is None:
+        verdicts = tuple(await step.game.script.check(step))
+        decided = [verdict.passed for verdict in verdicts if verdict.passed is not None]
+        outcome = "unscored" if not decided else "passed" if all(decided) else "failed"
+        step.update(verdicts=verdicts)
+    step.update(outcome=outcome)
+    return outcome
+
+
+async def patience(step: Step) -> str:
+    state, game = step.state, step.game
+    left = state.patience
+    if left is not None and state.outcome in ("passed", "failed"):
+        left = game.patience if state.outcome == "passed" else left - 1
+    step.table.journal.close_turn(_record_of(step, left))
+    ending = (state.end, state.detail) if state.end else ending_of(step, left)
+    step.update(**BLANK_TURN, patience=left, turn=state.turn + 1)
+    if ending:
+        step.update(end=ending[0], detail=ending[1])
+        return END
+    return into_turn(step)
+
+
+def ending_of(step: Step, patience_left: int | None) -> tuple[EndReason, str] | None:
+    if patience_left == 0:
+        return EndReason.PATIENCE, ""
+    capped = step.state.turn >= step.game.max_turns
+    return step.game.script.ending(step) or ((EndReason.TURN_CAP, "") if capped else None)
+
+
+def _record_of(step: Step, patience_left: int | None) -> Turn:
+    state = step.state
+    extras = {"refused": state.refused, "actions": [call.model_dump() for call in state.actions]}
+    return Turn(
+        number=state.turn,
+        instruction=state.instruction,
+        verdicts=state.verdicts,
+        outcome=state.outcome or "unplayed",
+        patience=patience_left,
+        flags=state.flags,
+        behaviours=tuple(step.accepted),
+        data={name: value for name, value in extras.items() if value} | state.turn_data,
+    )

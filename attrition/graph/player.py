@@ -1,0 +1,86 @@
+"""Playing one session, from wherever its record stops."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Mapping
+
+from attrition._errors import PluginError
+from attrition._records import EndReason, Role, Session
+from attrition.agents.calling import Caller, backoff
+from attrition.agents.failures import BudgetSpent, EndpointDown, Misconfigured, Paused, ThreadLost
+from attrition.agents.targets.wire import clean
+from attrition.graph.journal import Journal, Ledger
+from attrition.graph.nodes import into_turn
+from attrition.graph.rows import END, FORK, START, Rows
+from attrition.graph.script import Game
+from attrition.graph.state import State
+from attrition.graph.step import Step, Table
+from attrition.graph.store import CannotSave
+from attrition.graph.threads import MAX_NEW_THREADS, Thread
+from attrition.graph.wiring import run_graph
+
+STOPS_THE_RUN = (BudgetSpent, EndpointDown, Misconfigured, CannotSave)
+_log = logging.getLogger("attrition")
+
+
+def opened(game: Game, session: int, read: Callable[[int], Session]) -> Rows:
+    """A new session's first transition. It is not saved here."""
+    opening = game.script.open(session, read)
+    journal = Journal(Rows(session))
+    for message in opening.history:
+        journal.say(0, message)
+    step = Step(Table(game, journal, {}), State(session=session, patience=game.patience or None), START)
+    step.update(data=dict(opening.data), memory=dict(opening.memory))
+    if opening.end:
+        step.update(end=opening.end[0], detail=opening.end[1])
+    _, rows = journal.transition(step.state, step.updates, 1, START, END if opening.end else into_turn(step))
+    return rows
+
+
+def status_for(error: Exception) -> tuple[EndReason, str]:
+    """Why a session stopped, when it was not the assistant's doing."""
+    if isinstance(error, Paused):
+        return error.reason, clean(str(error))
+    if isinstance(error, Misconfigured):
+        return EndReason.ENDPOINT_ERROR, clean(str(error))
+    if isinstance(error, PluginError):
+        return EndReason.PLUGIN_ERROR, clean(str(error))
+    _log.debug("the simulator crashed", exc_info=error)
+    return EndReason.SIMULATOR_ERROR, clean(f"{type(error).__name__}: {error}")
+
+
+async def play(game: Game, rows: Rows, callers: Mapping[Role, Caller], ledger: Ledger) -> None:
+    """Play to the end, saving the reason. Only what `STOPS_THE_RUN` is raised."""
+    try:
+        await _play_in_threads(game, rows, callers, ledger)
+    except CannotSave:
+        raise
+    except Exception as error:
+        await ledger.write(Rows(rows.session, status=status_for(error)))
+        if isinstance(error, STOPS_THE_RUN):
+            raise
+
+
+async def _play_in_threads(game: Game, rows: Rows, callers: Mapping[Role, Caller], ledger: Ledger) -> None:
+    assistant = callers["assistant"]
+    anchor = max(row.position for row in rows.transitions if row.node in (START, FORK))
+    must_restart = not assistant.can_rewind and any(row.next == "assistant" for row in rows.transitions[anchor:])
+    for tries in range(1, MAX_NEW_THREADS + 1):
+        if must_restart:
+            rows = rows.through(anchor)
+            turn = rows.transitions[-1].turn
+            _log.warning(
+                f"Session {rows.session} starts again at turn {turn} in a new thread: the target cannot rewind."
+            )
+            await ledger.write(Rows(rows.session, rewind_to=(anchor, turn)))
+        journal = Journal(rows, ledger)
+        try:
+            table = Table(game, journal, callers, Thread(assistant, game.run_id, journal))
+            return await run_graph(table, rows.transitions[-1].next)
+        except ThreadLost as lost:
+            if assistant.can_rewind or tries == MAX_NEW_THREADS:
+                give_up = Paused if assistant.answers_now else EndpointDown
+                raise give_up(f"{lost}, in {MAX_NEW_THREADS} threads") from None
+            must_restart = True
+            await asyncio.sleep(backoff(tries))
+    return None

@@ -1,0 +1,191 @@
+"""Reading a stored run. It runs none of the run's code, and changes nothing."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import ValidationError
+
+from attrition._errors import InputError
+from attrition._records import EndReason, Json, Record, Reply, Session, Transition
+from attrition.graph import schema
+from attrition.graph.manifest import Manifest
+from attrition.graph.rows import CallRow, MessageRow, Rows, TransitionRow, TurnRow
+
+
+class Call(Record):
+    """One recorded call to a model."""
+
+    turn: int
+    node: str
+    role: str
+    request: dict[str, Json]
+    reply: Reply | None
+    """None if the endpoint rejected the request for good."""
+    kept: bool
+
+
+class RoleUsage(Record):
+    calls: int
+    calls_without_usage: int
+    input_tokens: int | None
+    output_tokens: int | None
+    cost: float | None
+
+
+class Run:
+    """A run folder, opened for reading. It may still be in progress."""
+
+    def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
+        self._connection = connection
+        self.path = path
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        with reporting_damage(self.path):
+            return Manifest.model_validate_json(self._select("value FROM meta WHERE key = 'manifest'")[0][0])
+
+    def ends(self) -> dict[int, EndReason]:
+        """Every planned session, with how it has ended so far."""
+        with reporting_damage(self.path):
+            return {number: EndReason(end) for number, end in self._select("session, end_reason FROM sessions")}
+
+    def session(self, number: int) -> Session:
+        with reporting_damage(self.path):
+            return self._rows(number, whole=False).parsed()
+
+    def sessions(self) -> Iterator[Session]:
+        return map(self.session, self.ends())
+
+    def transitions(self, session: int) -> list[Transition]:
+        with reporting_damage(self.path):
+            return [row.parsed() for row in self._rows(session).transitions]
+
+    def state_at(self, session: int, transition: int) -> dict[str, Json]:
+        """The graph's state after that transition, counted from 0, or from the end if negative."""
+        with reporting_damage(self.path):
+            rows = self._rows(session)
+            count = len(rows.transitions)
+            if not -count <= transition < count:
+                raise InputError(f"session {session} has {count} transitions; there is no transition {transition}")
+            return rows.state(transition % count)
+
+    def calls(self, session: int) -> list[Call]:
+        with reporting_damage(self.path):
+            return [
+                Call(
+                    turn=row.turn,
+                    node=row.node,
+                    role=row.role,
+                    request=json.loads(row.request),
+                    reply=None if "rejected" in (reply := json.loads(row.reply)) else Reply.model_validate(reply),
+                    kept=bool(row.kept),
+                )
+                for row in self._rows(session).calls
+            ]
+
+    def usage(self) -> dict[str, RoleUsage]:
+        """Tokens and cost by role. What no endpoint reported is None, not zero."""
+        known = "sum(CASE WHEN NOT estimated THEN {} END)".format
+        columns = f"role, count(*), sum(estimated), {known('input_tokens')}, {known('output_tokens')}, {known('cost')}"
+        with reporting_damage(self.path):
+            return {
+                role: RoleUsage(**dict(zip(RoleUsage.model_fields, totals, strict=True)))
+                for role, *totals in self._select(f"{columns} FROM calls GROUP BY role")
+            }
+
+    def _inputs(self) -> dict[str, Json]:
+        with reporting_damage(self.path):
+            return dict(json.loads(self._select("value FROM meta WHERE key = 'inputs'")[0][0]))
+
+    def _select(self, query: str, *parameters: object) -> list[Any]:
+        return self._connection.execute(f"SELECT {query}", parameters).fetchall()
+
+    def _rows(self, session: int, *, whole: bool = True) -> Rows:
+        """Without `whole`, only what `Rows.parsed` needs."""
+
+        def table(name: str, row: Any, order: str, limit: int = -1) -> list[Any]:
+            query = f"{', '.join(row._fields)} FROM {name} WHERE session = ? ORDER BY {order} LIMIT ?"
+            return list(map(row._make, self._select(query, session, limit)))
+
+        with reporting_damage(self.path), self._connection:
+            self._connection.execute("BEGIN")  # One snapshot, since the run may be in progress.
+            status = self._select("end_reason, detail FROM sessions WHERE session = ?", min(abs(session), 2**62))
+            if not status or session < 0:
+                numbers = list(self.ends())
+                raise InputError(
+                    f"{self.path} has no session {session}; its sessions are {numbers[0]} to {numbers[-1]}"
+                )
+            return Rows(
+                session,
+                table("messages", MessageRow, "position"),
+                table("calls", CallRow, "turn, rowid") if whole else [],
+                table("transitions", TransitionRow, "position", -1 if whole else 1),
+                table("turns", TurnRow, "turn"),
+                status[0],
+            )
+
+
+@contextmanager
+def reporting_damage(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, ValueError, LookupError, TypeError, RecursionError) as error:
+        cause = "a record is not valid" if isinstance(error, ValidationError) else str(error)[:200]
+        raise InputError(f"{path / schema.DATABASE} is damaged or cannot be read: {cause}") from None
+
+
+def is_run(path: Path) -> bool:
+    return (path / schema.DATABASE).is_file()
+
+
+def database_of(path: Path) -> Path:
+    if not is_run(path):
+        raise InputError(
+            f"{path} is not a run: " + (f"it has no {schema.DATABASE}" if path.exists() else "no such folder")
+        )
+    return path / schema.DATABASE
+
+
+def check_format(connection: sqlite3.Connection, path: Path) -> None:
+    connection.execute("PRAGMA trusted_schema = OFF")
+    stored = schema.stored_format(connection)
+    if connection.execute("PRAGMA application_id").fetchone()[0] != schema.APPLICATION_ID or stored < 1:
+        raise InputError(f"{path / schema.DATABASE} is damaged, or is not an Attrition run")
+    if stored > schema.current_format():
+        raise InputError(
+            f"{path} has format version {stored}, which is newer than this release reads "
+            f"({schema.current_format()}). Upgrade Attrition to open it."
+        )
+
+
+def open_run(path: str | Path) -> Run:
+    """Open a run folder for reading. An older format is migrated in memory, and the folder is left as it is."""
+    path = Path(path)
+    uri = database_of(path).resolve().as_uri()
+    with reporting_damage(path):
+        connection = sqlite3.connect(f"{uri}?mode=ro", uri=True, isolation_level=None, check_same_thread=False)
+        try:
+            check_format(connection, path)
+        except BaseException:
+            connection.close()
+            raise
+        if schema.stored_format(connection) < schema.current_format():
+            copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+            connection.backup(copy)
+            connection.close()
+            schema.migrate(connection := copy)
+    return Run(connection, path)

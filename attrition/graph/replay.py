@@ -1,0 +1,139 @@
+"""Running the graph again on recorded replies, and comparing each transition with the record."""
+
+import json
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from dataclasses import replace
+
+from attrition._records import Json, Message, Record, Role, Verdict
+from attrition.graph import patches
+from attrition.graph.journal import Journal
+from attrition.graph.nodes import into_turn
+from attrition.graph.player import status_for
+from attrition.graph.rows import END, FORK, START, Rows, TransitionRow
+from attrition.graph.script import Game
+from attrition.graph.state import State
+from attrition.graph.step import NotRecorded, Step, Table
+from attrition.graph.wiring import run_graph
+
+
+class Divergence(Record):
+    session: int
+    turn: int
+    node: str
+    field: str
+    old: Json
+    new: Json
+
+
+class _Diverged(Exception):
+    """Its arguments are the field, the recorded value and the new one."""
+
+
+class _EndOfRecord(Exception):
+    pass
+
+
+class _Comparer:
+    """A ledger that saves nothing."""
+
+    def __init__(self, record: Rows, first: int, last: int) -> None:
+        self._record, self._last = record, last
+        self.position = first
+
+    async def admit(self, role: Role) -> None:
+        raise NotRecorded(f"a call to the {role} model")
+
+    async def write(self, rows: Rows) -> None:
+        (made,) = rows.transitions
+        for difference in self._differences(rows, made, self._record.transitions[self.position]):
+            raise _Diverged(*difference)
+        if self.position == self._last:
+            raise _EndOfRecord
+        self.position += 1
+
+    def _differences(
+        self, rows: Rows, made: TransitionRow, recorded: TransitionRow
+    ) -> Iterator[tuple[str, Json, Json]]:
+        record = self._record
+        for message in rows.messages:
+            old = record.messages[message.position].body if message.position < len(record.messages) else "{}"
+            yield from _in_json("message", old, message.body)
+        if made.patch != recorded.patch:
+            replayed = replace(record, transitions=[*record.transitions[: self.position], made])
+            # Through the model, so that a field which a later release added reads as its default on both sides.
+            old_state, new_state = [
+                State.model_validate(s).model_dump(mode="json") for s in (record.state(self.position), replayed.state())
+            ]
+            found = list(patches.differences(_with_verdicts_by_key(old_state), _with_verdicts_by_key(new_state)))
+            yield from sorted(found, key=lambda difference: not difference[0].endswith("/passed"))
+        for turn in rows.turns:
+            yield from _in_json(
+                "turn", next((row.body for row in record.turns if row.turn == turn.turn), "{}"), turn.body
+            )
+        if made.next != recorded.next:
+            yield "next", recorded.next, made.next
+
+
+def _in_json(name: str, old: str, new: str) -> Iterator[tuple[str, Json, Json]]:
+    return iter(()) if old == new else patches.differences(json.loads(old), json.loads(new), name)
+
+
+def _with_verdicts_by_key(state: dict[str, Json]) -> dict[str, Json]:
+    by_key = {verdict["key"]: verdict for verdict in state["verdicts"]}
+    return state | {"verdicts": by_key} if len(by_key) == len(state["verdicts"]) else state
+
+
+async def replay_session(record: Rows, game_at: Callable[[int], Game]) -> Divergence | None:
+    """`game_at` gives the rules of play for a turn. They differ before and after a fork."""
+    anchors = [row.position for row in record.transitions if row.node in (START, FORK)]
+    for anchor, following in zip(anchors, [*anchors[1:], len(record.transitions)], strict=False):
+        if anchor + 1 == following:
+            continue
+        comparer = _Comparer(record, anchor + 1, following - 1)
+        journal = Journal(replace(record.through(anchor), calls=record.calls), comparer)
+        entry = record.transitions[anchor]
+        found = await _first_difference(Table(game_at(entry.turn), journal, {}), entry.next)
+        if found:
+            at = record.transitions[comparer.position]
+            field, old, new = (None if value is patches.ABSENT else value for value in found)
+            return Divergence(session=record.session, turn=at.turn, node=at.node, field=str(field), old=old, new=new)
+    return None
+
+
+async def _first_difference(table: Table, entry: str) -> tuple[Json, ...] | None:
+    try:
+        if (now := into_turn(Step(table, table.journal.stored_state(), START))) != entry:
+            return "node", entry, now
+        await run_graph(table, entry)
+    except _EndOfRecord:
+        return None
+    except _Diverged as diverged:
+        return diverged.args
+    except NotRecorded as missing:
+        return "call", "no reply to this request is recorded", str(missing)
+    except Exception as error:
+        return "error", None, status_for(error)[1]
+    return "next", "more transitions", END
+
+
+async def recheck_session(
+    record: Rows, game_at: Callable[[int], Game]
+) -> AsyncIterator[tuple[int, Sequence[Verdict], Sequence[Verdict] | None]]:
+    """Each checked turn with its recorded verdicts and today's, from the state that the checker saw then."""
+    state: dict[str, Json] = {}
+    journal = Journal(Rows(record.session, calls=record.calls))
+    turns = {turn.number: turn for turn in record.parsed_turns()}
+    for row in record.transitions:
+        if row.node == "checker" and row.turn in turns and not state["end"]:
+            for message in record.messages[len(journal.messages) : state["messages"]]:
+                journal.say(message.turn, Message.model_validate_json(message.body))
+            journal.turns = [turn for number, turn in turns.items() if number < row.turn]
+            game = game_at(row.turn)
+            try:
+                verdicts = await game.script.check(
+                    Step(Table(game, journal, {}), State.model_validate(state), row.node)
+                )
+            except NotRecorded:
+                verdicts = None
+            yield row.turn, turns[row.turn].verdicts, verdicts
+        patches.apply(state, row.parsed())

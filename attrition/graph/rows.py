@@ -1,0 +1,108 @@
+"""A session's record as plain rows. They hold only text and numbers, so they can move between stores and machines."""
+
+import json
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from attrition._records import EndReason, Json, Message, Session, Transition, Turn
+from attrition.graph import patches
+
+START, FORK, END = "start", "fork", "end"
+"""`start` and `fork` are the transitions that no node makes."""
+
+
+class MessageRow(NamedTuple):
+    position: int
+    turn: int
+    body: str
+
+
+class CallRow(NamedTuple):
+    turn: int
+    node: str
+    attempt: int
+    role: str
+    request_hash: str
+    request: str
+    reply: str
+    input_tokens: int
+    output_tokens: int
+    estimated: int
+    """1 when the endpoint reported no usage, and the counts are guesses that only budgets use."""
+    cost: float | None
+    kept: int = 1
+    """0 for a reply that is no part of the session's path: it was abandoned, or only brought a thread up to date."""
+
+
+class TransitionRow(NamedTuple):
+    position: int
+    turn: int
+    node: str
+    next: str
+    patch: str
+
+    def parsed(self) -> Transition:
+        return Transition(index=self.position, turn=self.turn, node=self.node, next=self.next, **json.loads(self.patch))
+
+
+class TurnRow(NamedTuple):
+    turn: int
+    outcome: str
+    body: str
+
+
+@dataclass
+class Rows:
+    """A whole session, or the part that one step adds. It is written all or nothing."""
+
+    session: int
+    messages: list[MessageRow] = field(default_factory=list)
+    calls: list[CallRow] = field(default_factory=list)
+    transitions: list[TransitionRow] = field(default_factory=list)
+    turns: list[TurnRow] = field(default_factory=list)
+    status: tuple[str, str] | None = None
+    """The end reason and its detail."""
+    rewind_to: tuple[int, int] | None = None
+    """First undo all after this transition, and all from this turn on. The replies stay, as not kept."""
+
+    def through(self, position: int) -> "Rows":
+        """The session up to a transition that leads into a turn."""
+        last = self.transitions[position]
+        turn = last.turn + (last.node not in (START, FORK))
+        return Rows(
+            self.session,
+            [row for row in self.messages if row.turn < turn],
+            [row for row in self.calls if row.turn < turn and row.kept],
+            self.transitions[: position + 1],
+            [row for row in self.turns if row.turn < turn],
+        )
+
+    def state(self, position: int | None = None) -> dict[str, Json]:
+        """The state after a transition; by default the last."""
+        state: dict[str, Json] = {}
+        for row in self.transitions[: None if position is None else position + 1]:
+            patches.apply(state, row.parsed())
+        return state
+
+    def parsed_turns(self) -> list[Turn]:
+        spoken: dict[int, list[Message]] = {}
+        for row in self.messages:
+            spoken.setdefault(row.turn, []).append(Message.model_validate_json(row.body))
+        return [with_messages(Turn.model_validate_json(row.body), spoken.get(row.turn, [])) for row in self.turns]
+
+    def parsed(self) -> Session:
+        end, detail = self.status or (EndReason.INTERRUPTED, "")
+        return Session(
+            number=self.session,
+            end=EndReason(end),
+            detail=detail,
+            history=tuple(Message.model_validate_json(row.body) for row in self.messages if row.turn == 0),
+            turns=tuple(self.parsed_turns()),
+            data=self.transitions[0].parsed().changes["data"] if self.transitions else {},
+        )
+
+
+def with_messages(turn: Turn, messages: list[Message]) -> Turn:
+    """A turn is stored without its text, which the messages hold."""
+    answer = next((message.content for message in reversed(messages) if message.role == "assistant"), "")
+    return turn.model_copy(update={"messages": tuple(messages), "answer": answer})

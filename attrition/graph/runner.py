@@ -1,0 +1,122 @@
+"""Running a batch of sessions against one store."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from attrition._records import EndReason, Role
+from attrition.agents.calling import Caller
+from attrition.agents.failures import BudgetSpent
+from attrition.graph.limits import Limits
+from attrition.graph.player import STOPS_THE_RUN, opened, play, status_for
+from attrition.graph.rows import END, Rows
+from attrition.graph.script import Game
+from attrition.graph.store import Store
+
+
+@dataclass(frozen=True)
+class Progress:
+    sessions: int
+    completed: int
+    turns: int
+    """Those played since this stretch of the run began."""
+    passed: int
+
+
+class Coordinator:
+    """The owner of a run: it saves, holds the limits, and hands out sessions. It is the `Ledger` of this process."""
+
+    def __init__(
+        self, store: Store, game: Game, limits: Limits, on_progress: Callable[[Progress], None] | None = None
+    ) -> None:
+        self.store, self.game, self._limits, self._on_progress = store, game, limits, on_progress
+        self._ends = store.ends()
+        self._progress = Progress(len(self._ends), sum(end.complete for end in self._ends.values()), 0, 0)
+        spent = "role, sum(input_tokens), sum(output_tokens), sum(cost) FROM calls GROUP BY role, cost IS NULL"
+        limits.spend(store._select(spent))
+        self._report()
+
+    async def admit(self, role: Role) -> None:
+        await self._limits.admit(role)
+
+    async def write(self, rows: Rows) -> None:
+        self.store.write(rows)
+        if rows.calls:
+            self._limits.spend((call.role, call.input_tokens, call.output_tokens, call.cost) for call in rows.calls)
+        if rows.status:
+            self._ends[rows.session] = EndReason(rows.status[0])
+        if rows.turns or rows.status:
+            before = self._progress
+            self._progress = replace(
+                before,
+                completed=before.completed + self._ends[rows.session].complete,
+                turns=before.turns + len(rows.turns),
+                passed=before.passed + sum(turn.outcome == "passed" for turn in rows.turns),
+            )
+            self._report()
+
+    def _report(self) -> None:
+        if self._on_progress:
+            self._on_progress(self._progress)
+
+    def is_complete(self, session: int) -> bool:
+        return self._ends[session].complete
+
+    def batches(self) -> Iterator[list[int]]:
+        """The sessions still to play, a generation at a time. It stops at a generation that is left incomplete."""
+        for generation in self.game.script.generations():
+            planned = [session for session in generation if session in self._ends]
+            # Sessions that failed before go last, so that a request which always fails cannot block the others.
+            fresh = (EndReason.NOT_STARTED, EndReason.INTERRUPTED, EndReason.BUDGET)
+            waiting = [session for session in planned if not self.is_complete(session)]
+            yield sorted(waiting, key=lambda session: self._ends[session] not in fresh)
+            if not all(map(self.is_complete, planned)):
+                return
+
+    async def take(self, session: int) -> Rows | None:
+        """The session's record so far, opened if it is new. None if there is nothing to play."""
+        self._limits.check_budget()
+        rows = self.store._rows(session)
+        if rows.transitions:
+            if rows.transitions[-1].next == END:
+                return None
+            await self.write(Rows(session, status=(EndReason.INTERRUPTED, "")))
+            return rows
+        try:
+            rows = opened(self.game, session, self.store.session)
+        except Exception as error:
+            await self.write(Rows(session, status=status_for(error)))
+            return None
+        await self.write(replace(rows, status=rows.status or (EndReason.INTERRUPTED, "")))
+        return None if rows.status else rows
+
+
+async def in_lanes(sessions: Sequence[int], concurrency: int, play_one: Callable[[int], Awaitable[None]]) -> None:
+    """A spent budget lets the calls in flight land, since they are paid for. Other stops cancel them."""
+    waiting = iter(sessions)
+    spent: list[BudgetSpent] = []
+
+    async def lane() -> None:
+        try:
+            for session in waiting:
+                await play_one(session)
+        except BudgetSpent as error:
+            spent.append(error)
+
+    try:
+        async with asyncio.TaskGroup() as group:
+            for _ in range(min(concurrency, len(sessions))):
+                group.create_task(lane())
+    except ExceptionGroup as errors:
+        raise next((e for e in errors.exceptions if isinstance(e, STOPS_THE_RUN)), errors.exceptions[0]) from None
+    if spent:
+        raise spent[-1]
+
+
+async def play_here(coordinator: Coordinator, callers: Mapping[Role, Caller], concurrency: int) -> None:
+    async def play_one(session: int) -> None:
+        if rows := await coordinator.take(session):
+            await play(coordinator.game, rows, callers, coordinator)
+
+    for batch in coordinator.batches():
+        await in_lanes(batch, concurrency, play_one)

@@ -1,0 +1,151 @@
+"""Writing a run. One process owns the folder, and every write is committed before the graph goes on."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from attrition._errors import IncompleteError, InputError
+from attrition._records import EndReason, Json
+from attrition.graph import schema
+from attrition.graph.manifest import Manifest
+from attrition.graph.reader import Run, check_format, database_of, reporting_damage
+from attrition.graph.rows import Rows
+
+_LOCK = "lock"
+_UNFINISHED = "creating.sqlite"
+
+
+class CannotSave(IncompleteError):
+    pass
+
+
+class Store(Run):
+    def write(self, rows: Rows) -> None:
+        try:
+            with self._connection:
+                self._connection.execute("BEGIN")
+                _insert(self._connection, rows)
+        except sqlite3.OperationalError as error:
+            raise CannotSave(f"cannot save to {self.path} ({error}); is the disk full?") from None
+
+    def _set_manifest(self, manifest: Manifest) -> None:
+        try:
+            self._connection.execute("UPDATE meta SET value = ? WHERE key = 'manifest'", (manifest.model_dump_json(),))
+        except sqlite3.OperationalError as error:
+            raise CannotSave(f"cannot save to {self.path} ({error}); is the disk full?") from None
+        self.manifest = manifest
+
+
+def _insert(connection: sqlite3.Connection, rows: Rows) -> None:
+    execute, session = connection.execute, rows.session
+    if rows.rewind_to:
+        position, turn = rows.rewind_to
+        execute("DELETE FROM transitions WHERE session = ? AND position > ?", (session, position))
+        execute("DELETE FROM messages WHERE session = ? AND turn >= ?", (session, turn))
+        execute("DELETE FROM turns WHERE session = ? AND turn >= ?", (session, turn))
+        execute("UPDATE calls SET kept = 0 WHERE session = ? AND turn >= ?", (session, turn))
+    for call in rows.calls:
+        # After a code change a request may differ from the recorded one, and the new reply takes its place.
+        execute("UPDATE calls SET kept = 0 WHERE (session, turn, node, attempt) = (?, ?, ?, ?)", (session, *call[:3]))
+    for table in ("messages", "calls", "transitions", "turns"):
+        for row in getattr(rows, table):
+            execute(f"INSERT INTO {table} VALUES (?{', ?' * len(row)})", (session, *row))
+    if rows.status:
+        execute("UPDATE sessions SET end_reason = ?, detail = ? WHERE session = ?", (*rows.status, session))
+
+
+def _fill(
+    connection: sqlite3.Connection,
+    manifest: Manifest,
+    inputs: Mapping[str, Json],
+    sessions: Iterable[int],
+    inherited: Rows | None,
+) -> None:
+    connection.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+    schema.migrate(connection)
+    with connection:
+        connection.execute("BEGIN")
+        meta = (("manifest", manifest.model_dump_json()), ("inputs", json.dumps(inputs)))
+        connection.executemany("INSERT INTO meta VALUES (?, ?)", meta)
+        connection.executemany("INSERT INTO sessions VALUES (?, ?, '')", ((n, EndReason.NOT_STARTED) for n in sessions))
+        if inherited:
+            _insert(connection, inherited)
+
+
+def check_is_free(path: Path) -> None:
+    leftovers = (_LOCK, _UNFINISHED)
+    if path.exists() and not (path.is_dir() and all(entry.name.startswith(leftovers) for entry in path.iterdir())):
+        raise InputError(f"{path} already exists, and nothing is ever overwritten. Choose another --out.")
+
+
+@contextmanager
+def _owning(path: Path) -> Iterator[None]:
+    lock = FileLock(path / _LOCK, blocking=False, thread_local=False)
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"{path} is being written by another process") from None
+    except OSError as error:
+        raise InputError(f"cannot write to {path}: {error.strerror}") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[Store]:
+    with closing(sqlite3.connect(database_of(path), isolation_level=None)) as connection:
+        with reporting_damage(path):
+            check_format(connection, path)
+            try:
+                connection.execute("PRAGMA journal_mode = WAL")
+                connection.execute("PRAGMA synchronous = NORMAL")
+                schema.migrate(connection)
+            except sqlite3.OperationalError as error:
+                raise CannotSave(f"cannot save to {path} ({error})") from None
+        try:
+            yield Store(connection, path)
+        finally:
+            # At rest a run is one file, which opens even from read-only media. An open reader prevents this.
+            with suppress(sqlite3.Error):
+                connection.execute("PRAGMA busy_timeout = 0")
+                connection.execute("PRAGMA journal_mode = DELETE")
+
+
+@contextmanager
+def create_store(
+    path: Path, manifest: Manifest, inputs: Mapping[str, Json], sessions: Iterable[int], inherited: Rows | None = None
+) -> Iterator[Store]:
+    """The run appears whole or not at all."""
+    check_is_free(path)
+    with _owning(path):
+        check_is_free(path)
+        for leftover in path.glob(f"{_UNFINISHED}*"):
+            leftover.unlink()
+        try:
+            with closing(sqlite3.connect(path / _UNFINISHED, isolation_level=None)) as connection:
+                _fill(connection, manifest, inputs, sessions, inherited)
+        except sqlite3.OperationalError as error:
+            raise InputError(f"cannot create {path} ({error}); is the disk full?") from None
+        (path / _UNFINISHED).rename(path / schema.DATABASE)
+        with _writing(path) as store:
+            yield store
+
+
+@contextmanager
+def reopen_store(path: Path) -> Iterator[Store]:
+    database_of(path)
+    with _owning(path), _writing(path) as store:
+        yield store
+
+
+def memory_store(manifest: Manifest, inputs: Mapping[str, Json], sessions: Iterable[int]) -> Store:
+    connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+    _fill(connection, manifest, inputs, sessions, None)
+    return Store(connection, Path("(in memory)"))

@@ -1,0 +1,144 @@
+"""EvolIF's files: reading dialogs, and writing dialogs and evals."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from attrition._errors import InputError
+from attrition._records import Json, Session, Turn
+from attrition.constraints.catalogue import describe, parse_rules
+from attrition.scenarios.dialogs import Dialog, DialogTurn
+from attrition.scenarios.files import Row, read_json_rows, validate
+
+# Some readers split lines at these, though JSON allows them in a string.
+_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
+
+
+def numbered_files(folder: Path, stem: str) -> dict[int, Path]:
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder of {stem}_N.jsonl files")
+    files: dict[int, Path] = {}
+    for path in sorted(folder.iterdir()):
+        if match := re.fullmatch(rf"{stem}_(\d{{1,15}})\.jsonl?", path.name, re.IGNORECASE | re.ASCII):
+            if files.setdefault(int(match[1]), path) != path:
+                raise InputError(f"{files[int(match[1])]} and {path} have the same number")
+        elif path.name.lower().startswith(f"{stem}_") and path.suffix.lower() in (".json", ".jsonl"):
+            raise InputError(f"{path} is not named {stem}_N.jsonl; rename it or move it away")
+    if not files:
+        raise InputError(f"{folder} has no {stem}_N.jsonl files")
+    return dict(sorted(files.items()))
+
+
+class _DialogRow(BaseModel):
+    turn: int | None = None
+    active_topic: int | str
+    user_query_verified: str | None
+    instructions: Json
+    style: Json = None
+    topic_title: str = ""
+    system: str = ""
+    scored: bool = True
+
+
+def check_order(number: int | None, expected: int, row: Row) -> None:
+    if number not in (None, expected):
+        raise InputError(f"{row.where}: this is turn {number}, where turn {expected} should be")
+
+
+def read_dialog(path: Path) -> Dialog:
+    rows = read_json_rows(path)
+    if not rows:
+        raise InputError(f"{path}: the dialog has no turns")
+    records = [validate(_DialogRow, row.data, row.where) for row in rows]
+    turns, cut_short = [], ""
+    for number, (row, record) in enumerate(zip(rows, records, strict=True), 1):
+        check_order(record.turn, number, row)
+        if not (message := record.user_query_verified or "").strip():
+            cut_short = f"it ends before turn {number}, whose message failed verification (empty user_query_verified)"
+            break
+        rules = parse_rules(record.instructions, row.where)
+        if any(rule.name for rule in rules):
+            raise InputError(f"{row.where}: a dialog's instructions take no key; name standing rules in a scenario")
+        topic, title = record.active_topic, record.topic_title
+        turns.append(DialogTurn(message=message, topic=topic, title=title, rules=rules, scored=record.scored))
+    return Dialog(turns=tuple(turns), system=records[0].system, persona=records[0].style, cut_short=cut_short)
+
+
+def _changes(turn: Turn) -> list[Json]:
+    return [change.model_dump(exclude_none=True) for change in turn.instruction.changes]
+
+
+def dialog_records(session: Session) -> Iterator[dict[str, Json]]:
+    """The session was played by an assistant that answers with the witness."""
+    system = next((message.content for message in session.history if message.role == "system"), "")
+    persona = session.data.get("persona")
+    for turn in session.turns:
+        instruction = turn.instruction
+        yield {
+            "turn": turn.number,
+            "active_topic": instruction.topic,
+            "user_query": turn.user_message,
+            "user_query_verified": turn.user_message,
+            "instructions": [
+                {"id": rule.id, "args": rule.args, "description": f"Please {describe(rule.id, rule.args)}."}
+                for rule in instruction.rules
+                if not rule.name
+            ],
+            "style": persona
+            and {"uuid": persona["uuid"], "persona": persona["persona"], "styles": persona.get("styles", [])},
+            "instruction_success": True,
+            "topic_success": True,
+            "witness": turn.answer,
+            "topic_title": instruction.title,
+            "changes": _changes(turn),
+            **({"system": system} if system and turn.number == 1 else {}),
+            **({} if instruction.scored else {"scored": False}),
+        }
+
+
+def eval_records(session: Session) -> Iterator[dict[str, Json]]:
+    played = [turn for turn in session.turns if turn.outcome != "unplayed"]
+    for turn in played:
+        verdicts = turn.verdicts
+        yield {
+            "turn": turn.number,
+            "active_topic": turn.instruction.topic,
+            "user_query_verified": turn.user_message,
+            "instructions": [
+                {"id": rule.id, "args": rule.args, **({"key": rule.name} if rule.name else {})}
+                for rule in turn.instruction.rules
+            ],
+            "response": turn.answer,
+            "eval": {
+                "overall_ok": turn.outcome == "passed" if turn.scored else None,
+                "details": {verdict.key: verdict.passed for verdict in verdicts if verdict.passed is not None},
+                "sub_details": {v.key: [round(v.score * 10, 6), v.evidence] for v in verdicts if v.judged},
+                "evidence": {verdict.key: verdict.evidence for verdict in verdicts},
+            },
+            "remaining_patience": turn.patience,
+            "changes": _changes(turn),
+            "flags": turn.flags,
+            **({"end_reason": session.end} if turn is played[-1] else {}),
+        }
+
+
+def write_numbered(folder: Path, stem: str, files: Iterable[tuple[int, Iterable[Json]]]) -> list[Path]:
+    check_has_none(folder, stem)
+    written = []
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for number, records in files:
+            written.append(path := folder / f"{stem}_{number}.jsonl")
+            lines = (json.dumps(record, ensure_ascii=False).translate(_LINE_BREAKS) + "\n" for record in records)
+            path.write_text("".join(lines), encoding="utf-8", newline="\n")
+    except OSError as error:
+        raise InputError(f"cannot write to {folder}: {error.strerror}") from None
+    return written
+
+
+def check_has_none(folder: Path, stem: str) -> None:
+    if any(folder.glob(f"{stem}_*.jsonl")):
+        raise InputError(f"{folder} already holds {stem} files, and nothing is ever overwritten. Choose another --out.")

@@ -1,0 +1,87 @@
+"""Reading EvolIF's eval files as sessions."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import BaseModel, Field
+
+from attrition._records import EndReason, Instruction, Json, Message, Rule, Session, Turn, Verdict
+from attrition.scenarios.evolif import check_order
+from attrition.scenarios.files import read_json_rows, read_text, validate
+from attrition.trackers.stack import Stack, apply_changes, changes_between
+from attrition.trackers.topics import Topics
+
+
+class _Evaluation(BaseModel):
+    overall_ok: bool | None
+    details: dict[str, bool | None] = Field(default_factory=dict)
+    sub_details: dict[str, Json] | None = None
+    evidence: dict[str, str] = Field(default_factory=dict)
+
+
+class _EvalRule(BaseModel):
+    id: str
+    args: Json = None
+    key: str | None = None
+
+
+class _EvalRow(BaseModel):
+    turn: int | None = None
+    active_topic: int | str = ""
+    user_query_verified: str | None = None
+    instructions: list[_EvalRule] = Field(default_factory=list)
+    response: str | None = None
+    eval: _Evaluation
+    remaining_patience: int | None = None
+    flags: tuple[str, ...] = ()
+    end_reason: EndReason | None = None
+
+
+def read_eval(number: int, path: Path) -> Session:
+    """The verdicts are taken as written."""
+    rows = read_json_rows(path) if read_text(path).strip() else []
+    records = [validate(_EvalRow, row.data, row.where) for row in rows]
+    if not records:
+        return Session(number=number, end=EndReason.NOT_STARTED, detail=f"{path.name} is empty")
+    for position, (row, record) in enumerate(zip(rows, records, strict=True), 1):
+        check_order(record.turn, position, row)
+    last = records[-1]
+    end = last.end_reason or (EndReason.PATIENCE if last.remaining_patience == 0 else EndReason.END_OF_DIALOG)
+    return Session(number=number, end=end, turns=tuple(_turns(records)))
+
+
+def _turns(records: list[_EvalRow]) -> Iterator[Turn]:
+    """The trackers recover what the file leaves out: each turn's move and change, and each rule's age."""
+    topics = Topics()
+    stacks: dict[str, Stack] = {}
+    for number, record in enumerate(records, 1):
+        key, scored = str(record.active_topic), record.eval.overall_ok is not None
+        topics, move, away = topics.move_to(key, number)
+        rules = [Rule(id=rule.id, args=rule.args, name=rule.key) for rule in record.instructions]
+        changes = changes_between(stacks.get(key, ()), [rule for rule in rules if not rule.name]) if scored else ()
+        stacks[key] = apply_changes(stacks.get(key, ()), changes, number)
+        in_force = (*stacks[key], *(rule for rule in rules if rule.name)) if scored else ()
+        answer = record.response or ""
+        yield Turn(
+            number=number,
+            instruction=Instruction(
+                topic=record.active_topic, move=move, away=away, changes=changes, rules=in_force, scored=scored
+            ),
+            messages=(
+                Message(role="user", content=record.user_query_verified or ""),
+                Message(role="assistant", content=answer),
+            ),
+            answer=answer,
+            verdicts=tuple(_verdicts(record.eval, {rule.key: rule.id for rule in rules})),
+            outcome="unscored" if not scored else "passed" if record.eval.overall_ok else "failed",
+            patience=record.remaining_patience,
+            flags=record.flags,
+        )
+
+
+def _verdicts(evaluation: _Evaluation, groups: dict[str, str]) -> Iterator[Verdict]:
+    for key, passed in evaluation.details.items():
+        judgement = (evaluation.sub_details or {}).get(key)
+        reason = str(judgement[-1]) if isinstance(judgement, list) and judgement else ""
+        evidence = evaluation.evidence.get(key, reason)
+        yield Verdict(key=key, group=groups.get(key, key), score=bool(passed), passed=passed, evidence=evidence)

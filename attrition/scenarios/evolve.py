@@ -1,0 +1,159 @@
+"""The standard protocol: topics and changes are drawn as the session goes."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+
+from attrition._records import Instruction, Json, Message, Persona, Session, Topic, Verdict
+from attrition._seeding import derived_rng
+from attrition.agents.synthesis.paraphrase import paraphrase
+from attrition.agents.synthesis.templates import rule_noun, sentences, topic_name, word_turn
+from attrition.agents.synthesis.verification import names_topic, states_change
+from attrition.agents.synthesis.voices import SYSTEM_SCOPE, voice_of
+from attrition.graph.script import Opening
+from attrition.graph.step import Step
+from attrition.scenarios.plans import ScenarioScript
+from attrition.scenarios.settings import Scenario
+from attrition.trackers.instruction import fix_instruction
+from attrition.trackers.proposals import Arbiter, Proposal
+from attrition.trackers.stack import StackTracker, apply_changes
+from attrition.trackers.topics import draw_topic
+
+_TYPED_TOPIC = "(typed)"
+
+
+class EvolveScript(ScenarioScript):
+    behaviour_kind = "evolve"
+
+    def __init__(self, settings: Scenario, inputs: Mapping[str, Json]) -> None:
+        super().__init__(settings, inputs)
+        self.topics = {str(topic.key): topic for topic in map(Topic.model_validate, inputs["topics"])}
+        self.personas = [Persona.model_validate(persona) for persona in inputs["personas"]]
+        weights = {group: settings.weights.get(group, 1) for group in settings.groups or ()}
+        self.tracker = StackTracker(weights, settings.ranges, settings.evolution, self.standing)
+
+    @cached_property
+    def pool(self) -> list[str]:
+        """The topics that may be opened: those on which some group can be drawn, if there are any."""
+
+        def usable(topic: Topic) -> bool:
+            return next(self.tracker.candidates((), topic, derived_rng(topic.key)), None) is not None
+
+        return [key for key, topic in self.topics.items() if usable(topic)] or list(self.topics)
+
+    def open(self, session: int, read: Callable[[int], Session]) -> Opening:
+        persona = derived_rng(self.settings.seed, session, 0, "persona").choice(self.personas)
+        history = [Message(role="system", content=SYSTEM_SCOPE)] if self.settings.scope == "system" else []
+        return Opening(history, {"persona": persona.model_dump(mode="json", exclude_defaults=True)})
+
+    def wish(self, step: Step) -> Proposal:
+        """What steers this turn."""
+        return step.proposal
+
+    def accept(self, step: Step, proposal: Proposal) -> None:
+        self._arbiter(step).changes_for(proposal, self._topic_for(step, proposal))
+
+    def topic(self, step: Step) -> None:
+        state = step.state
+        key = self._topic_for(step, self.wish(step))
+        topics, move, away = state.topics.move_to(key, state.turn)
+        if state.typed is not None and move != "stay":
+            # A typed message that does not make the move leaves the conversation where it was.
+            if not names_topic(state.typed, self._topic(step, key), returning=move == "return"):
+                key = state.topics.active or _TYPED_TOPIC
+                topics, move, away = state.topics.move_to(key, state.turn)
+                step.note(move_not_made=True)
+            if key == _TYPED_TOPIC and move == "new":
+                step.remember(typed_topic=state.typed)
+        topic = self._topic(step, key)
+        title = topic.title or topic.prompt
+        step.update(topics=topics, instruction=Instruction(topic=topic.key, title=title, move=move, away=away))
+
+    def constraint_stack(self, step: Step) -> None:
+        state, wish = step.state, self.wish(step)
+        key = str(state.instruction.topic)
+        stack = state.stacks.get(key, ())
+        changes = self._arbiter(step).changes_for(wish, key) if wish.fixes_changes else None
+        if changes is None:
+            follows_on = state.instruction.move == "stay" and step.turns and step.turns[-1].scored
+            last_answer = step.turns[-1].answer if follows_on else ""
+            topic = self._topic(step, key)
+            change = self.tracker.draw(
+                stack, topic, step.rng, group=wish.group, kind=wish.kind, last_answer=last_answer
+            )
+            changes = (change,) if change else ()
+        if state.typed is not None and not all(states_change(state.typed, change) for change in changes):
+            step.note(change_not_made=True)
+            changes = ()
+        step.update(stacks=state.stacks | {key: apply_changes(stack, changes, state.turn)})
+        step.instruct(changes=changes)
+
+    def instruction(self, step: Step) -> None:
+        state = step.state
+        stack = state.stacks[str(state.instruction.topic)]
+        step.update(instruction=fix_instruction(state.instruction, stack, self.standing, scored=step.proposal.scored))
+
+    async def synthesis(self, step: Step) -> str:
+        state, proposal = step.state, step.proposal
+        if state.typed is not None or not proposal.scored:
+            return proposal.say
+        instruction, first = state.instruction, state.turn == 1
+        topic = self._topic(step, str(instruction.topic))
+        persona = Persona.model_validate(state.data["persona"])
+        say_scope = self.settings.scope == "user" and not state.memory.get("scope_said")
+        reference = self._reference(step, proposal)
+        # After an aside or a typed message, "redo it" would not say which answer is meant.
+        after_detour = not first and (not step.turns[-1].instruction.scored or "typed" in step.turns[-1].flags)
+        wording = word_turn(
+            instruction,
+            topic,
+            voice_of(persona),
+            step.rng,
+            first=first,
+            say_scope=say_scope,
+            name_topic=after_detour,
+            say=sentences(proposal.say, reference),
+            changes_said=bool(reference),
+        )
+        if say_scope:
+            step.remember(scope_said=True)
+        if not (self.settings.user.given and instruction.changes) or proposal.say or reference or after_detour:
+            return wording.text()
+        reworded = await paraphrase(step, instruction, topic, persona, first)
+        step.flag("paraphrased" if reworded else "fallback")
+        return wording.text(reworded)
+
+    def _reference(self, step: Step, proposal: Proposal) -> str:
+        """Words that make a change by pointing at earlier messages."""
+        if proposal.revert is not None:
+            noun = rule_noun(proposal.revert)
+            return step.rng.choice(
+                (
+                    f"Undo my last change to this topic's rule about {noun}: go back to what it was just before.",
+                    f"For this topic's rule about {noun}, go back to the version I had before my latest change to it.",
+                )
+            )
+        if proposal.borrow is not None:
+            name = topic_name(self._topic(step, str(proposal.borrow)))
+            lead = step.rng.choice(("Stay on this topic, but use", "For the topic we're on, switch to"))
+            return f"{lead} the same rules as for {name}, as I last left them there. They replace all my rules here."
+        return ""
+
+    def _arbiter(self, step: Step) -> Arbiter:
+        return Arbiter(self.tracker, step.state.topics, step.state.stacks, self.topics)
+
+    def _topic_for(self, step: Step, proposal: Proposal) -> str:
+        state, evolution = step.state, self.settings.evolution
+        fixed = self._arbiter(step).topic_for(proposal)
+        return fixed or draw_topic(
+            state.topics, state.turn, self.pool, evolution, step.fresh_rng("topic"), proposal.move
+        )
+
+    def _topic(self, step: Step, key: str) -> Topic:
+        return self.topics.get(key) or Topic(key=key, prompt=step.state.memory["typed_topic"])
+
+
+class UncheckedScript(EvolveScript):
+    """For writing dialogs: the replies are witnesses, which are checked already."""
+
+    async def check(self, step: Step) -> list[Verdict]:
+        return [Verdict(key=rule.key, group=rule.id, score=1, passed=True) for rule in step.state.instruction.rules]

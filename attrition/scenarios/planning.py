@@ -1,0 +1,143 @@
+"""Plans for `run` and `generate`: drawn sessions, or imported dialogs."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from attrition._errors import InputError
+from attrition.constraints.catalogue import STANDARD_GROUPS, constraint
+from attrition.constraints.ranges import Ranges
+from attrition.scenarios.evolif import numbered_files, read_dialog
+from attrition.scenarios.layering import Layered
+from attrition.scenarios.packs import load_personas, load_support_topics, load_topics
+from attrition.scenarios.plans import Plan, base_plan
+from attrition.scenarios.settings import Scenario
+from attrition.trackers.evolution import Evolution
+
+_TOKENS_FOR = {"word": 1.4, "characters": 0.3, "sentence": 15, "paragraph": 40}
+_PAPER_DIFFERENCES = (
+    "Still unlike the paper: several checkers are corrected (its released code fails every style check), only stacks "
+    "with a witness are drawn, messages say how a rule is counted, and the judge's prompt is ours"
+)
+
+
+def plan_run(layered: Layered[Scenario], *, judged_later: bool = False) -> Plan:
+    """`judged_later` lets named judged groups be drawn with no judge, for dialogs that are only written."""
+    settings = layered.settings
+    plan = base_plan("dialogs" if settings.dialogs else settings.strategy, layered)
+    judged_standing = [rule.id for rule in settings.standing_rules if constraint(rule.id).judged]
+    if judged_standing and not (settings.judge.given or judged_later):
+        raise InputError(f"{layered.where('standing_rules')}a standing rule needs a judge: give --judge-model")
+    if settings.standing_rules:
+        plan = replace(plan, deviations=(*plan.deviations, "standing rules"))
+    return _with_dialogs(plan, settings.dialogs) if settings.dialogs else _with_draws(plan, layered, judged_later)
+
+
+def _with_draws(plan: Plan, layered: Layered[Scenario], judged_later: bool) -> Plan:
+    groups, notes = _groups(plan, layered, judged_later)
+    settings = plan.settings.model_copy(update={"groups": groups})
+    sample_support = settings.preset == "support" and not settings.topics
+    topics = load_support_topics() if sample_support else load_topics(settings.topics)
+    # A pasted source belongs only to the group that asks about it.
+    unused = set() if "key_points" in groups else {"source", "key_points"}
+    inputs = {
+        "topics": [topic.model_dump(mode="json", exclude_defaults=True, exclude=unused) for topic in topics],
+        "personas": [
+            persona.model_dump(mode="json", exclude_defaults=True) for persona in load_personas(settings.personas)
+        ],
+    }
+    departs = {
+        "adaptive strategy": settings.strategy == "adaptive",
+        "other groups": not set(groups) <= set(STANDARD_GROUPS),
+        "other weights or ranges": bool(settings.weights) or settings.ranges != Ranges(),
+        "other evolution numbers": settings.evolution != Evolution(),
+    }
+    deviations = (*plan.deviations, *(name for name, holds in departs.items() if holds))
+    plan = replace(plan, settings=settings, inputs=inputs, deviations=deviations)
+    return plan.reading([settings.topics, settings.personas]).noting(
+        *notes,
+        _cap_warning(settings),
+        "The support preset is using sample topics; give your own with --topics." * sample_support,
+        _paper_note(settings),
+    )
+
+
+def _groups(plan: Plan, layered: Layered[Scenario], judged_later: bool) -> tuple[tuple[str, ...], list[str]]:
+    settings = plan.settings
+    for setting in ("groups", "weights"):
+        for name in getattr(settings, setting) or ():
+            try:
+                constraint(name)
+            except InputError as error:
+                raise InputError(f"{layered.where(setting)}{setting}: {error}") from None
+    from_plugins = (group for plugin in plan.plugins for group in plugin.groups)
+    wanted = [
+        g for g in dict.fromkeys(settings.groups or (*STANDARD_GROUPS, *from_plugins)) if settings.weights.get(g, 1)
+    ]
+    notes = []
+    judged = [group for group in wanted if constraint(group).judged]
+    optional = settings.groups is None or settings.preset == "support" or settings.skip_judged
+    if judged and (settings.skip_judged or not (settings.judge.given or (judged_later and not optional))):
+        if not optional:
+            raise InputError(f"{', '.join(judged)} can only be checked by a judge: give --judge-model")
+        notes.append(f"Without a judge (--judge-model), these groups are not drawn: {', '.join(judged)}.")
+        wanted = [group for group in wanted if group not in judged]
+    excluded = {group for rule in settings.standing_rules for group in rule.excludes}
+    excluded |= {rule.id for rule in settings.standing_rules if not constraint(rule.id).combines}
+    # No witness can show that a drawn tone agrees with a judged standing rule.
+    if any(constraint(rule.id).judged for rule in settings.standing_rules):
+        excluded.update(judged)
+    if dropped := [group for group in wanted if group in excluded]:
+        notes.append(f"These groups could contradict a standing rule, and are not drawn: {', '.join(dropped)}.")
+    if not (groups := tuple(group for group in wanted if group not in excluded)):
+        raise InputError("no constraint group is left to draw from")
+    return groups, notes
+
+
+def _cap_warning(settings: Scenario) -> str:
+    cap, ranges = settings.assistant.max_tokens, settings.ranges
+    if cap is None or "length" not in (settings.groups or ()) or ranges.relations == ("less_than",):
+        return ""
+    return _too_small(cap, max(ranges.length(mode).max * _TOKENS_FOR[mode] for mode in ranges.length_modes))
+
+
+def _too_small(cap: int | None, needed: float) -> str:
+    if cap is None or cap >= needed:
+        return ""
+    return f"--max-tokens {cap} is too small for the longest replies that may be asked (about {needed:.0f} tokens)."
+
+
+def _paper_note(settings: Scenario) -> str:
+    if settings.preset != "paper":
+        return ""
+    also = {
+        "the topics are Attrition's (--topics)": not settings.topics,
+        "so are the personas (--personas)": not settings.personas,
+        "messages come from templates (--user-model)": not settings.user.given,
+    }
+    return "; ".join((_PAPER_DIFFERENCES, *(text for text, holds in also.items() if holds))) + "."
+
+
+def _with_dialogs(plan: Plan, folder: Path) -> Plan:
+    settings = plan.settings
+    if settings.strategy != "evolve" or settings.behaviours or settings.user.given:
+        raise InputError("--dialogs are sent as written, so they take no strategy, behaviour or user model")
+    given = settings.model_fields_set
+    files = dict(list(numbered_files(folder, "dialog").items())[: settings.sessions if "sessions" in given else None])
+    dialogs = {number: read_dialog(path) for number, path in files.items()}
+    rules = [(files[n], rule) for n, dialog in dialogs.items() for turn in dialog.turns for rule in turn.rules]
+    judged = next(((path, rule.id) for path, rule in rules if constraint(rule.id).judged), None)
+    if judged and not (settings.judge.given or settings.skip_judged):
+        raise InputError(f"{judged[0]} asks for {judged[1]}, which needs a judge: give --judge-model or --skip-judged")
+    longest = max(1, *(len(dialog.turns) for dialog in dialogs.values()))
+    update = {"sessions": len(dialogs), "max_turns": settings.max_turns if "max_turns" in given else longest}
+    inputs = {
+        "dialogs": {str(n): dialog.model_dump(mode="json", exclude_defaults=True) for n, dialog in dialogs.items()}
+    }
+    lengths = [rule.args for _, rule in rules if rule.id == "length" and rule.args["relation"] != "less_than"]
+    needed = max((args["number"] * _TOKENS_FOR[args["mode"]] for args in lengths), default=0)
+    plan = replace(plan, settings=settings.model_copy(update=update), inputs=inputs).reading(files.values())
+    return plan.noting(
+        *(f"{files[number].name}: {dialog.cut_short}." for number, dialog in dialogs.items() if dialog.cut_short),
+        "Judged constraints are skipped." * bool(judged and settings.skip_judged),
+        _too_small(settings.assistant.max_tokens, needed),
+    )

@@ -1,0 +1,117 @@
+"""The scenario: every setting of a run."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, JsonValue, field_validator, model_validator
+
+from attrition._records import Json, Role
+from attrition.agents.endpoints import Endpoint
+from attrition.agents.secrets import public_url
+from attrition.constraints.ranges import Ranges, Settings, Text
+from attrition.trackers.evolution import Evolution
+
+ROLES: tuple[Role, ...] = ("assistant", "user", "judge")
+MAX_SESSIONS = 10_000_000
+MAX_TURNS = 100_000
+
+
+def _not_a_truth_value(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("it should be a whole number")
+    return value
+
+
+def _as_list(value: Any) -> Any:
+    return [name.strip() for name in value.split(",") if name.strip()] if isinstance(value, str) else value
+
+
+Whole = Annotated[int, BeforeValidator(_not_a_truth_value)]
+Names = Annotated[tuple[Text, ...], BeforeValidator(_as_list)]
+
+
+class StandingRule(Settings):
+    """A rule from the assistant's own system prompt. In a file, a plain sentence stands for one that is judged."""
+
+    id: str
+    args: JsonValue
+    name: Text | None = None
+    excludes: Names = ()
+    """Groups that are never drawn, because they could contradict it."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_sentence(cls, value: Any) -> Any:
+        return {"id": "sentence", "args": value} if isinstance(value, str) else value
+
+
+class Scenario(Settings):
+    assistant: Endpoint = Endpoint()
+    user: Endpoint = Endpoint()
+    judge: Endpoint = Endpoint()
+    system_prompt: str = ""
+    system_prompt_file: Path | None = None
+
+    sessions: Whole = Field(20, ge=1, le=MAX_SESSIONS)
+    max_turns: Whole = Field(100, ge=1, le=MAX_TURNS)
+    patience: Whole = Field(3, ge=0)
+    seed: Whole = 0
+
+    groups: Names | None = Field(None, min_length=1)
+    weights: dict[str, Annotated[float, Field(ge=0)]] = Field(default_factory=dict)
+    ranges: Ranges = Ranges()
+    evolution: Evolution = Evolution()
+    scope: Literal["user", "system", "off"] = "user"
+    standing_rules: tuple[StandingRule, ...] = ()
+    topics: Path | None = None
+    personas: Path | None = None
+    dialogs: Path | None = None
+    skip_judged: bool = False
+    strategy: Literal["evolve", "adaptive"] = "evolve"
+    generation_size: Whole = Field(4, ge=1)
+    behaviours: dict[str, dict[str, JsonValue]] = Field(default_factory=dict)
+    plugins: Names = ()
+    preset: Literal["paper", "support", "demo"] | None = None
+
+    concurrency: Whole = Field(16, ge=1, le=10_000)
+    workers: Whole = Field(1, ge=1, le=1024)
+    scheduler: str | None = None
+    max_tokens_total: Whole | None = Field(None, ge=1)
+    max_cost: float | None = Field(None, gt=0)
+
+    @field_validator("behaviours", mode="before")
+    @classmethod
+    def _by_name(cls, value: Any) -> Any:
+        """A list of names, some with settings, is the same as a mapping."""
+        value = _as_list(value)
+        if isinstance(value, list | tuple) and all(isinstance(item, str | dict) for item in value):
+            entries = ({item: None} if isinstance(item, str) else item for item in value)
+            value = {name: settings for entry in entries for name, settings in entry.items()}
+        return {name: settings or {} for name, settings in value.items()} if isinstance(value, dict) else value
+
+    @field_validator("assistant", "user", "judge", mode="before")
+    @classmethod
+    def _from_name(cls, value: Any) -> Any:
+        return {"model": value} if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _one_way_to_scale(self) -> Self:
+        if self.scheduler and self.workers > 1:
+            raise ValueError("give workers or scheduler, not both")
+        return self
+
+    def _endpoints(self) -> dict[Role, Endpoint]:
+        return {role: getattr(self, role) for role in ROLES if getattr(self, role).given}
+
+    def _stored(self) -> dict[str, Json]:
+        """As JSON, with no key in any URL."""
+        stored = self.model_dump(mode="json")
+        for role in ROLES:
+            for holder, name in ((stored[role], "base_url"), (stored[role]["http"] or {}, "url")):
+                if holder.get(name):
+                    holder[name] = public_url(holder[name])
+        return stored
+
+    def _code(self) -> list[str]:
+        """The Python code, other than plugins, that playing this scenario would import."""
+        return [endpoint.name for endpoint in self._endpoints().values() if endpoint.scheme == "python"]

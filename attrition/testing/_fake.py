@@ -1,0 +1,67 @@
+"""An assistant that needs no model."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from attrition._records import Rule, Topic
+from attrition._seeding import derived_rng
+from attrition.agents.targets.base import Request, Target
+from attrition.constraints.base import Draw
+from attrition.constraints.catalogue import constraint
+from attrition.constraints.checking import check_rules
+from attrition.constraints.reading import answer_of
+from attrition.constraints.witness import find_witness
+
+_DISTURBANCES = 60
+
+
+class FakeAssistant(Target):
+    """Answers with the witness, and so passes every rule-based constraint, except those that it is told to break.
+
+    `breaks` is a group's id, or a function of the rule and the request. Use it as `model=FakeAssistant()`, or as
+    `--model python:attrition.testing:FakeAssistant`.
+    """
+
+    def __init__(self, breaks: str | Callable[[Rule, Request], bool] | None = None) -> None:
+        self._breaks = breaks if callable(breaks) else lambda rule, _: rule.id == breaks
+
+    async def reply(self, request: Request) -> str:
+        broken = [rule for rule in request.rules if not constraint(rule.id).judged and self._breaks(rule, request)]
+        return breaking(request.rules, broken) if broken else find_witness(request.rules) or ""
+
+
+def breaking(rules: Sequence[Rule], broken: Sequence[Rule]) -> str:
+    """A reply that fails the `broken` rules, and as few of the others as can be found."""
+    keys = {rule.key for rule in broken}
+    best, fewest = "", len(rules) + 1
+    for reply in _candidates([rule for rule in rules if rule.key not in keys], broken):
+        failed = {verdict.key for verdict in check_rules(rules, answer_of(reply)) if not verdict.passed}
+        if failed == keys:
+            return reply
+        if keys <= failed and len(failed) < fewest:
+            best, fewest = reply, len(failed)
+    return best
+
+
+def _candidates(kept: list[Rule], broken: Sequence[Rule]) -> Iterator[str]:
+    rng = derived_rng(*(rule.key for rule in broken))
+    topic = Topic(key="", prompt="", keywords=("otherwise", "regardless"))
+    if ignoring := find_witness(kept):
+        yield from (ignoring, f"{ignoring}\n```")
+    others = [_opposite(rule) for rule in broken]
+    for _ in range(_DISTURBANCES):
+        if reply := find_witness([*kept, *filter(None, others)]):
+            yield reply
+        drawn = [(rule.id, constraint(rule.id).draw(Draw(rng, topic))) for rule in broken]
+        others = [Rule(id=group, args=args, name="other") for group, args in drawn if args]
+
+
+def _opposite(rule: Rule) -> Rule | None:
+    args = rule.args
+    if rule.id == "forbidden":
+        return Rule(id="existence", args={args[0]: 1}, name="opposite")
+    if rule.id == "punctuation" and args["mode"] == "must_not_include":
+        return Rule(id=rule.id, args=args | {"mode": "must_include"}, name="opposite")
+    if rule.id == "length":
+        relation = "less_than" if args["relation"] == "more_than" else "more_than"
+        return Rule(id=rule.id, args=args | {"relation": relation}, name="opposite")
+    return None
