@@ -20,7 +20,12 @@ from .agents.behaviours.base import Behaviour as Behaviour
 from .agents.behaviours.base import View as View
 from .agents.targets.base import Request as Request
 from .agents.targets.base import Target as Target
+from .analysis.cello import CelloScores as CelloScores
 from .analysis.summary import Summary as Summary
+from .api.cello import CelloSummary as CelloSummary
+from .api.cello import acello_run as acello_run
+from .api.cello import cello_run as cello_run
+from .api.cello import cello_score as cello_score
 from .api.checking import check as check
 from .api.checking import check_file as check_file
 from .api.checking import witness as witness

@@ -1,21 +1,47 @@
 """CELLO: graded scores for complex instructions."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
 
 from attrition._errors import InputError
-from attrition.analysis.cello import CelloScores
+from attrition.analysis.cello import CelloScores, CelloTask, SampleName
 from attrition.analysis.cello_answers import score_answers
-from attrition.scenarios.cello.answers import load_answers
+from attrition.analysis.cello_metrics import answered_turn, run_scores
+from attrition.analysis.summary import Summary
+from attrition.api._blocking import blocking
+from attrition.api.options import ModelOptions
+from attrition.constraints.cello.rubric import Criterion
+from attrition.graph.reader import is_run, open_run
+from attrition.scenarios.cello.answers import Answer, load_answers
 from attrition.scenarios.cello.loading import load_samples
+from attrition.scenarios.cello.sample import Sample, stored_samples
+
+if TYPE_CHECKING:
+    from attrition.api._launching import OnProgress
+    from attrition.scenarios.settings import Scenario
+
+
+class CelloSummary(Summary):
+    """A run's summary, with the headline fields of `CelloScores`."""
+
+    overall: float | None
+    description: float | None
+    input: float | None
+    other: float | None
+    criteria: dict[Criterion, float | None]
+    tasks: dict[str, CelloTask]
+    missing: tuple[SampleName, ...]
 
 
 def cello_score(answers: str | Path, *, data: str | Path | None = None, as_published: bool = False) -> CelloScores:
-    """Score a folder or file of stored answers against the samples in `data`, or else the English pack.
+    """Score stored answers: a folder or file of them, or a CELLO run.
 
-    `as_published` keeps the defects of CELLO's own scorer, and so gives the numbers of its paper.
+    The samples are those in `data`; without it, the run's own, or else the English pack. `as_published` keeps the
+    defects of CELLO's own scorer, and so gives the numbers of its paper.
     """
-    samples = load_samples(None if data is None else Path(data))
-    scores = score_answers(samples, load_answers(Path(answers)), as_published=as_published)
+    given = None if data is None else load_samples(Path(data))
+    asked, found = _from_run(Path(answers)) if is_run(Path(answers)) else ([], load_answers(Path(answers)))
+    scores = score_answers(given or asked or load_samples(), found, as_published=as_published)
     if scores.unmatched and not scores.answered:
         hint = " Name their samples with --data." if data is None else ""
         raise InputError(
@@ -23,3 +49,48 @@ def cello_score(answers: str | Path, *, data: str | Path | None = None, as_publi
             f"the first has the id {scores.unmatched[0].id!r}.{hint}"
         )
     return scores
+
+
+def _from_run(path: Path) -> tuple[list[Sample], list[Answer]]:
+    with open_run(path) as run:
+        if run.manifest.kind != "cello":
+            raise InputError(f"{path} was not made by `cello run`. Score it with `attrition score`.")
+        samples, asked, answers = stored_samples(run._inputs()), [], []
+        for session in run.sessions():
+            asked.append(sample := samples[session.number])
+            if turn := answered_turn(session):
+                # As in CELLO's own result files, so that `as_published` treats both alike.
+                history = (*sample.history, (turn.user_message, turn.answer))
+                answers.append(Answer(sample.id, turn.answer, sample.file, session.number, history))
+    return asked, answers
+
+
+async def acello_run(
+    scenario: "str | Path | Scenario | None" = None,
+    *,
+    data: str | Path | None = None,
+    sessions: int | None = None,
+    out: str | Path | None = None,
+    on_progress: "OnProgress | None" = None,
+    **options: Unpack[ModelOptions],
+) -> CelloSummary:
+    """Ask an assistant the samples in `data`, or else the English pack, save the run in `out`, and score it.
+
+    Each sample is one session. `sessions` asks only so many, spread over the tasks.
+    """
+    # These import the whole engine, which scoring does not need.
+    from attrition.api._launching import launch
+    from attrition.scenarios.cello.planning import plan_cello
+    from attrition.scenarios.layering import layer
+    from attrition.scenarios.settings import Scenario
+
+    plan = plan_cello(
+        layer(Scenario, scenario, {**options, "sessions": sessions}), None if data is None else Path(data)
+    )
+    summary = await launch(plan, out, on_progress)
+    with open_run(summary.run) as run:
+        scores = run_scores(run.sessions(), plan.inputs)
+    return CelloSummary.model_validate(dict(scores) | dict(summary))
+
+
+cello_run = blocking(acello_run)

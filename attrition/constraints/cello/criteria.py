@@ -9,6 +9,9 @@ from attrition.constraints.cello.overlap import copy_bleu
 from attrition.constraints.cello.parsing import parseability
 from attrition.constraints.cello.rubric import Criterion, Limit, Rubric
 
+COPIED_FROM = 0.5
+"""The COPY-BLEU at which an answer fails as a copy. It decides only what a run lists as failed, and no score."""
+
 
 def grade_answer(
     rubric: Rubric, answer: str, *, source: str = "", previous: str | None = None, as_published: bool = False
@@ -60,4 +63,5 @@ def _input_query(limits: Sequence[Limit], answer: str, source: str, as_published
     if covered is None or not source:
         return covered
     copied = copy_bleu(answer, source)
-    return Grade(covered.score * (1 - copied), f"{covered.evidence}; COPY-BLEU {copied:.3f}")
+    evidence = f"{covered.evidence}; COPY-BLEU {copied:.3f}"
+    return Grade(covered.score * (1 - copied), evidence, good_enough=covered.passed and copied < COPIED_FROM)

@@ -11,6 +11,12 @@ _MOST_QUOTED = 8
 class Grade:
     score: float
     evidence: str
+    good_enough: bool = False
+    """Whether it passes without full marks."""
+
+    @property
+    def passed(self) -> bool:
+        return self.good_enough or self.score == 1
 
 
 def mean(values: Iterable[float | None]) -> float | None:

@@ -59,6 +59,7 @@ class KeyPoints(Constraint):
     """Passes when every point is named and no long run of the source is repeated."""
 
     id = "key_points"
+    noun = "key points"
     Args = _KeyPointsArgs
 
     def draw(self, draw: Draw) -> Json:
@@ -120,6 +121,7 @@ class Phrases(Constraint):
     """Passes when every phrase occurs."""
 
     id = "phrases"
+    noun = "set phrases"
     Args = _Terms
     combines = True
 
@@ -154,6 +156,7 @@ class Revision(Constraint):
     """
 
     id = "revision"
+    noun = "revised length"
     Args = _RevisionArgs
 
     def draw(self, draw: Draw) -> Json:

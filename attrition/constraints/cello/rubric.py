@@ -17,6 +17,13 @@ TITLES: dict[Criterion, str] = {
     "task": "task-prescribed phrases",
     "count": "count limit",
 }
+VERDICT_KEYS: dict[Criterion, str] = {
+    "format": "answer_format",
+    "input": "input_query",
+    "task": "prescribed_phrases",
+    "count": "count_limit",
+}
+"""The criteria's names in a run, where `format` is a constraint and `input` a group of tasks."""
 Language = Literal["en", "zh"]
 
 

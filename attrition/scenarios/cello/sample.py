@@ -1,6 +1,8 @@
 """One complex instruction, and the task and group that it counts towards."""
 
-from attrition._records import Record
+from collections.abc import Mapping
+
+from attrition._records import Json, Record
 from attrition.constraints.cello.criteria import grade_answer
 from attrition.constraints.cello.grade import Grade
 from attrition.constraints.cello.rubric import Criterion, Rubric
@@ -33,6 +35,11 @@ class Sample(Record):
     def grades(self, answer: str) -> dict[Criterion, Grade]:
         previous = self.history[-1][1] if self.history else None
         return grade_answer(self.rubric, answer, source=self.source, previous=previous)
+
+
+def stored_samples(inputs: Mapping[str, Json]) -> list[Sample]:
+    """A run's samples. Session N asks sample N."""
+    return [Sample.model_validate(sample) for sample in inputs["samples"]]
 
 
 def task_of(file: str) -> str:

@@ -1,0 +1,48 @@
+"""The plan of a CELLO run."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from attrition._errors import InputError
+from attrition.scenarios.cello.loading import files_in, load_samples
+from attrition.scenarios.cello.sample import Sample
+from attrition.scenarios.layering import Layered
+from attrition.scenarios.plans import Plan, base_plan
+from attrition.scenarios.settings import Scenario
+
+_SETTINGS_THAT_APPLY = (
+    *("assistant", "system_prompt", "system_prompt_file", "sessions", "seed", "plugins"),
+    *("concurrency", "workers", "scheduler", "max_tokens_total", "max_cost"),
+)
+
+
+def plan_cello(layered: Layered[Scenario], data: Path | None) -> Plan:
+    given = layered.settings.model_fields_set
+    for name in Scenario.model_fields:
+        if name in given and name not in _SETTINGS_THAT_APPLY:
+            setting = f"a {name} model" if name in ("user", "judge") else name
+            raise InputError(
+                f"{layered.where(name)}{setting} has no part in a CELLO run, "
+                "which sends each sample once as written and grades it by rule"
+            )
+    every = load_samples(data)
+    samples = _spread(every, layered.settings.sessions) if "sessions" in given else every
+    plan = base_plan("cello", layered)
+    return replace(
+        plan,
+        settings=plan.settings.model_copy(update={"sessions": len(samples), "max_turns": 1, "patience": 0}),
+        inputs={"samples": [sample.model_dump(mode="json") for sample in samples]},
+        deviations=(f"{len(samples)} of {len(every)} samples",) if len(samples) < len(every) else (),
+    ).reading(files_in(data, "sample") if data else ())
+
+
+def _spread(samples: Sequence[Sample], count: int) -> list[Sample]:
+    """The first sample of each file, then the second, and so on, until there are `count`."""
+    seen: Counter[str] = Counter()
+    ranks = []
+    for index, sample in enumerate(samples):
+        ranks.append((seen[sample.file], index))
+        seen[sample.file] += 1
+    return [samples[index] for index in sorted(index for _, index in sorted(ranks)[:count])]
