@@ -11,8 +11,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from attrition import cello_score
 from attrition._seeding import derived_rng
-from attrition.api.cello import cello_score
 
 SAMPLES = 523
 REPEATS = 5

@@ -6,7 +6,7 @@ from math import exp
 
 import pytest
 
-from attrition.api.cello import cello_score
+from attrition import cello_score
 
 FIELDS = {
     "format": "Answer_format",

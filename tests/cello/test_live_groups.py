@@ -2,15 +2,17 @@
 
 import pytest
 
-import attrition.constraints.cello.live  # noqa: F401
-from attrition._errors import InputError
+import attrition
+from attrition import InputError
 from attrition._records import Rule, Topic
 from attrition._seeding import derived_rng
 from attrition.constraints.base import Draft, Draw
 from attrition.constraints.catalogue import STANDARD_GROUPS, checked_args, constraint
 from attrition.constraints.checking import check_rules
 from attrition.constraints.witness import find_witness
+from attrition.testing import FakeAssistant, check_constraint
 
+GROUPS = ["key_points", "phrases", "revision"]
 SOURCE = (
     "The night train to Orsk leaves from platform nine at ten, and the dining car stays open until midnight. "
     "Bicycles need a reservation, which the ticket office sells until an hour before departure."
@@ -91,7 +93,7 @@ def test_a_revision_measures_the_text_inside_the_last_answer():
     }
 
 
-@pytest.mark.parametrize("group", ["key_points", "phrases", "revision"])
+@pytest.mark.parametrize("group", GROUPS)
 def test_a_group_is_opt_in_and_draws_nothing_without_its_material(group):
     assert group not in STANDARD_GROUPS
     assert drawn(group, topic=Topic(key=2, prompt="Hello.")) is None
@@ -117,3 +119,48 @@ def test_a_contradiction_has_no_witness():
     assert find_witness([POINTS, Rule(id="forbidden", args=["car"])]) is None
     long = Rule(id="length", args={"mode": "word", "relation": "more_than", "number": 100})
     assert find_witness([SHORTER, long]) is None
+
+
+def played(tmp_path, **options):
+    summary = attrition.run(out=tmp_path / "run", sessions=3, max_turns=12, patience=0, **options)
+    with attrition.open_run(summary.run) as run:
+        return [turn for session in run.sessions() for turn in session.turns]
+
+
+@pytest.mark.parametrize("group", GROUPS)
+def test_a_group_conforms_like_any_plugin(group):
+    check_constraint(type(constraint(group)))
+
+
+def test_a_session_says_all_that_it_checks(tmp_path):
+    turns = played(tmp_path, model=FakeAssistant(), groups=GROUPS)
+    assert {turn.outcome for turn in turns} == {"passed"}
+    asked, said = set(), ""
+    for turn in turns:
+        said = turn.user_message if turn.number == 1 else said + turn.user_message
+        for change in turn.instruction.changes:
+            if change.kind != "remove":
+                asked.add(change.id)
+                # A modification does not repeat fine print that stays the same.
+                assert constraint(change.id).fine_print(change.args) in (
+                    turn.user_message if change.kind == "add" else said
+                )
+                assert change.id != "key_points" or change.args["source"] in said
+    assert asked == set(GROUPS)
+    assert attrition.replay(tmp_path / "run").divergence is None
+
+
+def test_an_assistant_that_pastes_the_source_back_fails(tmp_path):
+    def parrot(messages):
+        return " ".join(message["content"] for message in messages if message["role"] == "user")
+
+    verdicts = [found for turn in played(tmp_path, model=parrot, groups=["key_points"]) for found in turn.verdicts]
+    assert verdicts
+    assert all(not found.passed and "words in a row" in found.evidence for found in verdicts)
+
+
+def test_standard_sessions_neither_draw_the_groups_nor_paste_a_source(tmp_path):
+    (tmp_path / "topics.jsonl").write_text(TOPIC.model_copy(update={"keywords": ("ticket", "seat")}).model_dump_json())
+    turns = played(tmp_path, model=FakeAssistant(), topics=tmp_path / "topics.jsonl")
+    assert {rule.id for turn in turns for rule in turn.instruction.rules} <= set(STANDARD_GROUPS)
+    assert not any("Orsk" in turn.user_message for turn in turns)

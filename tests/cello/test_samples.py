@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from attrition._errors import InputError
-from attrition.api.cello import cello_score
+from attrition import InputError, cello_score
 from attrition.scenarios.cello.loading import load_samples
 
 READABLE = """\

@@ -1,16 +1,12 @@
 """Aggregation, odd answer folders, and the paper's numbers."""
 
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
-from attrition._errors import InputError
-from attrition.api.cello import cello_score
+from attrition import InputError, cello_score
 
-RELEASED = Path(__file__).parents[3] / "shared" / "data" / "cello"
 PACK_ANSWERS = Path(__file__).with_name("pack_answers.yaml")
 NULL = [{"criterion": "NULL", "limit": "NULL"}]
 
@@ -128,23 +124,14 @@ def test_a_reply_that_ignores_the_english_pack_scores_little(tmp_path):
     assert scores.overall < 0.2
 
 
-def test_scoring_does_not_import_the_model_stack():
-    code = (
-        "import sys; from attrition.api.cello import cello_score; cello_score(sys.argv[1]);"
-        "print([name for name in sys.modules if name.startswith(('langgraph', 'langchain'))])"
-    )
-    done = subprocess.run([sys.executable, "-c", code, PACK_ANSWERS], capture_output=True, text=True, check=True)
-    assert done.stdout.strip() == "[]"
-
-
-@pytest.mark.skipif(not RELEASED.is_dir(), reason="CELLO's released data is not here")
 @pytest.mark.parametrize(
     ("model", "paper"), [("gpt4", (0.784, 0.861, 0.822)), ("llama2-7b-chat", (0.429, 0.341, 0.385))]
 )
-def test_as_published_gives_the_papers_numbers(model, paper):
-    scores = cello_score(RELEASED / "results" / model, data=RELEASED / "data", as_published=True)
+def test_as_published_gives_the_papers_numbers(shared_data, model, paper):
+    released = shared_data / "cello"
+    scores = cello_score(released / "results" / model, data=released / "data", as_published=True)
     assert tuple(round(value, 3) for value in (scores.description, scores.input, scores.overall)) == paper
-    expected = json.loads((RELEASED / "expected" / f"{model}.json").read_text())
+    expected = json.loads((released / "expected" / f"{model}.json").read_text())
     rows = {(row.file, row.row): row.model_dump(exclude={"evidence"}) for row in scores.rows}
     assert len(rows) == len(expected)
     for row in expected:

@@ -68,15 +68,12 @@ class KeyPoints(Constraint):
 
     def wordings(self, args: Json) -> Sequence[str]:
         points = listed(map(quoted, args["points"]))
-        return (
-            f"cover {points} from the text I gave you, without copying it",
-            f"explain in your own words what the text I gave you says about {points}",
-        )
+        return [f"{verb} {points} from my text in your own words" for verb in ("cover", "explain")]
 
     def fine_print(self, args: Json) -> str:
         run = _copied_run(args["source"])
         unit = "words" if run == COPIED_RUN else "characters"
-        return f"Name every point as I wrote it, and never repeat {run} or more {unit} in a row from the text."
+        return f"Name every point as I wrote it, and never repeat {run} or more {unit} in a row from my text."
 
     def check(self, args: Json, reading: Reading) -> Check:
         covered = _coverage(args["points"], reading.text, "key points")
