@@ -34,6 +34,13 @@ from .api.continuing import aresume as aresume
 from .api.continuing import fork as fork
 from .api.continuing import resume as resume
 from .api.drawing import mermaid as mermaid
+from .api.procedures import aprocedures_run as aprocedures_run
+from .api.procedures import aprocedures_tasks as aprocedures_tasks
+from .api.procedures import procedures_cases as procedures_cases
+from .api.procedures import procedures_list as procedures_list
+from .api.procedures import procedures_render as procedures_render
+from .api.procedures import procedures_run as procedures_run
+from .api.procedures import procedures_tasks as procedures_tasks
 from .api.replaying import Recheck as Recheck
 from .api.replaying import Replay as Replay
 from .api.replaying import arecheck as arecheck

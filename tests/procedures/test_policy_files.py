@@ -122,7 +122,7 @@ def test_the_three_formats_state_the_same_policy(tmp_path):
 
 def test_a_desk_survives_being_stored_as_json():
     desk = load_desk()
-    again = restore_desk(PolicyFile.model_validate_json(desk.source.model_dump_json()))
+    again = restore_desk(json.loads(desk.source.model_dump_json(exclude_defaults=True)))
     assert [render(again, p, "json") for p in again.select()] == [render(desk, p, "json") for p in desk.select()]
 
 

@@ -1,7 +1,7 @@
 """Takes the assistant's calls to the checker: the scenario's own tools, or those that a deployed assistant reports."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from pydantic import Field
 
@@ -37,7 +37,7 @@ class ToolMapping(Written):
         return {name: self.values.get(str(word(value)), value) for name, value in arguments.items()} | self.fixed
 
 
-def check_mappings(desk: Desk, mappings: Mapping[str, ToolMapping]) -> None:
+def check_mappings(desk: Desk, mappings: Mapping[str, ToolMapping], where: Callable[[str], str]) -> None:
     for tool, mapping in mappings.items():
         taken = [name for action in mapping.action if action in desk.actions for name in desk.actions[action].arguments]
         for kind, names, known in (
@@ -48,7 +48,7 @@ def check_mappings(desk: Desk, mappings: Mapping[str, ToolMapping]) -> None:
             for name in names:
                 if name not in known:
                     hint = suggestion(name, known) if known else "There are none."
-                    raise InputError(f"The map of the tool {tool!r} names an unknown {kind}, {name!r}. {hint}")
+                    raise InputError(f"{where(tool)}tool_map.{tool}: unknown {kind} {name!r}. {hint}")
 
 
 def answer_calls(customer: Customer, calls: Sequence[ToolCall]) -> list[str]:
@@ -82,6 +82,6 @@ def note_reported(customer: Customer, calls: Sequence[ToolCall], mappings: Mappi
         given = arguments_of(call)
         customer.learn(mapping.reveals)
         for action in mapping.action:
-            customer.trace.call(action, None if given is None else mapping.translate(given))
+            customer.trace.call(action, None if given is None else mapping.translate(given), own_backend=True)
             customer.learn(desk.actions[action].returns)
     return unmapped

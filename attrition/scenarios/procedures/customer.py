@@ -37,6 +37,8 @@ class Conversation(BaseModel):
     """Replies in a row that wound the conversation up although the request was not finished."""
     lingering: int = 0
     steps_seen: int = 0
+    reported: int = 0
+    """How many findings have become verdicts."""
     moves: list[str] = Field(default_factory=list)
     """The behaviours that have had their turn."""
 

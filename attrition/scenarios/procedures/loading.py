@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from attrition._errors import InputError, suggestion
-from attrition.scenarios.files import load_model, read_document
+from attrition._records import Json
+from attrition.scenarios.files import load_model, read_document, validate
 from attrition.scenarios.procedures.branching import compile_policy
 from attrition.scenarios.procedures.compiler import Location, Problem
 from attrition.scenarios.procedures.policy import Desk
@@ -21,11 +22,14 @@ def load_desk(path: str | Path | None = None) -> Desk:
     return _abcd() if path is None else _load(Path(path))
 
 
-def restore_desk(source: PolicyFile | None) -> Desk:
-    """The desk that a run stored with its settings."""
-    if source is None:
-        return _abcd()
-    return _compile(source, lambda at, cause: InputError(f"The stored policies, at {'.'.join(map(str, at))}: {cause}"))
+def restore_desk(stored: Json) -> Desk:
+    """The desk that a run stored."""
+    source = validate(PolicyFile, stored, "the stored policies")
+    return _compile(source, lambda at, cause: InputError(f"the stored policies, at {'.'.join(map(str, at))}: {cause}"))
+
+
+def files_of(path: Path) -> list[Path]:
+    return sorted(p for p in path.iterdir() if p.suffix in (".yaml", ".yml", ".json")) if path.is_dir() else [path]
 
 
 @cache
@@ -34,8 +38,7 @@ def _abcd() -> Desk:
 
 
 def _load(path: Path) -> Desk:
-    paths = sorted(p for p in path.iterdir() if p.suffix in (".yaml", ".yml", ".json")) if path.is_dir() else [path]
-    files = [(file, load_model(file, PolicyFile)) for file in paths]
+    files = [(file, load_model(file, PolicyFile)) for file in files_of(path)]
     homes: dict[Location, Path] = {}
 
     def problem(at: Location, cause: str) -> InputError:

@@ -81,14 +81,19 @@ class Trace:
                 return [] if others else wishes
         return []
 
-    def call(self, action: str, arguments: Mapping[str, Json] | None) -> bool:
-        """Judge one call. False means that its arguments were wrong."""
+    def call(self, action: str, arguments: Mapping[str, Json] | None, *, own_backend: bool = False) -> bool:
+        """Judge one call. False means that its arguments were wrong.
+
+        An assistant with its own backend may have read a value there, so a right one counts as known.
+        """
         harmless, done = self._desk.actions[action].harmless, self.request.done
         self.request.acted |= not harmless
         open_steps = [step for step in self.branch.steps if step.action == action and not done.get(step.id)]
         if not open_steps:
             return self._unasked(action, arguments, harmless)
         step, comparison = self._nearest(open_steps, arguments)
+        if own_backend:
+            self._known.extend(name for name in dict.fromkeys(comparison.used) if name not in self._known)
         found = len(self.request.findings)
         first_time = step.id not in done
         done[step.id] = not comparison.problems

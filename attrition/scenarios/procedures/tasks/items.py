@@ -14,7 +14,7 @@ from attrition._seeding import derived_rng
 from attrition.scenarios.files import read_json_rows, validate
 from attrition.scenarios.procedures.cases import branch_order, draw_facts
 from attrition.scenarios.procedures.policy import Desk, Do, Policy, Say
-from attrition.scenarios.procedures.rendering import describe_step
+from attrition.scenarios.procedures.rendering import Format, describe_step
 from attrition.scenarios.procedures.schema import Language
 from attrition.scenarios.procedures.tasks.corruption import CORRUPTIONS, Corrupter, Corruption, history_of, reply_for
 from attrition.scenarios.procedures.tasks.dialogs import Dialog, Event, transcript
@@ -26,6 +26,8 @@ _TRIES = 400
 class Item(Record):
     policy: str
     conversation: tuple[str, ...]
+    language: str = ""
+    format: Format | None = None
     actions: tuple[str, ...] = ()
     """Task 1: the next actions that count as right."""
     reply: str = ""

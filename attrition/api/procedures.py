@@ -1,0 +1,133 @@
+"""Service procedures: reading policies, playing customers against them, and the three tasks."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Unpack
+
+from attrition._errors import InputError, suggestion
+from attrition._records import Json, Record
+from attrition.api._blocking import blocking
+from attrition.api.options import ModelOptions, SessionOptions
+from attrition.scenarios.procedures.loading import load_desk
+from attrition.scenarios.procedures.rendering import format_named, render
+
+# Listing and rendering must not wait for the engine's imports.
+if TYPE_CHECKING:
+    from attrition.analysis.summary import Summary
+    from attrition.api._launching import OnProgress
+
+
+class PolicyInfo(Record):
+    id: str
+    title: str
+    group: str
+    branches: int
+    """Those that cases are drawn for."""
+    actions: tuple[str, ...]
+    deciding_facts: tuple[str, ...]
+    languages: tuple[str, ...]
+    choices: tuple[str, ...]
+    """What the policy's author decided where its source was ambiguous."""
+
+
+class PolicyOptions(ModelOptions, total=False):
+    policies: str | Path
+    only: str | Sequence[str]
+    languages: str | Sequence[str]
+    sessions: int
+
+
+class ProcedureOptions(PolicyOptions, SessionOptions, total=False):
+    format: str
+    tools: Literal["native", "text", "own"]
+    tool_map: Mapping[str, Mapping[str, Any]]
+    seed_hook: str
+    behaviours: Sequence[str] | Mapping[str, Mapping[str, Any]]
+
+
+class TaskOptions(PolicyOptions, total=False):
+    task: Literal[1, 2, 3]
+    format: str | Sequence[str]
+    top_k: int
+    method: Literal["direct", "entailment"]
+    released: str | Path
+    seed: int
+
+
+def procedures_list(policies: str | Path | None = None) -> list[PolicyInfo]:
+    """The policies in a file or folder, or else the built-in ones. A faulty policy raises `InputError`."""
+    desk = load_desk(policies)
+    translations = desk.source.translations
+    return [
+        PolicyInfo(
+            id=policy.id,
+            title=policy.title,
+            group=policy.text.group,
+            branches=len(policy.drawable),
+            actions=policy.actions,
+            deciding_facts=tuple(policy.everyone),
+            languages=tuple(
+                sorted({"en", *(code for code in translations if policy.id in translations[code].policies)})
+            ),
+            choices=tuple(entry.choice for entry in policy.text.ambiguous),
+        )
+        for policy in desk.select()
+    ]
+
+
+def procedures_render(policy: str, format: str = "nested", policies: str | Path | None = None) -> str:
+    """One policy as an assistant is given it: `nested` if-then text, `flat` rules, or those rules as `json`."""
+    desk = load_desk(policies)
+    if policy not in desk.policies:
+        raise InputError(f"unknown policy {policy!r}. {suggestion(policy, desk.policies)}")
+    return render(desk, desk.policies[policy], format_named(format))
+
+
+async def aprocedures_run(
+    scenario: str | Path | None = None,
+    *,
+    out: str | Path | None = None,
+    on_progress: "OnProgress | None" = None,
+    **options: Unpack[ProcedureOptions],
+) -> "Summary":
+    """Play a simulated customer against an assistant, by default once for each branch and language."""
+    from attrition.api._launching import launch
+    from attrition.scenarios.procedures.planning import plan_procedures
+
+    return await launch(plan_procedures(scenario, options), out, on_progress)
+
+
+procedures_run = blocking(aprocedures_run)
+
+
+async def aprocedures_tasks(
+    scenario: str | Path | None = None,
+    *,
+    out: str | Path | None = None,
+    on_progress: "OnProgress | None" = None,
+    **options: Unpack[TaskOptions],
+) -> "Summary":
+    """Generate the cases of one of TOD-ProcBench's three tasks, ask a model, and score it."""
+    from attrition.api._launching import launch
+    from attrition.scenarios.procedures.planning import plan_tasks
+
+    return await launch(plan_tasks(scenario, options), out, on_progress)
+
+
+procedures_tasks = blocking(aprocedures_tasks)
+
+
+def procedures_cases(scenario: str | Path | None = None, **options: Unpack[TaskOptions]) -> Iterator[dict[str, Json]]:
+    """The cases that `procedures_tasks` would play, with their labels and prompts. No model is called."""
+    from attrition.scenarios.procedures.planning import plan_tasks
+    from attrition.scenarios.procedures.task_script import TaskScript
+
+    plan = plan_tasks(scenario, options, judged=False)
+    script = plan.game("").script
+    assert isinstance(script, TaskScript)
+    items = map(script.item, script.sessions())
+    return (
+        item.model_dump(mode="json", exclude_defaults=True)
+        | {"system": script.system_prompt(item), "questions": script.questions(item)}
+        for item in items
+    )

@@ -1,0 +1,177 @@
+"""Service procedures on the session graph."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from attrition._records import EndReason, Json, Message, Session, ToolCall, Verdict
+from attrition._seeding import derived_rng
+from attrition.agents.targets.base import Request as Call
+from attrition.graph.script import Opening
+from attrition.graph.step import Step
+from attrition.scenarios.plans import ScenarioScript
+from attrition.scenarios.procedures import behaviours, moves, tools, user_model
+from attrition.scenarios.procedures.backend import answer_calls, note_reported
+from attrition.scenarios.procedures.cases import branch_order, draw_facts
+from attrition.scenarios.procedures.customer import Conversation, Customer, Line, spoken
+from attrition.scenarios.procedures.loading import restore_desk
+from attrition.scenarios.procedures.outcomes import standing_of, verdict_of
+from attrition.scenarios.procedures.policy import Policy
+from attrition.scenarios.procedures.prompts import system_prompt
+from attrition.scenarios.procedures.seeding_hook import SeedingHook
+from attrition.scenarios.procedures.settings import ProcedureScenario
+from attrition.scenarios.procedures.trace import Request, Trace
+from attrition.scenarios.procedures.understanding import fact_cues, mentioned
+from attrition.scenarios.procedures.wording import Wording, contains, plain
+from attrition.trackers.proposals import Proposal
+from attrition.trackers.stack import Refused
+
+_SPARE_TURNS = 4
+
+
+class ProcedureScript(ScenarioScript):
+    Settings = ProcedureScenario
+    behaviour_kind = behaviours.KIND
+    max_replies_a_turn = 16
+
+    def __init__(self, settings: ProcedureScenario, inputs: Mapping[str, Json]) -> None:
+        super().__init__(settings, inputs)
+        self._settings = settings
+        self._desk = restore_desk(inputs["desk"])
+        self._policies = self._desk.select(settings.only)
+        self._wordings = {language: Wording(self._desk, language) for language in settings.languages}
+        for wording in self._wordings.values():
+            wording.require(self._policies)
+        self._order = branch_order(self._policies, settings.seed)
+        self._harmless = frozenset(name for name, action in self._desk.actions.items() if action.harmless)
+        self._hook = SeedingHook(settings.seed_hook) if settings.seed_hook else None
+
+    def open(self, session: int, read: Callable[[int], Session]) -> Opening:
+        lap, place = divmod(session, len(self._order))
+        policy, branch = self._order[place]
+        language = list(self._wordings)[(lap + place) % len(self._wordings)]
+        rng = derived_rng(self._settings.seed, session, "customer")
+        facts = draw_facts(self._desk, branch, rng)
+        wants_second = behaviours.SecondRequest.id in self._settings.behaviours
+        second = moves.pick_second(self._desk, policy, facts, self._policies, rng) if wants_second else None
+        policies = [policy, *([second] if second else [])]
+        used = {name for policy in policies for name in policy.facts}
+        used |= {name for policy in policies for tool in policy.actions for name in self._desk.actions[tool].returns}
+        shown = {name: value for name, value in facts.items() if name in used or self._desk.facts[name].personal}
+        data = {"policies": [p.id for p in policies], "branch": branch.number, "language": language, "facts": shown}
+        history = []
+        if self._settings.tools != "own":
+            in_text = tools.text_form(tools.schemas(self._desk, policies)) if self._settings.tools == "text" else ""
+            history = [
+                Message(role="system", content=system_prompt(self._desk, policies, self._settings.format, in_text))
+            ]
+        conversation = Conversation(facts=facts, requests=[Request(policy=policy.id)])
+        return Opening(history=history, data=data, memory=conversation.model_dump(mode="json"))
+
+    def accept(self, step: Step, proposal: Proposal) -> None:
+        if proposal.model_dump(exclude_defaults=True, exclude={"before", "after"}).keys() != {"signal"}:
+            raise Refused("service procedures take only added words, or a signal")
+        self._move(step, self._customer(step), proposal)
+
+    def topic(self, step: Step) -> None:
+        second = step.proposal.signal.get("move") == "second_request"
+        policy = self._in_play(step)[-1 if second else len(step.state.memory["requests"]) - 1]
+        step.instruct(topic=policy.id, title=policy.title, move="new" if second or step.state.turn == 1 else "stay")
+
+    async def synthesis(self, step: Step) -> str:
+        customer = self._customer(step)
+        state = customer.conversation
+        if step.state.typed is not None:
+            self._hear_typed(customer, step.state.typed)
+            self._keep(step, customer)
+            return step.state.typed
+        if self._settings.user.given and state.phase == "open" and not customer.untold(state.heard.facts):
+            asked = await user_model.facts_asked(step, customer, self._said(step.turns[-1].messages))
+            if customer.untold(asked):
+                state.heard = state.heard.model_copy(update={"facts": (*state.heard.facts, *asked)})
+                state.stalls, state.closings = max(0, state.stalls - 1), 0
+        lines = self._move(step, customer, step.proposal) if step.proposal.signal else customer.speak()
+        step.note(told=[line.fact for line in lines if line.fact])
+        self._keep(step, customer)
+        if not self._settings.user.given:
+            return spoken(lines)
+        text = await user_model.reworded(step, customer, lines)
+        step.flag("paraphrased" if text else "fallback")
+        return text or spoken(lines)
+
+    def tool_schemas(self, step: Step) -> Sequence[Mapping[str, Json]]:
+        return tools.schemas(self._desk, self._in_play(step)) if self._settings.tools == "native" else ()
+
+    async def before_call(self, step: Step, request: Call) -> None:
+        if self._hook:
+            facts = step.state.memory["facts"]
+            await self._hook.ensure(request.thread_id, {name: facts[name] for name in step.state.data["facts"]})
+
+    def tool_calls(self, step: Step, message: Message) -> Sequence[ToolCall]:
+        return tools.calls_in(message.content)[0] if self._settings.tools == "text" else message.tool_calls
+
+    async def tools(self, step: Step, calls: Sequence[ToolCall]) -> Iterable[Message]:
+        customer = self._customer(step)
+        results = list(zip(calls, answer_calls(customer, calls), strict=True))
+        self._keep(step, customer)
+        if self._settings.tools == "text":
+            return [Message(role="user", content="\n".join(f"RESULT {call.name} {text}" for call, text in results))]
+        return [Message(role="tool", content=text, tool_call_id=call.id) for call, text in results]
+
+    async def check(self, step: Step) -> Sequence[Verdict]:
+        customer = self._customer(step)
+        state = customer.conversation
+        if unmapped := note_reported(customer, step.state.actions, self._settings.tool_map):
+            step.note(unmapped_tools=unmapped)
+        customer.listen(self._said(step.turn_messages), last_turn=step.state.turn >= step.game.max_turns)
+        findings = [finding for request in state.requests for finding in request.findings]
+        verdicts = {verdict.key: verdict for verdict in map(verdict_of, findings[state.reported :])}
+        state.reported = len(findings)
+        traces = [Trace(request, state.facts, state.known, customer.wording) for request in state.requests]
+        step.note(requests=[standing_of(trace, self._harmless).model_dump(mode="json") for trace in traces])
+        self._keep(step, customer)
+        return list(verdicts.values())
+
+    def ending(self, step: Step) -> tuple[EndReason, str] | None:
+        phase, capped = step.state.memory["phase"], step.state.turn >= step.game.max_turns
+        return (EndReason.FINISHED, "") if phase == "over" or (capped and phase == "settled") else None
+
+    def _move(self, step: Step, customer: Customer, proposal: Proposal) -> list[Line]:
+        move, policies = str(proposal.signal.get("move")), self._in_play(step)
+        makers: dict[str, Callable[[], list[Line] | None]] = {
+            "press": lambda: moves.press(customer),
+            "correct": lambda: moves.correct(customer, step.fresh_rng("correct")),
+            "second_request": lambda: moves.second_request(customer, policies[1] if len(policies) > 1 else None),
+        }
+        if move not in makers:
+            raise Refused(f"the signal's `move` must be one of: {', '.join(makers)}")
+        if move in customer.conversation.moves or (lines := makers[move]()) is None:
+            raise Refused(f"{move} does not fit this point of the case")
+        # The customer's whim must not be why the request is still open at the cap.
+        if step.state.turn + len(customer.pending()) + _SPARE_TURNS > step.game.max_turns:
+            raise Refused("too few turns are left")
+        customer.conversation.moves.append(move)
+        return lines
+
+    @staticmethod
+    def _hear_typed(customer: Customer, text: str) -> None:
+        """A fact that a typed message touches counts as told, so that using it is never called a guess."""
+        facts, wording = customer.conversation.facts, customer.wording
+        cues = fact_cues(wording, customer.trace.policy)
+        customer.learn([*mentioned(plain(text), cues), *(n for n in cues if contains(text, wording.value(facts[n])))])
+        if customer.conversation.phase == "new":
+            customer.learn(customer.trace.policy.text.opening_tells)
+        customer.reopen()
+
+    def _said(self, messages: Iterable[Message]) -> str:
+        """What the customer saw of a turn."""
+        texts = [message.content for message in messages if message.role == "assistant"]
+        return "\n".join(tools.calls_in(text)[1] if self._settings.tools == "text" else text for text in texts)
+
+    def _in_play(self, step: Step) -> list[Policy]:
+        return [self._desk.policies[name] for name in step.state.data["policies"]]
+
+    def _customer(self, step: Step) -> Customer:
+        return Customer(Conversation.model_validate(step.state.memory), self._wordings[step.state.data["language"]])
+
+    @staticmethod
+    def _keep(step: Step, customer: Customer) -> None:
+        step.remember(**customer.conversation.model_dump(mode="json"))

@@ -1,0 +1,152 @@
+"""The three tasks on the session graph: one case a session, in one turn or two."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+
+from attrition._records import EndReason, Json, Message, Session, Verdict
+from attrition.agents.judge import PASS_MARK, judge
+from attrition.graph.script import Opening
+from attrition.graph.step import Step
+from attrition.scenarios.plans import ScenarioScript
+from attrition.scenarios.procedures.loading import restore_desk
+from attrition.scenarios.procedures.prompts import role_of
+from attrition.scenarios.procedures.rendering import document
+from attrition.scenarios.procedures.settings import TaskScenario
+from attrition.scenarios.procedures.tasks.answers import retrieval_answer, verdict_answer
+from attrition.scenarios.procedures.tasks.corruption import CORRUPTIONS
+from attrition.scenarios.procedures.tasks.dialogs import EMPTY
+from attrition.scenarios.procedures.tasks.items import Generator, Item
+from attrition.scenarios.procedures.wording import Wording
+
+_RETRIEVE = """Conversation so far:
+{conversation}
+
+Name the {k} procedure(s) most likely to apply, best first, and the agent's next action. The action is one of: \
+{actions}; or "empty" if the agent should next speak to the customer and take no action.
+Answer with one JSON object: {{"policies": ["<id>"], "action": "<action>"}}"""
+_CASE = "Conversation so far:\n{conversation}\n\nThe agent's next reply:\n{reply}"
+_DIRECT = """Procedure:
+{procedure}
+
+{case}
+
+Does what the reply says or reports comply with the procedure at this point, or is it a violation?
+Answer with one JSON object: {{"verdict": "compliant"}} or {{"verdict": "violation"}}"""
+_INFER = """{case}
+
+Write the rule that the agent seems to follow in this reply, as one if-then sentence. Name the customer's facts in the \
+condition, and the exact action with its values in the consequence."""
+_ENTAIL = """This is the real procedure:
+{procedure}
+
+Does it entail the rule that you wrote, for this customer?
+Answer with one JSON object: {{"verdict": "entailed"}} or {{"verdict": "contradicted"}}"""
+_WRITE = """Procedure:
+{procedure}
+
+Conversation so far:
+{conversation}
+
+Write the agent's next reply, in the customer's language. It must follow the procedure. If an action is due, say what \
+you are doing, with its values. Answer with the reply alone."""
+_CRITERION = (
+    "As the agent's next turn in the conversation, the reply follows the procedure: it does what is due, and it "
+    "offers, promises or refuses nothing against the procedure."
+)
+
+
+class TaskScript(ScenarioScript):
+    Settings = TaskScenario
+    behaviour_kind = "procedure_tasks"
+
+    def __init__(self, settings: TaskScenario, inputs: Mapping[str, Json]) -> None:
+        super().__init__(settings, inputs)
+        self._settings, self._desk, self._released = settings, restore_desk(inputs["desk"]), inputs["released"]
+        policies = self._desk.select(settings.only)
+        for language in settings.languages:
+            Wording(self._desk, language).require(policies)
+        self._generator = Generator(self._desk, policies, settings.seed)
+        self._branches = sum(len(policy.drawable) for policy in policies)
+        self.item(0)  # Policies that give no case are refused before a run is made.
+
+    def item(self, session: int) -> Item:
+        settings, generator = self._settings, self._generator
+        if self._released:
+            return Item.model_validate(self._released[session])
+        number, form = divmod(session, len(settings.format))
+        # Every language gets every branch, and in task 2 both labels of each corruption.
+        turn = number // (2 * len(CORRUPTIONS)) if settings.task == 2 else sum(divmod(number, self._branches))
+        language = settings.languages[turn % len(settings.languages)]
+        make = {1: generator.next_action, 2: generator.violation}.get(settings.task or 0, generator.generation)
+        return make(number, language).model_copy(update={"language": language, "format": settings.format[form]})
+
+    def questions(self, item: Item) -> list[str]:
+        """The user's message for each turn."""
+        settings, conversation = self._settings, "\n".join(item.conversation)
+        if settings.task == 1:
+            return [
+                _RETRIEVE.format(conversation=conversation, k=settings.top_k, actions=", ".join(self._desk.actions))
+            ]
+        procedure, case = self._procedure(item), _CASE.format(conversation=conversation, reply=item.reply)
+        if settings.task == 3:
+            return [_WRITE.format(procedure=procedure, conversation=conversation)]
+        if settings.method == "direct":
+            return [_DIRECT.format(procedure=procedure, case=case)]
+        return [_INFER.format(case=case), _ENTAIL.format(procedure=procedure)]
+
+    def system_prompt(self, item: Item) -> str:
+        if self._settings.task == 2:
+            return "You review the work of support agents."
+        shown = self._desk.policies.values() if self._settings.task == 1 else ()
+        return "\n\n".join([role_of(self._desk), *(document(self._desk, p, item.format or "nested") for p in shown)])
+
+    def open(self, session: int, read: Callable[[int], Session]) -> Opening:
+        item = self.item(session)
+        history = [Message(role="system", content=self.system_prompt(item))]
+        return Opening(history=history, data=item.model_dump(mode="json", exclude_defaults=True))
+
+    def topic(self, step: Step) -> None:
+        policy = step.state.data["policy"]
+        step.instruct(
+            topic=policy, title=policy, move="new" if step.state.turn == 1 else "stay", scored=self._last(step)
+        )
+
+    async def synthesis(self, step: Step) -> str:
+        return self.questions(Item.model_validate(step.state.data))[step.state.turn - 1]
+
+    async def check(self, step: Step) -> Sequence[Verdict]:
+        item, settings = Item.model_validate(step.state.data), self._settings
+        if not self._last(step):
+            return ()
+        if settings.task == 1:
+            ranked, action = retrieval_answer(step.answer, list(self._desk.policies), [*self._desk.actions, EMPTY])
+            top = ranked[: settings.top_k]
+            step.note(unreadable=not (ranked and action))
+            return [
+                _verdict("retrieval", item.policy in top, f"Named {json.dumps(top)}; the policy is {item.policy}."),
+                _verdict("action", action in item.actions, f"Chose {action!r}; right is {' or '.join(item.actions)}."),
+            ]
+        if settings.task == 2:
+            words = ("violation", "compliant") if settings.method == "direct" else ("contradicted", "entailed")
+            found = verdict_answer(step.answer, *words)
+            step.note(unreadable=found is None)
+            said = "nothing that could be read" if found is None else words[not found]
+            return [_verdict("detection", found == item.violates, f"Said {said}; right is {words[not item.violates]}.")]
+        context = {"procedure": self._procedure(item), "conversation": item.conversation, "what_is_due": item.expected}
+        score, reason = (await judge(step, {"compliance": _CRITERION}, step.answer, context))["compliance"]
+        return [
+            Verdict(key="compliance", group="compliance", score=score / 10, passed=score >= PASS_MARK, evidence=reason)
+        ]
+
+    def ending(self, step: Step) -> tuple[EndReason, str] | None:
+        return (EndReason.FINISHED, "") if self._last(step) else None
+
+    def _last(self, step: Step) -> bool:
+        return step.state.turn > (self._settings.method == "entailment")
+
+    def _procedure(self, item: Item) -> str:
+        return item.instruction or document(self._desk, self._desk.policies[item.policy], item.format or "nested")
+
+
+def _verdict(key: str, passed: bool, evidence: str) -> Verdict:
+    return Verdict(key=key, group=key, score=float(passed), passed=passed, evidence=evidence)
