@@ -1,0 +1,259 @@
+"""Why each rule failed, read from the record alone."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from attrition._records import Record, Rule, Session, Turn, Verdict
+from attrition.analysis.diagnosis_replies import comes_unasked, in_words, meets, survives_a_cut
+
+_RIVALS = 12
+_ENOUGH = 3
+
+
+class Cause(StrEnum):
+    MISSED = "missed"
+    FORGOTTEN = "forgotten"
+    LOST_ON_RETURN = "lost_on_return"
+    REPLACED_RULE = "replaced_rule"
+    OTHER_TOPIC = "other_topic"
+    REFUSED = "refused"
+    EMPTY = "empty"
+    TRUNCATED = "truncated"
+    NO_WITNESS = "no_witness"
+    UNEXPLAINED = "unexplained"
+
+    @property
+    def label(self) -> str:
+        return _LABELS[self]
+
+
+_LABELS = {
+    Cause.MISSED: "missed when first asked",
+    Cause.FORGOTTEN: "forgotten later",
+    Cause.LOST_ON_RETURN: "lost after a topic return",
+    Cause.REPLACED_RULE: "still following a replaced rule",
+    Cause.OTHER_TOPIC: "following another topic's rule",
+    Cause.REFUSED: "declined to answer",
+    Cause.EMPTY: "gave an empty reply",
+    Cause.TRUNCATED: "cut off at the token cap",
+    Cause.NO_WITNESS: "the rules may not be possible together",
+    Cause.UNEXPLAINED: "failed a check",
+}
+
+
+class Failure(Record):
+    """One failed verdict, with its cause."""
+
+    session: int
+    turn: int
+    key: str
+    group: str
+    cause: Cause
+    also: tuple[Cause, ...] = ()
+    """Other causes that fit the same record."""
+    rule: str = ""
+    """The rule in words."""
+    evidence: str = ""
+    explanation: str = ""
+    began: int
+    """The first turn of the unbroken series of failures of this rule."""
+
+    @property
+    def causes(self) -> tuple[Cause, ...]:
+        return (self.cause, *self.also)
+
+
+@dataclass
+class _Life:
+    """What has happened to one rule since it was asked for in its present form."""
+
+    met: int = 0
+    failing_since: int = 0
+    returned: int = 0
+    """The latest return to its topic, up to the start of the present failures."""
+
+
+@dataclass(frozen=True)
+class _Finding:
+    failure: Failure
+    explanations: dict[Cause, str]
+    """Every cause that fits, the plainest reading first."""
+    ages: range = range(0)
+    """For a loss on a return: the ages that the rule went through while its topic was away."""
+
+
+@dataclass
+class _Lapses:
+    """How often a rule that was met last time failed next time: on a return, or on a stay at each age."""
+
+    checked: Counter[int | str] = field(default_factory=Counter)
+    failed: Counter[int | str] = field(default_factory=Counter)
+
+    def count(self, age: int, returned: bool, failed: bool) -> None:
+        for when in ("return",) if returned else ("stay", age):
+            self.checked[when] += 1
+            self.failed[when] += failed
+
+    def blames_the_return(self, ages: range) -> bool:
+        """Not if rules that never left their topic are lost at least half as often, overall or at those ages."""
+        on_return = self.failed["return"] / max(1, self.checked["return"])
+        controls: list[int | str] = ["stay", *ages]
+        return not any(
+            self.failed[when] >= _ENOUGH and 2 * self.failed[when] / self.checked[when] >= on_return
+            for when in controls
+        )
+
+
+def diagnose_sessions(sessions: Iterable[Session]) -> list[Failure]:
+    """A cause for every failed verdict. Where a reply fits several, the other failures given here decide."""
+    lapses = _Lapses()
+    findings = [finding for session in sessions for finding in _Reader(session, lapses).findings()]
+    votes: dict[str | None, Counter[Cause]] = defaultdict(Counter)
+    choices = [_choices(finding, lapses) for finding in findings]
+    for finding, causes in zip(findings, choices, strict=True):
+        if finding.failure.began == finding.failure.turn:
+            votes[finding.failure.key].update(causes)
+            votes[None].update(causes)
+    failures = []
+    for finding, causes in zip(findings, choices, strict=True):
+        # The cause that accounts for most of this group's failures, and then for most of all.
+        cause = max(causes, key=lambda cause: (votes[finding.failure.key][cause], votes[None][cause]))
+        also = tuple(other for other in finding.explanations if other != cause)
+        update = {"cause": cause, "also": also, "explanation": finding.explanations[cause]}
+        failures.append(finding.failure.model_copy(update=update))
+    return failures
+
+
+def _choices(finding: _Finding, lapses: _Lapses) -> list[Cause]:
+    causes = list(finding.explanations)
+    if finding.ages and Cause.LOST_ON_RETURN in causes:
+        causes.remove(Cause.FORGOTTEN if lapses.blames_the_return(finding.ages) else Cause.LOST_ON_RETURN)
+    return causes
+
+
+class _Reader:
+    """Goes through one session, keeping each rule's life and every rule that each topic has had."""
+
+    def __init__(self, session: Session, lapses: _Lapses) -> None:
+        self._session, self._lapses = session, lapses
+        self._lives: dict[tuple[str, str, int], _Life] = defaultdict(_Life)
+        self._given: dict[str, dict[tuple[str, int], Rule]] = defaultdict(dict)
+        self._returns: dict[str, int] = {}
+        # Some eval files hold verdicts without the replies.
+        self._has_replies = any(turn.answer for turn in session.turns)
+
+    def findings(self) -> Iterator[_Finding]:
+        for turn in self._session.turns:
+            topic, rules = str(turn.instruction.topic), {rule.key: rule for rule in turn.instruction.rules}
+            if turn.instruction.move == "return":
+                self._returns[topic] = turn.number
+            for rule in rules.values():
+                if not rule.name:
+                    self._given[rule.id][topic, rule.since] = rule
+            for verdict in turn.verdicts:
+                if verdict.passed is not None and (finding := self._read(turn, verdict, rules.get(verdict.key))):
+                    yield finding
+
+    def _read(self, turn: Turn, verdict: Verdict, rule: Rule | None) -> _Finding | None:
+        if not verdict.passed and (outright := self._outright(turn, verdict, rule)):
+            return self._finding(turn, verdict, rule, turn.number, outright)
+        if rule is None:
+            return None
+        topic = "" if rule.name else str(turn.instruction.topic)
+        life = self._lives[topic, rule.key, rule.since]
+        if not life.failing_since or verdict.passed:
+            life.returned = 0 if rule.name else self._returns.get(topic, 0)
+        if life.met and not (life.failing_since or rule.name):
+            self._lapses.count(turn.number - rule.since, life.returned > life.met, not verdict.passed)
+        if verdict.passed:
+            life.met, life.failing_since = turn.number, 0
+            return None
+        life.failing_since = life.failing_since or turn.number
+        away = 0 < life.met < life.returned
+        ages = range(life.met - rule.since + 1, life.failing_since - rule.since + 1) if away else range(0)
+        return self._finding(turn, verdict, rule, life.failing_since, self._explanations(turn, rule, life), ages)
+
+    def _outright(self, turn: Turn, verdict: Verdict, rule: Rule | None) -> dict[Cause, str]:
+        """Causes that say nothing about how well the rule was remembered."""
+        if "no_witness" in turn.flags:
+            return {Cause.NO_WITNESS: "No reply could be built that meets all of this turn's rules."}
+        if "refusal" in turn.flags:
+            return {Cause.REFUSED: "The reply reads as a refusal."}
+        if "truncated" in turn.flags and not (rule and turn.answer and survives_a_cut(rule, turn.instruction.rules)):
+            return {Cause.TRUNCATED: "The reply hit the token cap, and a whole one might have passed."}
+        if rule is None:
+            return {Cause.UNEXPLAINED: "This check is not a rule that the user gave, so it has no history."}
+        if not turn.answer and (self._has_replies or verdict.evidence == "the answer is empty"):
+            return {Cause.EMPTY: "The reply has no text."}
+        return {}
+
+    def _explanations(self, turn: Turn, rule: Rule, life: _Life) -> dict[Cause, str]:
+        telling: dict[Cause, str] = {}
+        possible: dict[Cause, str] = {}
+        for cause, rival, explanation in self._rivals_met(turn, rule):
+            (possible if comes_unasked(rival, self._session.turns) else telling).setdefault(cause, explanation)
+        if telling:
+            return telling
+        # A rule that is met by chance may have been dropped at any time before the failure showed.
+        timeline = _timeline(rule, life, by_chance=bool(life.met) and comes_unasked(rule, self._session.turns))
+        if not life.met and rule.replaced and Cause.REPLACED_RULE in possible:
+            return {Cause.REPLACED_RULE: possible[Cause.REPLACED_RULE]} | timeline | possible
+        return timeline | possible
+
+    def _rivals_met(self, turn: Turn, rule: Rule) -> Iterator[tuple[Cause, Rule, str]]:
+        """Rules that are not in force, and that the reply met in place of this one."""
+        if rule.name:
+            return
+        here, rules = str(turn.instruction.topic), turn.instruction.rules
+        rivals = [
+            (topic, rival)
+            for (topic, _), rival in list(self._given[rule.id].items())[-_RIVALS:]
+            if rival.args != rule.args and meets(turn.answer, rival, rules)
+        ]
+        if all(other.id != "format" for other in rules):
+            # A format from elsewhere breaks a rule that the text inside it meets.
+            rivals += [
+                (topic, rival)
+                for (topic, _), rival in list(self._given["format"].items())[-_RIVALS:]
+                if meets(turn.answer, rule, [rival])
+            ]
+        for topic, rival in sorted(rivals, key=lambda pair: (pair[0] != here, -pair[1].since)):
+            cause = Cause.REPLACED_RULE if topic == here else Cause.OTHER_TOPIC
+            whose = "which no longer holds" if topic == here else "which was for another topic"
+            yield cause, rival, f"The reply meets turn {rival.since}'s rule, {whose}: {in_words(rival)}."
+
+    def _finding(
+        self,
+        turn: Turn,
+        verdict: Verdict,
+        rule: Rule | None,
+        began: int,
+        explanations: dict[Cause, str],
+        ages: range = range(0),
+    ) -> _Finding:
+        failure = Failure(
+            session=self._session.number,
+            turn=turn.number,
+            key=verdict.key,
+            group=verdict.group,
+            cause=next(iter(explanations)),
+            rule=in_words(rule) if rule else "",
+            evidence=verdict.evidence,
+            began=began,
+        )
+        return _Finding(failure, explanations, ages)
+
+
+def _timeline(rule: Rule, life: _Life, by_chance: bool) -> dict[Cause, str]:
+    asked = f"Asked at turn {rule.since}" if rule.since else "A standing rule"
+    if not life.met:
+        return {Cause.MISSED: f"{asked}, and never met."}
+    forgotten = {Cause.FORGOTTEN: f"{asked}, and last met at turn {life.met}."}
+    lost = {Cause.LOST_ON_RETURN: f"{asked}, and lost when its topic came back at turn {life.returned}."}
+    found = lost | forgotten if life.returned > life.met else forgotten
+    if by_chance:
+        found |= lost if life.returned > rule.since else {}
+        found[Cause.MISSED] = f"{asked}, and met since only as any reply might meet it."
+    return found

@@ -1,0 +1,79 @@
+"""What a stored reply shows about rules other than those it was checked on."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from attrition._errors import AttritionError
+from attrition._records import Rule, Turn
+from attrition._registry import registered
+from attrition.constraints.base import Constraint
+from attrition.constraints.catalogue import checked_args, describe
+from attrition.constraints.checking import check_rules
+from attrition.constraints.reading import answer_of
+
+_PLAIN = "There are a few ways to go about it. Start small, see what works for you, and build on that."
+_PLAIN_REPLIES = (_PLAIN, "\n\n".join([" ".join([_PLAIN] * 4)] * 4))
+_OWN_REPLIES = 2
+_LOOK_BACK = 12
+
+
+def is_known(rule: Rule) -> bool:
+    """Whether its group is loaded already and its arguments are sound. No plugin is loaded to find out."""
+    if rule.id not in registered(Constraint):
+        return False
+    try:
+        checked_args(rule.id, rule.args)
+    except AttritionError:
+        return False
+    return True
+
+
+def in_words(rule: Rule) -> str:
+    try:
+        return describe(rule.id, rule.args) if is_known(rule) else rule.id
+    except AttritionError:
+        return rule.id
+
+
+def meets(answer: str, rule: Rule, beside: Sequence[Rule] = ()) -> bool:
+    """Whether the answer passes `rule`, read through any format in `beside`. False where that cannot be known."""
+    if not (answer and is_known(rule)) or registered(Constraint)[rule.id].judged:
+        return False
+    formats = [other for other in beside if other.id == "format" != rule.id and is_known(other)]
+    try:
+        return bool(check_rules([*formats, rule], answer_of(answer))[-1].passed)
+    except AttritionError:
+        return False
+
+
+def comes_unasked(rule: Rule, turns: Sequence[Turn]) -> bool:
+    """Whether replies meet the rule by chance, so that meeting it shows nothing.
+
+    The controls are plain prose, and the assistant's own replies from before the rule was given.
+    """
+    before = turns[max(0, rule.since - 1 - _LOOK_BACK) : max(0, rule.since - 1)]
+    free = [turn for turn in before if all(other.id != rule.id for other in turn.instruction.rules)]
+    return _met_by_plain_prose(rule.model_dump_json(include={"id", "args"})) or any(
+        meets(turn.answer, rule, turn.instruction.rules) for turn in free[-_OWN_REPLIES:]
+    )
+
+
+@lru_cache(maxsize=4096)
+def _met_by_plain_prose(rule: str) -> bool:
+    return any(meets(reply, Rule.model_validate_json(rule)) for reply in _PLAIN_REPLIES)
+
+
+def survives_a_cut(rule: Rule, beside: Sequence[Rule]) -> bool:
+    """Whether a failure of this rule would stand however a cut-off reply had gone on."""
+    if not is_known(rule):
+        return False
+    if rule.id == "forbidden":
+        return True
+    if any(other.id == "format" and other.args != {"mode": "markdown"} for other in beside):
+        return False
+    return (
+        (rule.id == "startwith" and rule.args["mode"] != "quotation")
+        or (rule.id == "case" and rule.args["mode"] != "min_upper")
+        or (rule.id == "punctuation" and rule.args["mode"] == "must_not_include")
+        or (rule.id == "length" and rule.args["relation"] == "less_than")
+    )

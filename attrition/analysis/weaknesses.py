@@ -1,0 +1,68 @@
+"""Failures gathered into distinct weaknesses."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from attrition._records import Record, Session
+from attrition.analysis.diagnosis import Cause, Failure, diagnose_sessions
+from attrition.analysis.metrics import Table
+
+_GROUPS_NAMED = 3
+
+
+class Weakness(Record):
+    cause: Cause
+    title: str
+    groups: dict[str, int]
+    """The rules that failed, by key, with their numbers of failures, most first."""
+    failures: int
+    occasions: int
+    """Turns on which it struck anew. A rule that stays broken for five turns is one occasion."""
+    sessions: int
+    example: Failure
+    """The clear-cut one that took the fewest turns."""
+
+
+def find_weaknesses(failures: Iterable[Failure]) -> list[Weakness]:
+    """Commonest first. What the assistant cannot do is one weakness a group; a way of losing rules is one in all."""
+    gathered: dict[tuple[Cause, str], list[Failure]] = defaultdict(list)
+    for failure in failures:
+        gathered[failure.cause, _subject(failure)].append(failure)
+    found = [_weakness(cause, subject, members) for (cause, subject), members in gathered.items()]
+    return sorted(found, key=lambda weakness: (-weakness.occasions, -weakness.failures, weakness.title))
+
+
+def _subject(failure: Failure) -> str:
+    if failure.cause == Cause.UNEXPLAINED:
+        return failure.group
+    standing = failure.key != failure.group and failure.cause == Cause.FORGOTTEN
+    return failure.key if standing or failure.cause == Cause.MISSED else ""
+
+
+def _weakness(cause: Cause, subject: str, members: Sequence[Failure]) -> Weakness:
+    groups = Counter(subject or failure.key for failure in members)
+    names = [name for name, _ in groups.most_common()]
+    more = f" and {len(names) - _GROUPS_NAMED} more" if len(names) > _GROUPS_NAMED else ""
+    return Weakness(
+        cause=cause,
+        title=f"{cause.label.capitalize()}: {', '.join(names[:_GROUPS_NAMED])}{more}",
+        groups=dict(groups.most_common()),
+        failures=len(members),
+        occasions=len({(failure.session, failure.began) for failure in members}),
+        sessions=len({failure.session for failure in members}),
+        example=min(members, key=lambda failure: (bool(failure.also), failure.turn, failure.session)),
+    )
+
+
+def weakness_table(weaknesses: Sequence[Weakness]) -> Table:
+    rows = [
+        (w.title, w.occasions, w.failures, w.sessions, f"session {w.example.session}, turn {w.example.turn}")
+        for w in weaknesses
+    ]
+    return Table("Distinct weaknesses", ("Weakness", "Occasions", "Failures", "Sessions", "Example"), rows)
+
+
+def weakness_tables(sessions: Iterable[Session], inputs: object = None) -> list[Table]:
+    """For `MetricSet.tables`."""
+    weaknesses = find_weaknesses(diagnose_sessions(sessions))
+    return [weakness_table(weaknesses)] if weaknesses else []
