@@ -99,6 +99,12 @@ def metric_sets(kind: str) -> list[MetricSet]:
     return [getattr(importlib.import_module(f"attrition.analysis.{module}"), name), ENDURANCE]
 
 
+def labels_of(kind: str | None) -> dict[str, Label]:
+    """Every metric of a kind of run; for None, of any kind."""
+    sets = (each for name in ([kind] if kind else _OWN_METRICS) for each in metric_sets(name))
+    return {name: label for each in sets for name, label in each.labels.items()}
+
+
 def with_patience(session: Session, patience: int) -> Session:
     """The session, cut where that patience would have ended it."""
     failures = 0

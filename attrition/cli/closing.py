@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator
 
 from attrition._records import EndReason
+from attrition.analysis.gates import GateResult
 from attrition.analysis.metrics import Label, metric_sets
 from attrition.analysis.summary import Summary
 from attrition.cli.terminal import console, count, plain, print_json, print_table
@@ -31,9 +32,11 @@ def figure(value: float | None, label: Label) -> str:
     return "n/a" if value is None else f"{value:.1%}" if label.is_rate else f"{value:.1f}"
 
 
-def print_summary(summary: Summary, as_json: bool) -> None:
+def print_summary(summary: Summary, as_json: bool, gates: GateResult | None = None) -> None:
     if as_json:
-        print_json(summary)
+        print_json(
+            summary.model_dump(mode="json") | ({} if gates is None else {"gates": gates.model_dump(mode="json")})
+        )
         return
     out = console()
     heading = f"{summary.completed} of {summary.sessions} completed, {count(summary.turns, 'scored turn')}"

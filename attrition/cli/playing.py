@@ -10,6 +10,7 @@ import typer
 import attrition
 from attrition._errors import InputError
 from attrition.cli.flags import options_from
+from attrition.cli.gating import GATE_FAILED, INCOMPLETE, conclude, split_gates
 from attrition.cli.progress import showing_progress
 from attrition.cli.terminal import tell
 
@@ -17,12 +18,19 @@ if TYPE_CHECKING:
     from attrition.analysis.summary import Summary
 
 
-def play(start: Callable[..., "Summary"], out: Path | None, flags: Mapping[str, Any], as_json: bool) -> None:
-    """Call `start(out=..., on_progress=..., **options)`, print the result, and exit as the interface says."""
+def play(
+    start: Callable[..., "Summary"], out: Path | None, flags: Mapping[str, Any], as_json: bool, kind: str | None = None
+) -> None:
+    """Call `start(out=..., on_progress=..., **options)`, print the result, and exit as the interface says.
+
+    `kind` is that of the run to come, whose metrics the gates may name.
+    """
     from attrition.api._folders import new_run_folder
-    from attrition.cli.closing import print_summary
+    from attrition.api.gating import check_gates
     from attrition.graph.reader import is_run
 
+    gates, flags = split_gates(flags)
+    check_gates(gates, kind)
     out = out or new_run_folder()
     existed = is_run(out)
     try:
@@ -31,13 +39,13 @@ def play(start: Callable[..., "Summary"], out: Path | None, flags: Mapping[str, 
     except KeyboardInterrupt:
         tell("Interrupted.")
         if not is_run(out):
-            raise typer.Exit(3) from None
+            raise typer.Exit(INCOMPLETE) from None
         summary = attrition.score(out)
     except InputError as error:
         if is_run(out) and not existed:
             raise InputError(f"{error}\nWhat was played is saved. To go on with it: {resume_command(out)}") from None
         raise
-    print_summary(summary, as_json)
+    passed = conclude(summary, gates, as_json)
     if not summary.complete:
         causes = [note for note in summary.notes if note.startswith("Stopped")] or [
             s.detail for s in summary.incomplete
@@ -45,7 +53,14 @@ def play(start: Callable[..., "Summary"], out: Path | None, flags: Mapping[str, 
         if cause := next(filter(None, causes), None):
             tell(cause)
         tell(f"{summary.completed} of {summary.sessions} completed, and all is saved. To finish: {resume_command(out)}")
-        raise typer.Exit(3)
+        raise typer.Exit(INCOMPLETE)
+    if not passed:
+        raise typer.Exit(GATE_FAILED)
+
+
+def kind_of(run: Path) -> str:
+    with attrition.open_run(run) as stored:
+        return stored.manifest.kind
 
 
 def resume_command(run: Path) -> str:

@@ -9,17 +9,18 @@ import typer
 import attrition
 from attrition.cli import flags as shared
 from attrition.cli.flags import Json, Out, RunFolder, ScenarioFile, Trust, options_from, with_flags
-from attrition.cli.playing import play
+from attrition.cli.gating import gate_flags
+from attrition.cli.playing import kind_of, play
 from attrition.cli.progress import showing_progress
 from attrition.cli.terminal import count, tell
 
 _WHAT_TO_PLAY = (shared.session_flags, shared.batch_flags, shared.protocol_flags)
 
 
-@with_flags(shared.connection_flags, shared.model_flags, *_WHAT_TO_PLAY, shared.scale_flags)
+@with_flags(shared.connection_flags, shared.model_flags, *_WHAT_TO_PLAY, shared.scale_flags, gate_flags)
 def run(scenario: ScenarioFile = None, out: Out = None, as_json: Json = False, **flags: Any) -> None:
     """Play sessions against an assistant and score them."""
-    play(partial(attrition.run, scenario), out, flags, as_json)
+    play(partial(attrition.run, scenario), out, flags, as_json, "evolve")
 
 
 @with_flags(*_WHAT_TO_PLAY, shared.connection_flags)
@@ -34,13 +35,13 @@ def generate(
     tell(f"Wrote {count(len(files), 'dialog')} to {out}.")
 
 
-@with_flags(shared.connection_flags, shared.scale_flags)
+@with_flags(shared.connection_flags, shared.scale_flags, gate_flags)
 def resume(folder: RunFolder, trust: Trust = False, as_json: Json = False, **flags: Any) -> None:
     """Finish an incomplete run with its stored settings."""
-    play(lambda out, **options: attrition.resume(out, trust=trust, **options), folder, flags, as_json)
+    play(lambda out, **options: attrition.resume(out, trust=trust, **options), folder, flags, as_json, kind_of(folder))
 
 
-@with_flags(shared.connection_flags, shared.model_flags, shared.session_flags, shared.scale_flags)
+@with_flags(shared.connection_flags, shared.model_flags, shared.session_flags, shared.scale_flags, gate_flags)
 def fork(
     folder: RunFolder,
     session: Annotated[int, typer.Option(help="The session to fork.")],
@@ -52,7 +53,8 @@ def fork(
     **flags: Any,
 ) -> None:
     """Keep a session's earlier turns, and play on in a new run."""
-    play(partial(attrition.fork, folder, session=session, turn=turn, message=message, trust=trust), out, flags, as_json)
+    start = partial(attrition.fork, folder, session=session, turn=turn, message=message, trust=trust)
+    play(start, out, flags, as_json, kind_of(folder))
 
 
 def register(app: typer.Typer) -> None:

@@ -1,24 +1,36 @@
 """score and export."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import attrition
-from attrition.cli.flags import Json, RunFolder
+from attrition.cli.flags import Json, RunFolder, with_flags
+from attrition.cli.gating import GATE_FAILED, INCOMPLETE, conclude, gate_flags, split_gates
+from attrition.cli.playing import resume_command
 from attrition.cli.terminal import count, tell
 
 
+@with_flags(gate_flags)
 def score(
     source: Annotated[Path, typer.Argument(metavar="RUN_OR_EVAL_DIR", help="A run, or a folder of eval_N.jsonl.")],
     patience: Annotated[int | None, typer.Option(help="Cut each session where this patience would end it.")] = None,
     as_json: Json = False,
+    **flags: Any,
 ) -> None:
     """Print the metrics of a run or an EvolIF eval folder."""
-    from attrition.cli.closing import print_summary
+    from attrition.api.gating import check_gates
 
-    print_summary(attrition.score(source, patience=patience), as_json)
+    gates, _ = split_gates(flags)
+    summary = attrition.score(source, patience=patience)
+    check_gates(gates, summary.kind)
+    passed = conclude(summary, gates, as_json, patience)
+    if not summary.complete:
+        finish = "" if summary.kind == "eval" else f" To finish: {resume_command(source)}"
+        tell(f"{summary.completed} of {summary.sessions} completed.{finish}")
+    if not passed:
+        raise typer.Exit(GATE_FAILED if summary.complete else INCOMPLETE)
 
 
 def export(
