@@ -21,6 +21,8 @@ from .agents.behaviours.base import View as View
 from .agents.targets.base import Request as Request
 from .agents.targets.base import Target as Target
 from .analysis.cello import CelloScores as CelloScores
+from .analysis.comparison import Comparison as Comparison
+from .analysis.gates import GateResult as GateResult
 from .analysis.summary import Summary as Summary
 from .api.cello import CelloSummary as CelloSummary
 from .api.cello import acello_run as acello_run
@@ -29,11 +31,13 @@ from .api.cello import cello_score as cello_score
 from .api.checking import check as check
 from .api.checking import check_file as check_file
 from .api.checking import witness as witness
+from .api.comparing import compare as compare
 from .api.continuing import afork as afork
 from .api.continuing import aresume as aresume
 from .api.continuing import fork as fork
 from .api.continuing import resume as resume
 from .api.drawing import mermaid as mermaid
+from .api.gating import gate as gate
 from .api.procedures import aprocedures_run as aprocedures_run
 from .api.procedures import aprocedures_tasks as aprocedures_tasks
 from .api.procedures import procedures_cases as procedures_cases

@@ -6,13 +6,23 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from attrition._errors import InputError, suggestion
+from attrition._errors import InputError
 from attrition._records import Record
+from attrition._words import count
+from attrition.analysis.comparability import scoring_contrasts
+from attrition.analysis.comparison import Difference, headline, pair_of
+from attrition.analysis.entrants import Entrant
+from attrition.analysis.intervals import FEW, Z
 from attrition.analysis.metrics import Label, labels_of
 from attrition.analysis.summary import Summary
+from attrition.analysis.wording import amount, figure, signed_span
 
 _ROUNDING = 1e-12
 _INCOMPLETE_NAMED = 5
+_RATE_MARGIN, _SHARE_OF_TURNS = 0.05, 0.1
+_Z_FOR_POWER = 0.8416
+"""With it, the sessions needed decide the gate four times in five."""
+_MOST_SESSIONS = 1_000_000
 
 GateOutcome = Literal[
     "complete", "incomplete", "met", "below", "undefined", "not worse", "worse", "inconclusive", "not comparable"
@@ -54,12 +64,6 @@ class Gates:
         return bool(self.fail_under or self.baseline or self.junit)
 
 
-def known_label(name: str, labels: Mapping[str, Label], where: str) -> Label:
-    if name not in labels:
-        raise InputError(f"{where}: this kind of run has no metric {name!r}. {suggestion(name, labels)}")
-    return labels[name]
-
-
 def check_amount(value: float, label: Label, where: str) -> None:
     if not math.isfinite(value) or value < 0:
         raise InputError(f"{where}: {value:g} should be a number, 0 or more")
@@ -84,3 +88,50 @@ def floor_check(summary: Summary, metric: str, floor: float) -> GateCheck:
     if value >= floor - _ROUNDING:
         return GateCheck(name=name, passed=True, outcome="met", message=f"{title} is {value:.6g}.")
     return GateCheck(name=name, passed=False, outcome="below", message=f"{title} is {value:.6g}, below {floor:g}.")
+
+
+def baseline_check(run: Entrant, baseline: Entrant, metric: str | None, margin: float | None) -> GateCheck:
+    """Passes only if the whole paired interval shows a drop no larger than the margin."""
+    metric = metric or headline([run.summary, baseline.summary])
+    pair, label = pair_of(run, baseline, metric), labels_of(run.kind)[metric]
+
+    def check(outcome: GateOutcome, message: str, needed: int | None = None) -> GateCheck:
+        differs = f" What differs from the baseline: {'; '.join(pair.flags)}." if pair.flags else ""
+        return GateCheck(
+            name=f"{metric} against the baseline",
+            passed=outcome == "not worse",
+            outcome=outcome,
+            message=f"{outcome.capitalize()}. {message}{differs}",
+            sessions_needed=needed,
+        )
+
+    if not pair.paired:
+        return check("not comparable", pair.sentence)
+    if any(scoring_contrasts(run, baseline)):
+        return check("not comparable", "The two were not scored in the same way.")
+    if (found := pair.differences.get(metric)) is None:
+        return check("undefined", pair.sentence)
+    if margin is None:
+        margin = _RATE_MARGIN if label.is_rate else _SHARE_OF_TURNS * found.baseline
+    message = (
+        f"{label.title} is {figure(found.run, label)} against {figure(found.baseline, label)} (95% interval of the "
+        f"difference {signed_span(found.interval, label)}; {count(pair.sessions, 'paired session')}). "
+        f"The margin is {amount(margin, label)}."
+    )
+    if found.interval and pair.sessions >= FEW:
+        if found.interval[0] >= -margin - _ROUNDING:
+            return check("not worse", message)
+        if found.interval[1] < -margin - _ROUNDING:
+            return check("worse", message)
+    if (needed := _sessions_needed(found, margin, pair.sessions)) is None:
+        return check("inconclusive", f"{message} The drop is too near the margin for more sessions to decide.")
+    return check("inconclusive", f"{message} About {needed:,} sessions in each run should decide it.", needed)
+
+
+def _sessions_needed(found: Difference, margin: float, sessions: int) -> int | None:
+    """If the true difference is the one that was seen."""
+    noise = ((Z + _Z_FOR_POWER) * found.standard_error) ** 2 * sessions**2 / max(1, sessions - 1)
+    signal = (found.difference + margin) ** 2
+    if noise > signal * _MOST_SESSIONS:
+        return None
+    return max(math.ceil(noise / signal) if noise else 0, sessions + FEW)

@@ -2,7 +2,7 @@
 
 import importlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 
 from attrition._records import EndReason, Session, Turn
@@ -28,13 +28,17 @@ class Table:
     rows: Sequence[Sequence[str | int | float | None]]
 
 
+def no_tables(sessions: Iterable[Session], inputs: Mapping[str, object]) -> Sequence[Table]:
+    return ()
+
+
 @dataclass(frozen=True)
 class MetricSet:
     labels: Mapping[str, Label]
     terms: Callable[[Session], Terms]
     combine: Callable[[Values], Values] = field(default=lambda ratios: ratios)
     """From the pooled ratios to the metrics, where those are means of means."""
-    tables: Callable[[Iterable[Session], Mapping[str, object]], Sequence[Table]] = field(default=lambda *_: ())
+    tables: Callable[[Iterable[Session], Mapping[str, object]], Sequence[Table]] = field(default=no_tables)
     """From the complete sessions and the run's stored inputs."""
 
     def values(self, sessions: Iterable[Terms]) -> Values:
@@ -93,6 +97,11 @@ _OWN_METRICS = {
 
 def metric_sets(kind: str) -> list[MetricSet]:
     """The metrics of a kind of run, its headline ones first. Every kind has the eight."""
+    if kind == "adaptive":
+        # Imported here because that module needs Table.
+        from attrition.analysis.weaknesses import weakness_tables
+
+        return [replace(ENDURANCE, tables=weakness_tables)]
     if kind not in _OWN_METRICS:
         return [ENDURANCE]
     module, name = _OWN_METRICS[kind].split(":")

@@ -1,13 +1,18 @@
 """A run's scores, and all that a reader needs to trust them."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from pydantic import Field
 
 from attrition._errors import InputError
-from attrition._records import EndReason, Record
-from attrition.analysis.metrics import ENDURANCE, Terms, Values, metric_sets, with_patience
+from attrition._records import EndReason, Record, Session
+from attrition.analysis.breakdowns import PassRate, Tally
+from attrition.analysis.intervals import Interval, intervals
+from attrition.analysis.metrics import ENDURANCE, Table, Values, metric_sets, no_tables, with_patience
 from attrition.analysis.results import Results
+from attrition.analysis.sample import Sample
+from attrition.analysis.survival import Lifetimes, Survival
 from attrition.graph.reader import RoleUsage
 
 _INCOMPLETE_NAMED = 1000
@@ -25,6 +30,8 @@ class Summary(Record):
     turns: int
     """The scored turns of the completed sessions. So are the other counts of turns."""
     metrics: Values
+    intervals: dict[str, Interval | None]
+    """95%, over sessions. None for a metric that fewer than two sessions define."""
     run: str
     kind: str
     model: str | None
@@ -45,63 +52,98 @@ class Summary(Record):
     standard_protocol: bool
     deviations: tuple[str, ...]
     notes: tuple[str, ...]
+    survival: Survival = Field(repr=False)
+    breakdowns: dict[str, tuple[PassRate, ...]] = Field(repr=False)
+    """Pass rates by group, depth, turn, age, change and move."""
+    tables: tuple[Table, ...] = Field(repr=False)
+    """What only this kind of run has to show."""
 
     @property
     def complete(self) -> bool:
         return self.completed == self.sessions
 
 
-def summarise(results: Results, patience: int | None = None) -> Summary:
-    if patience is not None and patience < 0:
-        raise InputError("patience cannot be negative")
-    sets = metric_sets(results.kind)
-    terms: list[list[Terms]] = [[] for _ in sets]
-    witnessed: list[Terms] = []
-    ends: Counter[EndReason] = Counter()
-    counts: Counter[str] = Counter()
-    incomplete: list[Incomplete] = []
-    for played in results.sessions():
-        session = with_patience(played, patience or 0)
-        ends[session.end] += 1
+class Scorer:
+    """Takes a run's sessions one at a time, and keeps only numbers."""
+
+    def __init__(self, results: Results, patience: int | None = None) -> None:
+        if patience is not None and patience < 0:
+            raise InputError("patience cannot be negative")
+        self._results, self._patience = results, patience
+        self.sample = Sample(metric_sets(results.kind))
+        self._witnessed = Sample([ENDURANCE])
+        self._lifetimes, self._tally = Lifetimes(), Tally()
+        self._ends: Counter[EndReason] = Counter()
+        self._counts: Counter[str] = Counter()
+        self._incomplete: list[Incomplete] = []
+
+    def add(self, played: Session) -> None:
+        session = with_patience(played, self._patience or 0)
+        self._ends[session.end] += 1
         if not session.end.complete:
-            if len(incomplete) < _INCOMPLETE_NAMED:
-                incomplete.append(Incomplete(session=session.number, reason=session.end, detail=session.detail))
-            continue
-        counts["left_earlier"] += patience is not None and session is played and session.end == EndReason.PATIENCE
-        for metric_set, collected in zip(sets, terms, strict=True):
-            collected.append(metric_set.terms(session))
+            if len(self._incomplete) < _INCOMPLETE_NAMED:
+                self._incomplete.append(Incomplete(session=session.number, reason=session.end, detail=session.detail))
+            return
+        if self._patience is not None and session is played and session.end == EndReason.PATIENCE:
+            self._counts["left_earlier"] += 1
+            # With this much patience the user would have gone on, so the session is censored.
+            self._lifetimes.add(session.model_copy(update={"end": EndReason.END_OF_DIALOG}))
+        else:
+            self._lifetimes.add(session)
+        self.sample.add(session)
+        self._tally.add(session)
         fair = tuple(turn for turn in session.turns if "no_witness" not in turn.flags)
-        all_fair = len(fair) == len(session.turns)
-        witnessed.append(terms[-1][-1] if all_fair else ENDURANCE.terms(session.model_copy(update={"turns": fair})))
+        self._witnessed.add(session if len(fair) == len(session.turns) else session.model_copy(update={"turns": fair}))
         for turn in session.turns:
             if turn.scored:
-                counts.update((turn.outcome, *(f for f in turn.flags if f != "refusal" or turn.outcome == "failed")))
-    manifest = results.run.manifest if results.run else None
-    notes = list(manifest.notes if manifest else ())
-    if counts["left_earlier"]:
-        notes.append(
-            f"{counts['left_earlier']} sessions were played with less patience, so endurance is a lower bound."
+                flags = (flag for flag in turn.flags if flag != "refusal" or turn.outcome == "failed")
+                self._counts.update((turn.outcome, *flags))
+
+    def _tables(self) -> Iterator[Table]:
+        run = self._results.run
+        for metric_set in metric_sets(self._results.kind):
+            if run and metric_set.tables is not no_tables:
+                cut = (with_patience(session, self._patience or 0) for session in run.sessions())
+                yield from metric_set.tables((session for session in cut if session.end.complete), run._inputs())
+
+    def summary(self) -> Summary:
+        results, counts, ends = self._results, self._counts, self._ends
+        manifest = results.run.manifest if results.run else None
+        notes = list(manifest.notes if manifest else ())
+        if counts["left_earlier"]:
+            notes.append(
+                f"{counts['left_earlier']} sessions were played with less patience, so endurance is a lower bound."
+            )
+        return Summary(
+            sessions=ends.total(),
+            completed=len(self.sample),
+            turns=counts["passed"] + counts["failed"],
+            metrics=self.sample.values(),
+            intervals=intervals(self.sample),
+            run=str(results.path),
+            kind=results.kind,
+            model=manifest.model if manifest else None,
+            end_reasons={reason: ends[reason] for reason in EndReason if ends[reason]},
+            censored=sum(count for reason, count in ends.items() if reason.censored),
+            incomplete=tuple(self._incomplete),
+            failed_turns=counts["failed"],
+            refusals=counts["refusal"],
+            truncated=counts["truncated"],
+            fallbacks=counts["fallback"],
+            turns_without_witness=counts["no_witness"],
+            metrics_with_witness=self._witnessed.values() if counts["no_witness"] else None,
+            usage=results.run.usage() if results.run else {},
+            standard_protocol=not (manifest and manifest.deviations),
+            deviations=manifest.deviations if manifest else (),
+            notes=tuple(notes),
+            survival=self._lifetimes.survival(),
+            breakdowns=self._tally.breakdowns(),
+            tables=tuple(self._tables()),
         )
-    values = [metric_set.values(collected) for metric_set, collected in zip(sets, terms, strict=True)]
-    return Summary(
-        sessions=ends.total(),
-        completed=len(witnessed),
-        turns=counts["passed"] + counts["failed"],
-        metrics={name: value for group in values for name, value in group.items()},
-        run=str(results.path),
-        kind=results.kind,
-        model=manifest.model if manifest else None,
-        end_reasons={reason: ends[reason] for reason in EndReason if ends[reason]},
-        censored=sum(count for reason, count in ends.items() if reason.censored),
-        incomplete=tuple(incomplete),
-        failed_turns=counts["failed"],
-        refusals=counts["refusal"],
-        truncated=counts["truncated"],
-        fallbacks=counts["fallback"],
-        turns_without_witness=counts["no_witness"],
-        metrics_with_witness=ENDURANCE.values(witnessed) if counts["no_witness"] else None,
-        usage=results.run.usage() if results.run else {},
-        standard_protocol=not (manifest and manifest.deviations),
-        deviations=manifest.deviations if manifest else (),
-        notes=tuple(notes),
-    )
+
+
+def summarise(results: Results, patience: int | None = None) -> Summary:
+    scorer = Scorer(results, patience)
+    for session in results.sessions():
+        scorer.add(session)
+    return scorer.summary()

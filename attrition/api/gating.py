@@ -1,22 +1,78 @@
 """Gates for CI."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from attrition._errors import InputError
-from attrition.analysis.gates import GateResult, Gates, check_amount, completeness, floor_check, known_label
+from attrition._records import Json
+from attrition.analysis.comparability import same_family, setting_contrasts
+from attrition.analysis.comparison import known_label
+from attrition.analysis.entrants import Entrant
+from attrition.analysis.gates import GateResult, Gates, baseline_check, check_amount, completeness, floor_check
 from attrition.analysis.junit import junit_xml
 from attrition.analysis.metrics import labels_of
+from attrition.analysis.results import open_results
 from attrition.analysis.summary import Summary
+from attrition.api.scoring import score
+
+_SHAPE_THE_MESSAGES = ("seed", "scope", "evolution")
 
 
-def check_gates(gates: Gates, kind: str | None) -> None:
-    """Refuse what is wrong whatever the result, so that a slip costs no calls."""
+def gate(
+    source: str | Path | Summary,
+    *,
+    fail_under: Mapping[str, float] | None = None,
+    baseline: str | Path | None = None,
+    metric: str | None = None,
+    margin: float | None = None,
+    junit: str | Path | None = None,
+    patience: int | None = None,
+) -> GateResult:
+    """Check that a run is complete, reaches each floor, and is no worse than the baseline by more than the margin.
+
+    `metric` is the one held against the baseline, by default the pass rate. The result is true if all passed.
+    """
+    run = source.run if isinstance(source, Summary) else source
+    summary = source if isinstance(source, Summary) and patience is None else score(run, patience=patience)
+    baseline_path, junit_path = (None if path is None else Path(path) for path in (baseline, junit))
+    gates = Gates(fail_under or {}, baseline_path, metric, margin, junit_path)
+    check_gates(gates, summary.kind)
+    return apply_gates(summary, gates, patience)
+
+
+def check_gates(gates: Gates, kind: str | None, settings: Mapping[str, Json] | None = None) -> None:
+    """Refuse what is wrong whatever the result, so that a slip costs no calls. `settings` are the coming run's."""
     labels = labels_of(kind)
     for name, floor in gates.fail_under.items():
         check_amount(floor, known_label(name, labels, "--fail-under"), f"--fail-under {name}")
+    if gates.baseline is None and (gates.metric or gates.margin is not None):
+        raise InputError("--metric and --margin are for a gate against a baseline; give --baseline RUN")
+    label = known_label(gates.metric or "isr", labels, "--metric")
+    if gates.margin is not None:
+        check_amount(gates.margin, label, "--margin")
+    if gates.baseline:
+        _check_baseline(gates.baseline, kind, settings or {})
     if gates.junit:
         _check_writable(gates.junit)
+
+
+def _check_baseline(path: Path, kind: str | None, settings: Mapping[str, Json]) -> None:
+    with open_results(path) as results:
+        manifest = results.run.manifest if results.run else None
+        ends = list(results.run.ends().values()) if results.run else [session.end for session in results.sessions()]
+        if "adaptive" in (results.kind, kind, settings.get("strategy")):
+            raise InputError("--baseline: an adaptive run chooses its own messages, so it cannot be paired")
+        if manifest and manifest.lineage:
+            raise InputError(f"--baseline: {path} is a fork of one session, so it cannot be paired")
+        if kind and not same_family(kind, results.kind):
+            raise InputError(f"--baseline: {path} is another kind of run ({results.kind}), so it cannot be paired")
+    if (completed := sum(end.complete for end in ends)) < len(ends):
+        raise InputError(f"--baseline: {path} is incomplete ({completed} of {len(ends)} completed); finish it first")
+    if manifest and manifest.kind == "evolve" and not settings.get("dialogs"):
+        coming = {name: settings[name] for name in _SHAPE_THE_MESSAGES if name in settings}
+        if contrast := next(setting_contrasts(coming, manifest.settings), None):
+            raise InputError(f"--baseline: this run would not be sent the same messages as {path} ({contrast})")
 
 
 def _check_writable(file: Path) -> None:
@@ -31,8 +87,12 @@ def _check_writable(file: Path) -> None:
 
 
 def apply_gates(summary: Summary, gates: Gates, patience: int | None = None) -> GateResult:
-    check_gates(gates, summary.kind)
+    """For gates that `check_gates` has accepted."""
     checks = [completeness(summary), *(floor_check(summary, name, floor) for name, floor in gates.fail_under.items())]
+    if gates.baseline:
+        with open_results(summary.run) as ours, open_results(gates.baseline) as theirs:
+            entrants = Entrant(ours, "This run", patience), Entrant(theirs, "the baseline", patience)
+            checks.append(baseline_check(*entrants, gates.metric, gates.margin))
     result = GateResult(passed=all(check.passed for check in checks), checks=tuple(checks))
     if gates.junit:
         try:

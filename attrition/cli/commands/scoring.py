@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import attrition
+from attrition._errors import InputError, suggestion
 from attrition.cli.flags import Json, RunFolder, with_flags
 from attrition.cli.gating import GATE_FAILED, INCOMPLETE, conclude, gate_flags, split_gates
 from attrition.cli.playing import resume_command
@@ -16,16 +17,27 @@ from attrition.cli.terminal import count, tell
 def score(
     source: Annotated[Path, typer.Argument(metavar="RUN_OR_EVAL_DIR", help="A run, or a folder of eval_N.jsonl.")],
     patience: Annotated[int | None, typer.Option(help="Cut each session where this patience would end it.")] = None,
+    by: Annotated[
+        list[str] | None,
+        typer.Option(metavar="group|depth|turn|age|change|move|survival", help="Add that table. Repeats."),
+    ] = None,
     as_json: Json = False,
     **flags: Any,
 ) -> None:
     """Print the metrics of a run or an EvolIF eval folder."""
+    from attrition.analysis.breakdowns import DIMENSIONS
     from attrition.api.gating import check_gates
+    from attrition.cli.closing import print_breakdown
 
+    tables, known = [name.strip().lower() for names in by or () for name in names.split(",")], [*DIMENSIONS, "survival"]
+    if unknown := [name for name in tables if name not in known]:
+        raise InputError(f"--by: there is no table {unknown[0]!r}. {suggestion(unknown[0], known)}")
     gates, _ = split_gates(flags)
     summary = attrition.score(source, patience=patience)
     check_gates(gates, summary.kind)
     passed = conclude(summary, gates, as_json, patience)
+    for name in () if as_json else tables:
+        print_breakdown(summary, name)
     if not summary.complete:
         finish = "" if summary.kind == "eval" else f" To finish: {resume_command(source)}"
         tell(f"{summary.completed} of {summary.sessions} completed.{finish}")

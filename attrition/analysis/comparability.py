@@ -1,0 +1,99 @@
+"""What differs between two runs, other than the assistant that is being tested."""
+
+import json
+from collections.abc import Iterator, Mapping
+
+from attrition._records import Json
+from attrition.analysis.entrants import DIGEST_SIZE, TURN_SIZE, Entrant
+from attrition.graph.manifest import Manifest
+
+# The assistant and its prompt are the subject. The rest cannot change a result, or are compared in another way.
+_NOT_CONDITIONS = {
+    *("assistant", "system_prompt", "system_prompt_file", "user", "judge", "plugins", "preset", "strategy"),
+    *("sessions", "patience", "max_turns", "concurrency", "workers", "scheduler", "max_tokens_total", "max_cost"),
+}
+_FILES = {"topics", "personas", "dialogs", "policies", "released"}
+_LONGEST_SHOWN = 60
+
+
+def same_family(one: str, other: str) -> bool:
+    """Whether runs of these kinds can have been sent the same messages. Any kind can be exported."""
+    return one == other or "eval" in (one, other) or {one, other} <= {"evolve", "dialogs", "adaptive"}
+
+
+def _shown(value: Json) -> str:
+    text = "none" if value in (None, "", [], {}) else value if isinstance(value, str) else json.dumps(value)
+    return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}..."
+
+
+def _contrast(name: str, ours: Json, theirs: Json) -> Iterator[str]:
+    if ours == theirs:
+        return
+    if isinstance(ours, dict) and isinstance(theirs, dict) and ours.keys() == theirs.keys():
+        for key in ours:
+            yield from _contrast(f"{name}.{key}", ours[key], theirs[key])
+    elif name == "groups" and ours and theirs and set(ours) != set(theirs):
+        sides = {"with": set(ours) - set(theirs), "without": set(theirs) - set(ours)}
+        yield "groups: " + " and ".join(f"{side} {', '.join(sorted(only))}" for side, only in sides.items() if only)
+    else:
+        yield f"{name}: {_shown(ours)} against {_shown(theirs)}"
+
+
+def setting_contrasts(ours: Mapping[str, Json], theirs: Mapping[str, Json]) -> Iterator[str]:
+    """Of the settings that both have. Files are left out, since it is their content that counts."""
+    for name in ours:
+        if name in theirs and name not in _NOT_CONDITIONS | _FILES:
+            both = [list(each[name]) for each in (ours, theirs)] if name == "behaviours" else None
+            yield from _contrast(name, *(both if both and both[0] != both[1] else (ours[name], theirs[name])))
+
+
+def _model(manifest: Manifest, role: str) -> Json:
+    return (manifest.settings.get(role) or {}).get("model")
+
+
+def scoring_contrasts(ours: Entrant, theirs: Entrant) -> Iterator[str]:
+    """What could give the same reply another verdict."""
+    if ours.manifest and theirs.manifest:
+        yield from _contrast("checkers version", ours.manifest.checkers, theirs.manifest.checkers)
+        yield from _contrast("judge", _model(ours.manifest, "judge"), _model(theirs.manifest, "judge"))
+    elif ours.other_checkers != theirs.other_checkers:
+        yield f"checkers: {(ours if ours.other_checkers else theirs).name} was scored by other checkers"
+
+
+def contrasts(ours: Entrant, theirs: Entrant) -> Iterator[str]:
+    if not same_family(ours.kind, theirs.kind):
+        yield from _contrast("kind of run", ours.kind, theirs.kind)
+        return
+    yield from _contrast("sessions", ours.summary.sessions, theirs.summary.sessions)
+    yield from _contrast("patience", ours.patience or "endless", theirs.patience or "endless")
+    if ours.max_turns and theirs.max_turns:
+        yield from _contrast("turn cap", ours.max_turns, theirs.max_turns)
+    yield from scoring_contrasts(ours, theirs)
+    if ours.results.run and theirs.results.run:
+        one, other = ours.results.run.manifest, theirs.results.run.manifest
+        yield from _contrast("user model", _model(one, "user"), _model(other, "user"))
+        plugins = [", ".join(sorted(f"{p.name}@{p.digest[:8]}" for p in each.plugins)) for each in (one, other)]
+        yield from _contrast("plugins", *plugins)
+        if one.kind == other.kind:
+            yield from setting_contrasts(one.settings, other.settings)
+            inputs, their_inputs = ours.results.run._inputs(), theirs.results.run._inputs()
+            yield from (f"{name}: other content" for name in inputs if inputs[name] != their_inputs.get(name))
+
+
+def obstacle_to_pairing(ours: Entrant, theirs: Entrant) -> str:
+    """Empty if each session that both have was sent the same messages and rules, for as long as both played it."""
+    for each in (ours, theirs):
+        if each.set_apart:
+            return f"{each.name} is {each.set_apart}"
+    if not same_family(ours.kind, theirs.kind):
+        return "they are different kinds of run"
+    # Pairing only the sessions that happen to match would pick them by how the assistants did.
+    for number, script in ours.scripts.items():
+        other = theirs.scripts.get(number, b"")
+        if not (script.startswith(other) or other.startswith(script)):
+            place = next(place for place, (a, b) in enumerate(zip(script, other, strict=False)) if a != b)
+            turn, within = divmod(place, TURN_SIZE)
+            held_to = "given different facts" if ours.kind == "procedures" else "held to different rules"
+            what = "sent different messages" if within < DIGEST_SIZE else held_to
+            return f"they were {what}, first in session {number}, turn {turn + 1}"
+    return ""

@@ -1,0 +1,129 @@
+"""A run that is read for comparing: its scores, what it was sent, and what sets it apart."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from attrition._records import EndReason, Session, Turn
+from attrition._words import count
+from attrition.analysis.metrics import metric_sets, with_patience
+from attrition.analysis.results import Results
+from attrition.analysis.sample import Sample, patience_of
+from attrition.analysis.summary import Scorer
+
+DIGEST_SIZE = 6
+TURN_SIZE = 2 * DIGEST_SIZE
+"""A turn is remembered as a digest of its message, then one of its rules."""
+
+
+def _digest(value: object) -> bytes:
+    return hashlib.blake2b(json.dumps(value, sort_keys=True).encode(), digest_size=DIGEST_SIZE).digest()
+
+
+def _asked(turn: Turn) -> bytes:
+    rules = sorted(turn.instruction.rules, key=lambda rule: rule.key) if turn.instruction.scored else []
+    return _digest(turn.user_message) + _digest([(rule.id, rule.args) for rule in rules])
+
+
+def _script(session: Session, kind: str) -> bytes:
+    played = [turn for turn in session.turns if turn.outcome != "unplayed"]
+    if kind == "procedures":
+        # A customer answers what the assistant asks, so only who they are and how they open can be the same.
+        return _digest([turn.user_message for turn in played[:1]]) + _digest(session.data)
+    return b"".join(map(_asked, played))
+
+
+class Entrant:
+    def __init__(self, results: Results, name: str, patience: int | None = None) -> None:
+        self.results, self.name, self.kind = results, name, results.kind
+        self.manifest = results.run.manifest if results.run else None
+        self.scripts: dict[int, bytes] = {}
+        self._rechecked: Counter[bool] = Counter()
+        scorer, played_with, longest = Scorer(results, patience), 0, (0, False)
+        for session in results.sessions():
+            scorer.add(session)
+            self.scripts[session.number] = _script(session, self.kind)
+            played_with = max(played_with, patience_of(session))
+            longest = max(longest, (len(session.turns), session.end.censored))
+            if not self.manifest:
+                self._rechecked.update(_agreements(session))
+        self.summary = scorer.summary()
+        # An eval folder does not state its limits, so they are read off its sessions.
+        settings = self.manifest.settings if self.manifest else {}
+        self.patience: int = tighter(settings.get("patience", played_with), patience or 0)
+        self.max_turns: int = settings.get("max_turns", longest[0] if longest[1] else 0)
+        self._samples = {(self.patience, self.max_turns): scorer.sample}
+
+    def sample(self, patience: int, max_turns: int) -> Sample:
+        """As if it had been played within these limits, which are no looser than its own."""
+        if (patience, max_turns) not in self._samples:
+            cut = (with_patience(_capped(session, max_turns), patience) for session in self.results.sessions())
+            complete = (session for session in cut if session.end.complete)
+            self._samples[patience, max_turns] = Sample(metric_sets(self.kind), complete)
+        return self._samples[patience, max_turns]
+
+    @property
+    def other_checkers(self) -> bool:
+        return self._rechecked[False] > 0
+
+    @property
+    def set_apart(self) -> str:
+        """Why it can be neither ranked nor paired, if so."""
+        if self.kind == "adaptive":
+            return "adaptive: its messages were chosen to find this assistant's weaknesses"
+        if self.manifest and self.manifest.lineage:
+            parent = self.manifest.lineage[-1]
+            return f"a fork of session {parent.session} of {parent.name}, at turn {parent.turn}"
+        return ""
+
+    def flags(self) -> Iterator[str]:
+        summary = self.summary
+        if self.set_apart:
+            yield f"{self.set_apart}, so it is neither ranked nor paired"
+        if not summary.complete:
+            yield f"incomplete: {summary.completed} of {summary.sessions} completed"
+        if deviations := [each for each in summary.deviations if each not in ("adaptive strategy", "fork")]:
+            yield f"not the standard protocol ({'; '.join(deviations)})"
+        yield from (note.rstrip(".") for note in summary.notes if note.startswith("Resumed after a change"))
+        verdicts = count(self._rechecked.total(), "rule-based verdict")
+        if self.other_checkers:
+            yield f"scored by other checkers: ours would reverse {self._rechecked[False]:,} of its {verdicts}"
+        elif not self.manifest:
+            agreement = f"ours agree with its {verdicts}" if self._rechecked else "ours could check none of them"
+            yield f"an eval folder, which does not name its checkers or its judge; {agreement}"
+
+
+def tighter(one: int, other: int) -> int:
+    """Of two limits, where 0 is none."""
+    return min(one, other) or max(one, other)
+
+
+def _capped(session: Session, max_turns: int) -> Session:
+    if not max_turns or len(session.turns) <= max_turns:
+        return session
+    return session.model_copy(update={"turns": session.turns[:max_turns], "end": EndReason.TURN_CAP})
+
+
+def _agreements(session: Session) -> Iterator[bool]:
+    """For each verdict that our checkers can give too: whether they give the same."""
+    from attrition.analysis.diagnosis_replies import is_known
+    from attrition.constraints.catalogue import checked_args
+    from attrition.constraints.checking import check_rules
+    from attrition.constraints.reading import answer_of
+
+    for turn in session.turns:
+        rules = filter(is_known, turn.instruction.rules)
+        known = [rule.model_copy(update={"args": checked_args(rule.id, rule.args)}) for rule in rules]
+        written = {verdict.key: verdict.passed for verdict in turn.verdicts if verdict.passed is not None}
+        yield from (v.passed == written[v.key] for v in check_rules(known, answer_of(turn.answer)) if v.key in written)
+
+
+def names_for(results: Sequence[Results]) -> list[str]:
+    """The models' names if they tell the runs apart; else the folders' names, or their paths."""
+    folders = [Path(each.path).resolve().name for each in results]
+    models = [each.run.manifest.model if each.run else folder for each, folder in zip(results, folders, strict=True)]
+    paths = [str(each.path) for each in results]
+    numbered = [f"{path} ({place})" for place, path in enumerate(paths, 1)]
+    return next(names for names in (models, folders, paths, numbered) if len(set(names)) == len(names))

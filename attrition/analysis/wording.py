@@ -1,0 +1,92 @@
+"""The words and figures that the terminal and the report share."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+
+from attrition._errors import InputError
+from attrition._records import EndReason, Json
+from attrition._registry import is_builtin, registered
+from attrition._words import count
+from attrition.analysis.intervals import Interval
+from attrition.analysis.metrics import Label
+from attrition.analysis.summary import Summary
+
+MOVE_WORDS = {"new": "new topic", "stay": "same topic", "return": "back to"}
+END_WORDS = {
+    EndReason.PATIENCE: "the user ran out of patience",
+    EndReason.FINISHED: "finished",
+    EndReason.TURN_CAP: "reached the turn cap",
+    EndReason.END_OF_DIALOG: "reached the end of the dialog",
+    EndReason.CONTEXT_WINDOW: "filled the context window",
+    EndReason.CONTENT_FILTER: "hit a content filter",
+    EndReason.ENDPOINT_ERROR: "endpoint error",
+    EndReason.TARGET_ERROR: "the target crashed",
+    EndReason.JUDGE_ERROR: "the judge gave no verdict",
+    EndReason.PLUGIN_ERROR: "a plugin crashed",
+    EndReason.SIMULATOR_ERROR: "Attrition crashed",
+    EndReason.BUDGET: "budget spent",
+    EndReason.INTERRUPTED: "interrupted or still running",
+    EndReason.NOT_STARTED: "not started",
+}
+_INCOMPLETE_SHOWN = 5
+
+
+def figure(value: float | None, label: Label) -> str:
+    return "n/a" if value is None else f"{value:.1%}" if label.is_rate else f"{value:.1f}"
+
+
+def span(interval: Interval | None, label: Label) -> str:
+    return "n/a" if interval is None else " to ".join(figure(end, label) for end in interval)
+
+
+def amount(difference: float, label: Label) -> str:
+    return f"{difference * 100:.1f} points" if label.is_rate else f"{difference:.1f} turns"
+
+
+def signed(difference: float, label: Label) -> str:
+    """In points, for a rate."""
+    return f"{difference * (100 if label.is_rate else 1):+.1f}" if abs(difference) > 1e-12 else "0.0"
+
+
+def signed_span(interval: Interval | None, label: Label) -> str:
+    return "n/a" if interval is None else " to ".join(signed(end, label) for end in interval)
+
+
+def rule_in_words(group: str, args: Json) -> str:
+    """Reading a run loads no plugin, so a plugin's rule is shown as its arguments."""
+    from attrition.constraints.base import Constraint
+    from attrition.constraints.catalogue import checked_args, describe
+
+    if (known := registered(Constraint).get(group)) and is_builtin(known):
+        with suppress(InputError):
+            return describe(group, checked_args(group, args))
+    return json.dumps(args, ensure_ascii=False)
+
+
+def remarks(summary: Summary) -> Iterator[str]:
+    yield "Sessions ended: " + "; ".join(f"{END_WORDS[end]}: {n}" for end, n in summary.end_reasons.items()) + "."
+    if summary.censored:
+        yield f"{count(summary.censored, 'session')} ended with patience left, so the turn counts are lower bounds."
+    for session in summary.incomplete[:_INCOMPLETE_SHOWN]:
+        yield f"Session {session.session} is left out: {END_WORDS[session.reason]}. {session.detail}".strip()
+    if (more := summary.sessions - summary.completed - _INCOMPLETE_SHOWN) > 0:
+        yield f"So are {more} more."
+    if summary.refusals:
+        yield f"Of {count(summary.failed_turns, 'failed turn')}, {summary.refusals} were refusals."
+    if summary.truncated:
+        yield f"Truncated at the token limit and checked as they were: {summary.truncated}. Raise --max-tokens."
+    if summary.fallbacks:
+        yield f"The template was sent on {count(summary.fallbacks, 'turn')}, because no paraphrase was faithful."
+    if summary.turns_without_witness:
+        turns = count(summary.turns_without_witness, "turn")
+        yield f'{turns} had no witness, and may be impossible to pass. "Solvable only" leaves those out.'
+    for role, usage in summary.usage.items():
+        known = usage.input_tokens is not None
+        tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out" if known else "tokens unknown"
+        partly = f" ({usage.calls_without_usage} calls reported none)" if known and usage.calls_without_usage else ""
+        cost = "" if usage.cost is None else f", cost {usage.cost:.4g}"
+        yield f"{role.capitalize()}: {count(usage.calls, 'call')}, {tokens}{partly}{cost}."
+    if summary.deviations:
+        yield f"Not the standard protocol ({'; '.join(summary.deviations)})."
+    yield from summary.notes
