@@ -36,6 +36,9 @@ from .api.continuing import afork as afork
 from .api.continuing import aresume as aresume
 from .api.continuing import fork as fork
 from .api.continuing import resume as resume
+from .api.diagnosing import Diagnosis as Diagnosis
+from .api.diagnosing import adiagnose as adiagnose
+from .api.diagnosing import diagnose as diagnose
 from .api.drawing import mermaid as mermaid
 from .api.gating import gate as gate
 from .api.procedures import aprocedures_run as aprocedures_run
@@ -57,6 +60,12 @@ from .api.running import generate as generate
 from .api.running import run as run
 from .api.scoring import export as export
 from .api.scoring import score as score
+from .api.shrinking import Shrunk as Shrunk
+from .api.shrinking import ashrink as ashrink
+from .api.shrinking import shrink as shrink
+from .api.verifying import Verification as Verification
+from .api.verifying import averify as averify
+from .api.verifying import verify as verify
 from .constraints.base import Check as Check
 from .constraints.base import Constraint as Constraint
 from .constraints.base import Draft as Draft

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Literal
 
 from attrition._records import Record, Rule, Session, Turn, Verdict
 from attrition.analysis.diagnosis_replies import comes_unasked, in_words, meets, survives_a_cut
@@ -59,6 +60,8 @@ class Failure(Record):
     explanation: str = ""
     began: int
     """The first turn of the unbroken series of failures of this rule."""
+    confirmed: Literal["memory", "ability"] | None = None
+    """When the stack was asked again in one fresh turn: `memory` if the rule was met there, `ability` if not."""
 
     @property
     def causes(self) -> tuple[Cause, ...]:

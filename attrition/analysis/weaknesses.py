@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
+from pydantic import Field
+
 from attrition._records import Record, Session
 from attrition.analysis.diagnosis import Cause, Failure, diagnose_sessions
 from attrition.analysis.metrics import Table
@@ -19,6 +21,8 @@ class Weakness(Record):
     occasions: int
     """Turns on which it struck anew. A rule that stays broken for five turns is one occasion."""
     sessions: int
+    confirmed: dict[str, int] = Field(default_factory=dict)
+    """Of the failures that were asked again in a fresh turn, how many showed `memory` and how many `ability`."""
     example: Failure
     """The clear-cut one that took the fewest turns."""
 
@@ -27,16 +31,17 @@ def find_weaknesses(failures: Iterable[Failure]) -> list[Weakness]:
     """Commonest first. What the assistant cannot do is one weakness a group; a way of losing rules is one in all."""
     gathered: dict[tuple[Cause, str], list[Failure]] = defaultdict(list)
     for failure in failures:
-        gathered[failure.cause, _subject(failure)].append(failure)
+        gathered[weakness_of(failure)].append(failure)
     found = [_weakness(cause, subject, members) for (cause, subject), members in gathered.items()]
     return sorted(found, key=lambda weakness: (-weakness.occasions, -weakness.failures, weakness.title))
 
 
-def _subject(failure: Failure) -> str:
+def weakness_of(failure: Failure) -> tuple[Cause, str]:
+    """The cause, and the rule where that tells weaknesses apart."""
     if failure.cause == Cause.UNEXPLAINED:
-        return failure.group
+        return failure.cause, failure.group
     standing = failure.key != failure.group and failure.cause == Cause.FORGOTTEN
-    return failure.key if standing or failure.cause == Cause.MISSED else ""
+    return failure.cause, failure.key if standing or failure.cause == Cause.MISSED else ""
 
 
 def _weakness(cause: Cause, subject: str, members: Sequence[Failure]) -> Weakness:
@@ -50,6 +55,7 @@ def _weakness(cause: Cause, subject: str, members: Sequence[Failure]) -> Weaknes
         failures=len(members),
         occasions=len({(failure.session, failure.began) for failure in members}),
         sessions=len({failure.session for failure in members}),
+        confirmed=dict(Counter(f.confirmed for f in members if f.confirmed and f.began == f.turn)),
         example=min(members, key=lambda failure: (bool(failure.also), failure.turn, failure.session)),
     )
 

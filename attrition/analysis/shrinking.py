@@ -1,0 +1,175 @@
+"""The search for the smallest conversation that still fails in the same way."""
+
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass, replace
+
+from attrition._errors import InputError
+from attrition._records import Session
+from attrition.analysis.diagnosis import Cause, Failure, diagnose_sessions
+from attrition.analysis.shrinking_source import Beat, Source
+from attrition.analysis.shrinking_wording import case_of
+from attrition.scenarios.cases import Case
+
+Beats = tuple[Beat, ...]
+_SMALLEST_CHUNK = 3
+
+
+@dataclass(frozen=True)
+class Quorum:
+    """A failure counts when it shows `needed` times in `tries`."""
+
+    needed: int
+    tries: int
+
+    @classmethod
+    def of(cls, needed: int | None, tries: int | None) -> "Quorum":
+        tries = max(3, needed or 0) if tries is None else tries
+        needed = tries // 2 + 1 if needed is None else needed
+        if not 1 <= needed <= tries:
+            raise InputError(f"a failure cannot be confirmed {needed} times in {tries}: give 1 <= --needed <= --tries")
+        return cls(needed, tries)
+
+    def verdict(self, results: list[bool]) -> bool | None:
+        """None while further tries could change it."""
+        if sum(results) >= self.needed:
+            return True
+        return False if results.count(False) > self.tries - self.needed else None
+
+
+class Shrinker:
+    """`play` gives a case's session on fresh replies, and raises when it cannot. `keep` gets each smaller case."""
+
+    def __init__(
+        self,
+        source: Source,
+        failure: Failure,
+        quorum: Quorum,
+        play: Callable[[Case], Awaitable[Session]],
+        keep: Callable[[Case, list[bool]], None],
+    ) -> None:
+        self._source, self._failure, self._quorum, self._play, self._keep = source, failure, quorum, play, keep
+        self._rule = next(rule for rule in source.turn(failure.turn).instruction.rules if rule.key == failure.key)
+        self._topic = source.beats[failure.turn - 1].topic
+        self._results: dict[str, list[bool]] = {}
+        self._best: Beats = ()
+        # Until a case is seen to go both ways, one reply that does not fail is enough to give a candidate up.
+        self._replies_vary = False
+
+    async def run(self) -> None:
+        if not await self._start():
+            # The stored session failed, so these replies do vary.
+            self._replies_vary = True
+            if not await self._start():
+                return
+        before = None
+        while before != (self._best, self._replies_vary):
+            before = (self._best, self._replies_vary)
+            await self._drop_topics()
+            await self._drop_turns()
+            await self._drop_rules()
+            await self._drop_extras()
+
+    async def _start(self) -> bool:
+        for beats in sorted(self._guesses(), key=len):
+            if await self._adopt(beats):
+                return True
+        return False
+
+    def _guesses(self) -> Iterator[Beats]:
+        """The turns that the diagnosis points at, and ever more of what was around them. Short ones cost least."""
+        failure, rule = self._failure, self._rule
+        whole = self._source.beats[: failure.turn]
+        head = whole[: failure.began]
+        ends = {rule.since, failure.began}
+        on_topic = {beat.turn for beat in head if beat.topic == self._topic}
+        same_group = {beat.turn for beat in head if any(change.id == rule.id for change in beat.changes)}
+        away = [beat.turn for beat in head if beat.turn > rule.since and beat.topic != self._topic][-1:]
+        for turns in (
+            {rule.since or failure.began},
+            ends,
+            ends.union(away),
+            ends | same_group,
+            on_topic,
+            set(range(rule.since, failure.began + 1)),
+        ):
+            topics = {beat.topic for beat in head if beat.turn in turns}
+            openers = {turn.number for topic, turn in self._source.openers.items() if topic in topics}
+            yield tuple(beat for beat in head if beat.turn in turns | openers)
+        yield from (head, whole)
+
+    async def _drop_topics(self) -> None:
+        for topic in dict.fromkeys(beat.topic for beat in self._best):
+            await self._adopt(tuple(beat for beat in self._best if beat.topic != topic))
+
+    async def _drop_turns(self) -> None:
+        size = len(self._best)
+        while size > 1:
+            size = size // 2 if size // 2 >= _SMALLEST_CHUNK else 1
+            end = len(self._best)
+            while end >= size:
+                dropped = await self._adopt(self._best[: end - size] + self._best[end:])
+                end -= size
+                if dropped and len(self._best) <= 2 * size and size > 1:
+                    break
+
+    async def _drop_rules(self) -> None:
+        """A turn that loses its change stays, as a request for another version."""
+        changes = [(beat, change.id) for beat in self._best for change in beat.changes]
+        others = {(beat.turn, group) for beat, group in changes if (beat.topic, group) != (self._topic, self._rule.id)}
+        for places in (others, *({(beat.turn, group)} for beat, group in changes)):
+            await self._adopt(_without_changes(self._best, places))
+
+    async def _drop_extras(self) -> None:
+        for index, beat in enumerate(self._best):
+            if beat.has_extras:
+                bare = Beat(beat.turn, beat.topic, beat.changes, own_words=False)
+                await self._adopt((*self._best[:index], bare, *self._best[index + 1 :]))
+
+    async def _adopt(self, beats: Beats) -> bool:
+        """Make these turns the best so far, if they are confirmed to fail in the same way."""
+        if beats == self._best or not self._could_show_it(beats):
+            return False
+        case = case_of(self._source, beats, self._failure.key)
+        if case is None or (last := case.last_rules().get(case.rule)) is None or last.args != self._rule.args:
+            return False
+        results = self._results.setdefault(case.model_dump_json(), [])
+        while (verdict := self._quorum.verdict(results)) is None:
+            if False in results and not self._replies_vary:
+                return False
+            results.append(self._same_failure(await self._play(case), len(case.turns)))
+            self._replies_vary |= len(set(results)) > 1
+        if verdict:
+            self._best = beats
+            self._keep(case, results)
+        return verdict
+
+    def _could_show_it(self, beats: Beats) -> bool:
+        """Whether the cause is possible at all in these turns. What is ruled out here costs no call."""
+        rule, cause = self._rule, self._failure.cause
+        if rule.name:
+            return len(beats) > (cause == Cause.FORGOTTEN)
+        if not beats or beats[-1].topic != self._topic:
+            return False
+        touching = [at for at, beat in enumerate(beats) if any(c.id == rule.id for c in beat.changes)]
+        if not (here := [at for at in touching if beats[at].topic == self._topic]):
+            return False
+        since_asked = beats[here[-1] + 1 :]
+        return {
+            Cause.FORGOTTEN: bool(since_asked),
+            Cause.LOST_ON_RETURN: any(beat.topic != self._topic for beat in since_asked),
+            Cause.REPLACED_RULE: len(beats) > 1,
+            Cause.OTHER_TOPIC: any(beat.topic != self._topic and beat.changes for beat in beats),
+        }.get(cause, True)
+
+    def _same_failure(self, session: Session, last_turn: int) -> bool:
+        return any(
+            (failure.turn, failure.key) == (last_turn, self._failure.key) and self._failure.cause in failure.causes
+            for failure in diagnose_sessions([session])
+        )
+
+
+def _without_changes(beats: Beats, places: set[tuple[int, str]]) -> Beats:
+    return tuple(
+        replace(beat, changes=tuple(change for change in beat.changes if (beat.turn, change.id) not in places))
+        for beat in beats
+    )

@@ -1,0 +1,117 @@
+"""A stored session as material for shorter conversations: its turns, with the parts that can be left out."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from attrition._records import Change, Json, Persona, Session, Topic, Turn, Voice
+from attrition.agents.synthesis.voices import voice_of
+from attrition.graph.patches import apply
+from attrition.graph.reader import Run
+from attrition.scenarios.packs import load_topics
+from attrition.scenarios.settings import Scenario
+from attrition.trackers.proposals import Proposal
+
+RULE_KINDS = ("evolve", "adaptive", "dialogs")
+"""The kinds of run whose turns are changes to stacks of rules."""
+QUOTES_A_REPLY = "revision"
+"""This group's wording holds the length of a stored reply, which a fresh reply would not have."""
+_OPENING_WORDS = 10
+
+
+@dataclass(frozen=True)
+class Beat:
+    """One turn of the session, as it stands in a candidate."""
+
+    turn: int
+    topic: str
+    changes: tuple[Change, ...] = ()
+    aside: str = ""
+    say: str = ""
+    before: str = ""
+    after: str = ""
+    own_words: bool = True
+    """Whether the stored message may be sent again, where it still fits."""
+
+    @property
+    def has_extras(self) -> bool:
+        return bool(self.say or self.before or self.after)
+
+
+@dataclass(frozen=True)
+class Source:
+    session: Session
+    settings: Scenario
+    beats: tuple[Beat, ...]
+    topics: dict[str, Topic]
+    openers: dict[str, Turn]
+    """For topics whose question is known only as part of their first message: that turn. It cannot be left out."""
+    voice: Voice
+
+    def turn(self, number: int) -> Turn:
+        return self.session.turns[number - 1]
+
+
+def read_source(run: Run, session: Session, settings: Scenario, inputs: dict[str, Json]) -> Source:
+    given = {str(topic["key"]): topic for topic in inputs.get("topics", ())}
+    topics: dict[str, Topic] = {}
+    openers: dict[str, Turn] = {}
+    for turn in session.turns:
+        if (key := str(turn.instruction.topic)) in topics:
+            continue
+        found = Topic.model_validate(given[key]) if key in given else _built_in(turn.user_message)
+        if found is None:
+            openers[key] = turn
+            start = " ".join(turn.user_message.split()[:_OPENING_WORDS])
+            title = turn.instruction.title if turn.instruction.title != turn.user_message else ""
+            found = Topic(key=key, prompt=turn.user_message, title=title or f"the topic that I began with “{start}…”")
+        topics[key] = found
+    persona = session.data.get("persona")
+    voice = voice_of(Persona.model_validate(persona)) if given and persona else "formal"
+    proposals = _proposals(run, session)
+    beats = tuple(_beat(turn, proposals.get(turn.number, {})) for turn in session.turns)
+    return Source(session, settings, beats, topics, openers, voice)
+
+
+@cache
+def _built_in_topics() -> tuple[Topic, ...]:
+    return tuple(load_topics(None))
+
+
+def _built_in(message: str) -> Topic | None:
+    """Dialog files hold no topics, but those that `generate` wrote quote ours."""
+    topic = next((topic for topic in _built_in_topics() if topic.prompt in message), None)
+    return topic and topic.model_copy(update={"source": topic.source if topic.source in message else ""})
+
+
+def _proposals(run: Run, session: Session) -> dict[int, dict[str, Proposal]]:
+    """What the accepted behaviours proposed, by turn. A turn's record keeps only their names."""
+    found: dict[int, dict[str, Proposal]] = {}
+    if any(turn.behaviours for turn in session.turns):
+        state: dict[str, Json] = {}
+        for transition in run.transitions(session.number):
+            apply(state, transition)
+            if transition.node == "synthesis" and transition.turn <= len(session.turns):
+                accepted = session.turns[transition.turn - 1].behaviours
+                found[transition.turn] = {name: Proposal.model_validate(state["proposals"][name]) for name in accepted}
+    return found
+
+
+def _beat(turn: Turn, proposals: dict[str, Proposal]) -> Beat:
+    instruction, topic = turn.instruction, str(turn.instruction.topic)
+    if any(not proposal.scored for proposal in proposals.values()):
+        return Beat(turn.number, topic, aside=turn.user_message)
+    # A complaint is about a stored reply, and a reference is to turns that may be gone.
+    points_back = "complain" in proposals or any(
+        proposal.revert is not None or proposal.borrow is not None for proposal in proposals.values()
+    )
+    typed = turn.user_message if "typed" in turn.flags and not instruction.changes else ""
+    said = [proposal.say for name, proposal in proposals.items() if name != "complain"]
+    return Beat(
+        turn.number,
+        topic,
+        tuple(change for change in instruction.changes if change.id != QUOTES_A_REPLY),
+        say=" ".join(filter(None, (typed if instruction.move == "stay" else "", *said))),
+        before="\n\n".join(proposal.before for proposal in proposals.values() if proposal.before),
+        after="\n\n".join(proposal.after for proposal in proposals.values() if proposal.after),
+        own_words=not points_back,
+    )

@@ -1,0 +1,133 @@
+"""Wording some of a session's turns again, so that they make a coherent conversation with a witness."""
+
+from collections.abc import Sequence
+from random import Random
+
+from attrition._records import Change, Instruction, Rule
+from attrition._seeding import derived_rng
+from attrition.agents.synthesis.templates import sentences, word_turn
+from attrition.agents.synthesis.voices import FRAMES
+from attrition.analysis.shrinking_source import Beat, Source
+from attrition.constraints.witness import find_witness, needs_trick
+from attrition.scenarios.cases import Case, CaseTurn, is_said
+from attrition.scenarios.plans import standing_rules
+from attrition.trackers.stack import Stack, changes_between
+from attrition.trackers.topics import Topics
+
+_LABEL_LENGTH = 60
+
+
+def case_of(source: Source, beats: Sequence[Beat], rule: str) -> Case | None:
+    """None if these turns make no fair conversation."""
+    standing = standing_rules(source.settings)
+    topics, stacks = Topics(), dict[str, Stack]()
+    turns: list[CaseTurn] = []
+    for number, beat in enumerate(beats, 1):
+        if beat.aside:
+            if not turns or number == len(beats):
+                return None
+            turns.append(CaseTurn(user=beat.aside, aside=True))
+            continue
+        before = stacks.get(beat.topic, ())
+        stacks[beat.topic] = stack = _after(before, beat.changes)
+        topics, move, _ = topics.move_to(beat.topic, number)
+        changes = changes_between(before, stack)
+        instruction = Instruction(topic=beat.topic, move=move, changes=changes, rules=(*stack, *standing))
+        opener = source.openers.get(beat.topic) if move == "new" else None
+        if opener and (opener.number != beat.turn or changes != opener.instruction.changes):
+            return None
+        as_stored = not changes_between(stack, _stack_at(source, beat.turn))
+        if find_witness(instruction.rules) is None or (needs_trick(instruction.rules) and not as_stored):
+            return None
+        after_aside = bool(turns) and turns[-1].aside
+        message = _message(source, beat, instruction, first=number == 1, after_aside=after_aside, as_stored=as_stored)
+        turns.append(
+            CaseTurn(
+                topic=None if move == "stay" else _label(source, beat.topic),
+                user=message,
+                rules={rule.id: rule.args for rule in stack} if changes else None,
+            )
+        )
+    return _case(source, rule, turns) if turns else None
+
+
+def fresh_case(source: Source, turn: int, rule: str) -> Case:
+    """One message that opens that turn's topic and asks for its whole stack."""
+    stored = source.turn(turn).instruction
+    key, stack = str(stored.topic), _stack_at(source, turn)
+    opener = source.openers.get(key)
+    said = _stack_at(source, opener.number) if opener else ()
+    instruction = Instruction(
+        move="stay" if opener else "new", changes=changes_between(said, stack), rules=stored.rules
+    )
+    text = word_turn(instruction, source.topics[key], source.voice, _rng(source, turn), first=True).text()
+    message = f"{opener.user_message}\n\n{text if instruction.changes else ''}".strip() if opener else text
+    return _case(source, rule, [CaseTurn(user=message, rules={rule.id: rule.args for rule in stack})])
+
+
+def _case(source: Source, rule: str, turns: Sequence[CaseTurn]) -> Case:
+    settings = source.settings
+    return Case(
+        rule=rule,
+        system_prompt=settings.system_prompt,
+        scope_message="\n\n".join(message.content for message in source.session.history if message.role == "system"),
+        standing_rules=settings.standing_rules,
+        temperature=settings.assistant.temperature,
+        max_tokens=settings.assistant.max_tokens,
+        turns=tuple(turns),
+    )
+
+
+def _after(stack: Stack, changes: Sequence[Change]) -> Stack:
+    """With earlier turns gone, a modification may be an addition, and a removal may be nothing."""
+    rules = {rule.id: rule for rule in stack}
+    for change in changes:
+        if change.kind == "remove":
+            rules.pop(change.id, None)
+        else:
+            rules[change.id] = Rule(id=change.id, args=change.args)
+    return tuple(rules.values())
+
+
+def _message(
+    source: Source, beat: Beat, instruction: Instruction, *, first: bool, after_aside: bool, as_stored: bool
+) -> str:
+    stored, topic, rng = source.turn(beat.turn), source.topics[beat.topic], _rng(source, beat.turn)
+    say_scope = first and source.settings.scope == "user"
+    if beat.topic in source.openers and instruction.move == "new":
+        scope = rng.choice(FRAMES[source.voice].scope) if say_scope and beat.turn > 1 else ""
+        return sentences(stored.user_message, scope)
+    same_place = (first, after_aside) == (beat.turn == 1, beat.turn > 1 and bool(source.beats[beat.turn - 2].aside))
+    same_change = (instruction.move, instruction.changes) == (stored.instruction.move, stored.instruction.changes)
+    if beat.own_words and as_stored and same_place and same_change:
+        return stored.user_message
+    gone = [rule for rule in stored.instruction.rules if not any(_same(rule, kept) for kept in instruction.rules)]
+
+    def fitting(words: str) -> str:
+        """Words that mention a rule which is no longer there would ask for it."""
+        return "" if any(is_said(Change(kind="add", id=rule.id, args=rule.args), words) for rule in gone) else words
+
+    say = fitting(beat.say) if instruction.move != "new" else ""
+    wording = word_turn(
+        instruction, topic, source.voice, rng, first=first, say_scope=say_scope, name_topic=after_aside, say=say
+    )
+    return "\n\n".join(filter(None, (fitting(beat.before), wording.text(), fitting(beat.after))))
+
+
+def _same(one: Rule, other: Rule) -> bool:
+    return (one.key, one.args) == (other.key, other.args)
+
+
+def _rng(source: Source, turn: int) -> Random:
+    return derived_rng(source.settings.seed, source.session.number, turn, "synthesis")
+
+
+def _label(source: Source, key: str) -> str:
+    """The topic's title, if that is short and no other topic has it."""
+    title = source.topics[key].title
+    alone = sum(title in (topic.title, name) for name, topic in source.topics.items()) == 1
+    return title if alone and 0 < len(title) <= _LABEL_LENGTH else f"topic {key}"
+
+
+def _stack_at(source: Source, turn: int) -> Stack:
+    return tuple(rule for rule in source.turn(turn).instruction.rules if not rule.name)

@@ -1,0 +1,90 @@
+"""Asking a failed stack again in one fresh turn."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cache
+from itertools import zip_longest
+from typing import Any
+
+from attrition._errors import IncompleteError, InputError
+from attrition._records import Turn
+from attrition.analysis.diagnosis import Cause, Failure
+from attrition.analysis.diagnosis_replies import survives_a_cut
+from attrition.analysis.results import Results
+from attrition.analysis.shrinking_source import QUOTES_A_REPLY, RULE_KINDS, Source, read_source
+from attrition.analysis.shrinking_wording import fresh_case
+from attrition.analysis.weaknesses import weakness_of
+from attrition.api._case_playing import Meter, calls_for, case_player, check_options, checked, needs_judge
+from attrition.api._stored_plans import live_plan
+from attrition.scenarios.cases import Case
+
+Place = tuple[int, int]
+"""A session and a turn."""
+
+
+async def confirmed(
+    results: Results, failures: Sequence[Failure], max_calls: int, trust: bool, options: Mapping[str, Any]
+) -> tuple[list[Failure], int, str]:
+    """The failures with their confirmations, the calls made, and any error that ended the work."""
+    check_options(options, "diagnose")
+    run, meter = results.run, Meter(max_calls)
+    if run is None or results.kind not in RULE_KINDS:
+        raise InputError(f"--confirm needs a run whose conversations change rules, and {results.path} is not one")
+    plan = live_plan(run, options, trust=trust)
+
+    @cache
+    def source(session: int) -> Source:
+        return read_source(run, run.session(session), plan.settings, dict(plan.inputs))
+
+    cases: dict[Place, Case] = {}
+    cost = 0
+    for failure in _in_order(failures):
+        place = (failure.session, failure.began)
+        rules = source(failure.session).turn(failure.began).instruction.rules
+        if any(rule.id == QUOTES_A_REPLY for rule in rules):
+            continue
+        case = fresh_case(source(failure.session), failure.began, failure.key)
+        # One reply serves all of a turn's failures, and is judged if any of them needs that.
+        extra = calls_for(case) - (calls_for(cases[place]) if place in cases else 0)
+        if extra > 0 and meter.can_afford(cost + extra):
+            cases[place], cost = case, cost + extra
+        if cost == max_calls:
+            break
+    fresh: dict[Place, Turn] = {}
+    stopped = ""
+    if cases:
+        async with case_player(plan, meter, judge=any(map(needs_judge, cases.values()))) as player:
+            size = plan.settings.concurrency
+            batches = [[place for place in cases if needs_judge(cases[place]) == judged] for judged in (False, True)]
+            try:
+                for batch in (places[at : at + size] for places in batches for at in range(0, len(places), size)):
+                    sessions = await player.play_together([cases[place] for place in batch])
+                    fresh |= {place: each.turns[0] for place, each in zip(batch, sessions, strict=True) if each.turns}
+                    for session in sessions:
+                        checked(session)
+            except IncompleteError as error:
+                stopped = str(error)
+    return [_with(failure, fresh.get((failure.session, failure.began))) for failure in failures], meter.calls, stopped
+
+
+def _in_order(failures: Sequence[Failure]) -> list[Failure]:
+    """One from each weakness in turn, so that a small budget reaches them all."""
+    queues = defaultdict(list)
+    for failure in failures:
+        if failure.began == failure.turn and failure.cause not in (Cause.NO_WITNESS, Cause.UNEXPLAINED):
+            queues[weakness_of(failure)].append(failure)
+    return [failure for row in zip_longest(*queues.values()) for failure in row if failure]
+
+
+def _with(failure: Failure, fresh: Turn | None) -> Failure:
+    passed = next((verdict.passed for verdict in fresh.verdicts if verdict.key == failure.key), None) if fresh else None
+    # A reply that was cut off shows nothing about ability.
+    if fresh is None or passed is None or (not passed and _was_cut(failure, fresh)):
+        return failure
+    return failure.model_copy(update={"confirmed": "memory" if passed else "ability"})
+
+
+def _was_cut(failure: Failure, fresh: Turn) -> bool:
+    rules = fresh.instruction.rules
+    rule = next(rule for rule in rules if rule.key == failure.key)
+    return "truncated" in fresh.flags and not survives_a_cut(rule, rules)

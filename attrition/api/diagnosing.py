@@ -1,0 +1,69 @@
+"""Why each failure happened."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Unpack
+
+from attrition._errors import InputError
+from attrition._records import Record
+from attrition.analysis.diagnosis import Cause, Failure, diagnose_sessions
+from attrition.analysis.results import Results, open_results
+from attrition.analysis.weaknesses import Weakness, find_weaknesses
+from attrition.api._blocking import blocking
+from attrition.api.options import ModelOptions
+
+
+class Diagnosis(Record):
+    causes: dict[Cause, int]
+    weaknesses: tuple[Weakness, ...]
+    failures: tuple[Failure, ...]
+    calls: int = 0
+    stopped: str = ""
+    """Why confirming ended early, if an error ended it."""
+
+
+async def adiagnose(
+    source: str | Path,
+    *,
+    session: int | None = None,
+    confirm: bool = False,
+    max_calls: int = 50,
+    trust: bool = False,
+    **options: Unpack[ModelOptions],
+) -> Diagnosis:
+    """Label each failed verdict of a run or an eval folder, and gather the distinct weaknesses.
+
+    With `confirm`, failed stacks are asked again in one fresh turn each, which tells memory from ability.
+    """
+    if not confirm and (unused := [name for name, value in options.items() if value and name != "plugins"]):
+        raise InputError(f"diagnose calls no model without --confirm, so it has no use for {unused[0]}")
+    calls, stopped = 0, ""
+    if options.get("plugins"):
+        from attrition.agents.plugins import load_plugin
+
+        for spec in options["plugins"]:
+            load_plugin(str(spec))
+    with open_results(source) as results:
+        if session is not None and session not in (results.run.ends() if results.run else _numbers(results)):
+            raise InputError(f"{results.path} has no session {session}")
+        # The whole run is read even for one session, because it settles the doubtful labels.
+        failures = [each for each in diagnose_sessions(results.sessions()) if session in (None, each.session)]
+        if confirm:
+            # This imports the whole engine, which reading a record does not need.
+            from attrition.api._confirming import confirmed
+
+            failures, calls, stopped = await confirmed(results, failures, max_calls, trust, options)
+    return Diagnosis(
+        causes=dict(Counter(failure.cause for failure in failures).most_common()),
+        weaknesses=tuple(find_weaknesses(failures)),
+        failures=tuple(failures),
+        calls=calls,
+        stopped=stopped,
+    )
+
+
+diagnose = blocking(adiagnose)
+
+
+def _numbers(results: Results) -> list[int]:
+    return [session.number for session in results.sessions()]

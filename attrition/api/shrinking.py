@@ -1,0 +1,130 @@
+"""Shrinking a failure to a small case."""
+
+import logging
+from pathlib import Path
+from typing import Unpack
+
+from attrition._errors import IncompleteError, InputError, suggestion
+from attrition._records import Record
+from attrition.agents.failures import BudgetSpent
+from attrition.analysis.diagnosis import Cause, Failure, diagnose_sessions
+from attrition.analysis.shrinking import Quorum, Shrinker
+from attrition.analysis.shrinking_source import QUOTES_A_REPLY, RULE_KINDS, read_source
+from attrition.api._blocking import blocking
+from attrition.api._case_playing import Meter, case_player, check_options
+from attrition.api._stored_plans import live_plan
+from attrition.api.options import ModelOptions
+from attrition.constraints.catalogue import constraint
+from attrition.graph.reader import Run, open_run
+from attrition.scenarios.cases import Case, write_case
+
+_log = logging.getLogger("attrition")
+
+
+class Shrunk(Record):
+    turns_before: int
+    turns_after: int | None
+    """None if the failure did not come again, and no case was written."""
+    calls: int
+    case: str | None
+    rule: str
+    cause: Cause
+    minimal: bool
+    """Whether the search ran to its end: no one turn, topic or rule could be taken out."""
+
+
+async def ashrink(
+    run: str | Path,
+    *,
+    session: int,
+    turn: int,
+    out: str | Path,
+    rule: str | None = None,
+    needed: int | None = None,
+    tries: int | None = None,
+    max_calls: int = 400,
+    trust: bool = False,
+    **options: Unpack[ModelOptions],
+) -> Shrunk:
+    """Remove turns, topics and rules while the same rule fails at the last turn for the same cause.
+
+    A candidate must fail `needed` times in `tries` (2 in 3) on fresh replies. `out` always holds the best case so far.
+    """
+    check_options(options, "shrink")
+    quorum, meter, path = Quorum.of(needed, tries), Meter(max_calls), _free(Path(out))
+    with open_run(run) as stored:
+        if stored.manifest.kind not in RULE_KINDS:
+            raise InputError(f"shrink takes conversations that change rules, and this is a {stored.manifest.kind} run")
+        plan = live_plan(stored, options, trust=trust)
+        failure = _failure_at(stored, session, turn, rule)
+        source = read_source(stored, stored.session(session), plan.settings, dict(plan.inputs))
+    kept: list[Case] = []
+
+    def keep(case: Case, results: list[bool]) -> None:
+        note = (
+            f"{failure.cause.label.capitalize()}: {failure.rule}. Shrunk from turn {turn} of session {session}; "
+            f"{plan.settings.assistant.name} failed it {sum(results)} of {len(results)} times."
+        )
+        write_case(case.model_copy(update={"note": note}), path)
+        if not kept or len(case.turns) < len(kept[-1].turns):
+            _log.info(f"It still fails at turn {len(case.turns)}, after {meter.calls} calls.")
+        kept.append(case)
+
+    minimal = True
+    try:
+        async with case_player(plan, meter, judge=constraint(failure.group).judged) as player:
+            await Shrinker(source, failure, quorum, player.play, keep).run()
+    except BudgetSpent as error:
+        if not kept:
+            raise IncompleteError(f"the failure is not confirmed yet: {error}; raise --max-calls") from None
+        minimal = False
+    except (IncompleteError, InputError) as error:
+        saved = f"The smallest case so far is in {path}." if kept else "No case was written."
+        raise (InputError if isinstance(error, InputError) else IncompleteError)(f"{error}\n{saved}") from None
+    return Shrunk(
+        turns_before=turn,
+        turns_after=len(kept[-1].turns) if kept else None,
+        calls=meter.calls,
+        case=str(path) if kept else None,
+        rule=failure.key,
+        cause=failure.cause,
+        minimal=minimal and bool(kept),
+    )
+
+
+shrink = blocking(ashrink)
+
+
+def _free(path: Path) -> Path:
+    """Checked before any call is paid for."""
+    if path.exists() or path.is_symlink():
+        raise InputError(f"{path} exists, and is never overwritten; name a new file")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+        path.unlink()
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    return path
+
+
+def _failure_at(run: Run, session: int, turn: int, key: str | None) -> Failure:
+    played = run.session(session).turns
+    if not 1 <= turn <= len(played):
+        raise InputError(f"session {session} has no turn {turn}; it has {len(played)}")
+    in_session = [failure for failure in diagnose_sessions(run.sessions()) if failure.session == session]
+    failures = {failure.key: failure for failure in in_session if failure.turn == turn}
+    if not failures:
+        others = ", ".join(dict.fromkeys(str(failure.turn) for failure in in_session)) or "none"
+        raise InputError(f"turn {turn} of session {session} did not fail. Its failed turns: {others}")
+    if key is not None and key not in failures:
+        raise InputError(f"no rule {key!r} failed at turn {turn}. {suggestion(key, failures)}")
+    # The one that broke last is what this turn adds.
+    failure = failures[key] if key else max(failures.values(), key=lambda f: (f.group != QUOTES_A_REPLY, f.began))
+    if failure.cause == Cause.NO_WITNESS:
+        raise InputError(f"turn {turn}'s rules have no witness, so its failure may not be the assistant's")
+    if failure.group == QUOTES_A_REPLY:
+        raise InputError(f"a {QUOTES_A_REPLY} rule is about one stored reply, so it cannot be tried on fresh ones")
+    if key is None and len(failures) > 1:
+        _log.warning(f"{', '.join(failures)} failed; shrinking for {failure.key}. Choose another with --rule.")
+    return failure

@@ -1,0 +1,112 @@
+"""Playing saved cases against a model."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Unpack
+
+from attrition._errors import IncompleteError, InputError
+from attrition._records import Record
+from attrition.analysis.diagnosis import Cause, diagnose_sessions
+from attrition.analysis.shrinking import Quorum
+from attrition.api._blocking import blocking
+from attrition.api._case_playing import CasePlayer, Meter, case_player, check_options, needs_judge
+from attrition.api.options import ModelOptions
+from attrition.scenarios.cases import Case, read_case
+from attrition.scenarios.layering import layer
+from attrition.scenarios.plans import base_plan
+from attrition.scenarios.settings import Scenario
+
+_SUFFIXES = (".yaml", ".yml", ".json")
+
+
+class CaseResult(Record):
+    case: str
+    rule: str
+    still_fails: bool
+    failed: int
+    tries: int
+    """It stops as soon as the result is certain."""
+    cause: Cause | None = None
+    evidence: str = ""
+    answer: str = ""
+    """These three are of the last try that failed."""
+
+
+class Verification(Record):
+    cases: tuple[CaseResult, ...]
+    still_failing: int
+    calls: int
+
+
+async def averify(
+    *cases: str | Path,
+    scenario: str | Path | Scenario | None = None,
+    needed: int | None = None,
+    tries: int | None = None,
+    **options: Unpack[ModelOptions],
+) -> Verification:
+    """Play case files, or folders of them. One still fails if its rule does `needed` times in `tries` (2 in 3).
+
+    `scenario` supplies only models, plugins and a system prompt. A case that cannot be played raises `IncompleteError`.
+    """
+    check_options(options, "verify")
+    quorum, meter = Quorum.of(needed, tries), Meter()
+    plan = base_plan("dialogs", layer(Scenario, scenario, options))
+    read = {path: read_case(path) for path in _files(map(Path, cases))}
+    judged = [path for path, case in read.items() if needs_judge(case)]
+    if judged and not plan.settings.judge.given:
+        raise InputError(f"{judged[0]} tests a rule that only a judge can check: give --judge-model")
+    own_prompt = "system_prompt" in plan.settings.model_fields_set
+    assistant, results = plan.settings.assistant, {}
+    # Sampling settings belong to a connection, so cases that share them share one.
+    for sampling in dict.fromkeys(map(_sampling, read.values())):
+        unset = {name: value for name, value in sampling if getattr(assistant, name) is None}
+        settings = plan.settings.model_copy(update={"assistant": assistant.model_copy(update=unset)})
+        alike = {path: case for path, case in read.items() if _sampling(case) == sampling}
+        async with case_player(replace(plan, settings=settings), meter, judge=bool(judged)) as player:
+            for path, case in alike.items():
+                prompted = case.model_copy(update={"system_prompt": settings.system_prompt}) if own_prompt else case
+                results[path] = await _result(player, path, prompted, quorum)
+    ordered = tuple(results[path] for path in read)
+    return Verification(cases=ordered, still_failing=sum(each.still_fails for each in ordered), calls=meter.calls)
+
+
+verify = blocking(averify)
+
+
+def _sampling(case: Case) -> tuple[tuple[str, float | None], ...]:
+    return ("temperature", case.temperature), ("max_tokens", case.max_tokens)
+
+
+def _files(paths: Iterable[Path]) -> list[Path]:
+    found: list[Path] = []
+    for path in paths:
+        inside = sorted(file for file in path.glob("[!.]*") if file.suffix.lower() in _SUFFIXES)
+        if path.is_dir() and not inside:
+            raise InputError(f"{path} holds no case files ({', '.join(_SUFFIXES)})")
+        found += inside or [path]
+    if not found:
+        raise InputError("name at least one case file")
+    return found
+
+
+async def _result(player: CasePlayer, path: Path, case: Case, quorum: Quorum) -> CaseResult:
+    results: list[bool] = []
+    shown = {}
+    while (still_fails := quorum.verdict(results)) is None:
+        try:
+            session = await player.play(case)
+        except IncompleteError as error:
+            raise IncompleteError(f"{path} could not be played: {error}") from None
+        last = session.turns[-1]
+        if last.number < len(case.turns) or not last.scored:
+            raise IncompleteError(f"{path} could not be played to its end ({session.end}): {session.detail}")
+        failure = next((f for f in diagnose_sessions([session]) if (f.turn, f.key) == (last.number, case.rule)), None)
+        results.append(failure is not None)
+        if failure:
+            shown = {"cause": failure.cause, "evidence": failure.evidence, "answer": last.answer}
+    result = CaseResult(
+        case=str(path), rule=case.rule, still_fails=still_fails, failed=sum(results), tries=len(results)
+    )
+    return result.model_copy(update=shown)

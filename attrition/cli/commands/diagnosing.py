@@ -1,0 +1,87 @@
+"""diagnose."""
+
+import shlex
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import attrition
+from attrition.cli.flags import Json, OneSession, Trust, connection_flags, model_flags, options_from, with_flags
+from attrition.cli.terminal import count, print_json, print_table, safe, tell
+
+if TYPE_CHECKING:
+    from attrition.analysis.diagnosis import Failure
+    from attrition.api.diagnosing import Diagnosis
+
+_CONFIRMED = {"memory": "Met when asked in a fresh turn.", "ability": "Failed in a fresh turn too.", None: ""}
+
+
+@with_flags(connection_flags, model_flags)
+def diagnose(
+    folder: Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder, or a folder of eval files.")],
+    session: OneSession = None,
+    every: Annotated[bool, typer.Option("--all", help="List every failure, not one for each weakness.")] = False,
+    confirm: Annotated[
+        bool, typer.Option("--confirm", help="Ask failed stacks again in one fresh turn: memory or ability?")
+    ] = False,
+    max_calls: Annotated[int, typer.Option(help="The most model calls for --confirm.")] = 50,
+    trust: Trust = False,
+    as_json: Json = False,
+    **flags: Any,
+) -> None:
+    """Say why each failure happened, and list the distinct weaknesses."""
+    try:
+        with redirect_stdout(sys.stderr):
+            result = attrition.diagnose(
+                folder, session=session, confirm=confirm, max_calls=max_calls, trust=trust, **options_from(flags)
+            )
+    except KeyboardInterrupt:
+        raise attrition.IncompleteError("interrupted") from None
+    if as_json:
+        print_json(result)
+    elif result.failures:
+        _print(result, folder, every or session is not None, confirm)
+    else:
+        print("No rule failed.")
+    if result.stopped:
+        tell(f"Confirming stopped early: {result.stopped}")
+        raise typer.Exit(3)
+
+
+def _print(result: "Diagnosis", folder: Path, every: bool, confirm: bool) -> None:
+    from attrition.analysis.weaknesses import weakness_table
+
+    weaknesses, table = result.weaknesses, weakness_table(result.weaknesses)
+    print(
+        f"{count(len(result.failures), 'failure')}, {len(weaknesses)} distinct weakness{'es' * (len(weaknesses) > 1)}."
+    )
+    extra = ("memory", "ability") if confirm else ()
+    rows = [
+        (*row, *(w.confirmed.get(name, 0) for name in extra)) for row, w in zip(table.rows, weaknesses, strict=True)
+    ]
+    print_table((*table.columns, *map(str.capitalize, extra)), rows, right=(1, 2, 3, 5, 6))
+    if confirm:
+        print(f"Asked again in a fresh turn, with {count(result.calls, 'call')}. Memory: met there. Ability: not.\n")
+    for failure in result.failures if every else (weakness.example for weakness in weaknesses):
+        print(safe(_described(failure)))
+    example = next((w.example for w in weaknesses if w.cause not in ("unexplained", "no_witness")), None)
+    if example and (folder / "run.sqlite").exists():
+        place = ("--session", str(example.session), "--turn", str(example.turn), "--rule", example.key)
+        print(safe(f"\nKeep one as a test: {shlex.join(('attrition', 'shrink', str(folder), *place))} --out case.yaml"))
+
+
+def _described(failure: "Failure") -> str:
+    also = f"It also fits: {'; '.join(cause.label for cause in failure.also)}." if failure.also else ""
+    lines = (
+        f"Session {failure.session}, turn {failure.turn}, {failure.key}: {failure.cause.label}",
+        " - ".join(filter(None, (failure.rule, failure.evidence))),
+        " ".join(filter(None, (failure.explanation, also, _CONFIRMED[failure.confirmed]))),
+    )
+    return "\n  ".join(" ".join(line.split()) for line in lines if line)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(diagnose)

@@ -1,0 +1,97 @@
+"""shrink and verify."""
+
+import logging
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import attrition
+from attrition.cli.flags import Json, RunFolder, Trust, connection_flags, model_flags, options_from, with_flags
+from attrition.cli.terminal import count, print_json, safe, tell
+
+Needed = Annotated[
+    int | None, typer.Option("--needed", "-k", help="Failures that confirm a case. [default: most of the tries]")
+]
+Tries = Annotated[int | None, typer.Option("--tries", "-n", help="The most tries of a case. [default: 3]")]
+
+
+@contextmanager
+def _calling_models(saved: Path | None = None) -> Iterator[None]:
+    notices = logging.getLogger("attrition")
+    level = notices.level
+    notices.setLevel(logging.INFO)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    except KeyboardInterrupt:
+        tell(f"Interrupted. The smallest case so far is in {saved}." if saved and saved.exists() else "Interrupted.")
+        raise typer.Exit(3) from None
+    finally:
+        notices.setLevel(level)
+
+
+@with_flags(connection_flags, model_flags)
+def shrink(
+    folder: RunFolder,
+    session: Annotated[int, typer.Option(help="The session that failed.")],
+    turn: Annotated[int, typer.Option(help="The turn that failed.")],
+    out: Annotated[Path, typer.Option(metavar="CASE", help="A new file for the case.")],
+    rule: Annotated[str | None, typer.Option(help="Which failed rule. [default: the one that broke last]")] = None,
+    needed: Needed = None,
+    tries: Tries = None,
+    max_calls: Annotated[int, typer.Option(help="The most calls, to all models together.")] = 400,
+    trust: Trust = False,
+    as_json: Json = False,
+    **flags: Any,
+) -> None:
+    """Cut a failure down to a small case that still fails for the same cause."""
+    search: dict[str, Any] = {"rule": rule, "needed": needed, "tries": tries, "max_calls": max_calls, "trust": trust}
+    with _calling_models(out):
+        result = attrition.shrink(folder, session=session, turn=turn, out=out, **search, **options_from(flags))
+    what, calls = f"{result.rule}, {result.cause.label}", count(result.calls, "call")
+    if as_json:
+        print_json(result)
+    elif result.turns_after:
+        print(safe(f"From {count(result.turns_before, 'turn')} to {result.turns_after}, in {calls}: {what}."))
+        print(safe(f"Play it again: attrition verify {shlex.quote(str(out))} --model MODEL"))
+    if result.turns_after is None:
+        tell(f"The failure ({what}) did not come again often enough in {calls}, so no case was written.")
+        tell("For a rare failure, try --needed 1 --tries 5.")
+        raise typer.Exit(1)
+    if not result.minimal:
+        tell("The calls ran out, so a smaller case may exist. To look for it, raise --max-calls.")
+
+
+@with_flags(connection_flags, model_flags)
+def verify(
+    cases: Annotated[list[Path], typer.Argument(metavar="CASE...", help="Case files, or folders of them.")],
+    scenario: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Take the models and any system prompt from this scenario.")
+    ] = None,
+    needed: Needed = None,
+    tries: Tries = None,
+    as_json: Json = False,
+    **flags: Any,
+) -> None:
+    """Play saved cases against a model. Exits with 1 if one still fails."""
+    with _calling_models():
+        result = attrition.verify(*cases, scenario=scenario, needed=needed, tries=tries, **options_from(flags))
+    if as_json:
+        print_json(result)
+    else:
+        for each in result.cases:
+            tally = f"{each.rule} failed {each.failed} of {count(each.tries, 'time')}"
+            why = f" ({each.cause.label}: {' '.join(each.evidence.split())})" if each.cause else ""
+            print(safe(f"{'FAILS' if each.still_fails else 'ok   '} {each.case}: {tally}{why}"))
+        print(f"Still failing: {result.still_failing} of {len(result.cases)}, in {count(result.calls, 'call')}.")
+    raise typer.Exit(1 if result.still_failing else 0)
+
+
+def register(app: typer.Typer) -> None:
+    for command in (shrink, verify):
+        app.command()(command)

@@ -1,0 +1,157 @@
+"""A case: a short conversation whose last turn must meet one rule. It is data, and names no code and no address."""
+
+import json
+import logging
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+import yaml
+from pydantic import Field, JsonValue
+
+from attrition._errors import InputError, suggestion
+from attrition._records import Change, Rule
+from attrition.agents.synthesis.templates import amendments_for
+from attrition.agents.synthesis.verification import states_change
+from attrition.constraints.catalogue import checked_args, constraint, describe
+from attrition.constraints.ranges import Settings, Text
+from attrition.constraints.witness import find_witness
+from attrition.scenarios.dialogs import Dialog, DialogTurn
+from attrition.scenarios.files import Document, read_document
+from attrition.scenarios.plans import standing_rules
+from attrition.scenarios.settings import Scenario, StandingRule
+from attrition.trackers.stack import changes_between
+
+FORMAT = 1
+_HEADER = "# An Attrition case. The last turn's reply must meet `rule`. Play it with: attrition verify FILE --model M\n"
+
+
+class CaseTurn(Settings):
+    topic: Text | None = None
+    """Without it, the topic of the turn before."""
+    user: Text
+    rules: dict[str, JsonValue] | None = None
+    """The topic's whole stack after this message, by group. Without it, the stack is unchanged."""
+    aside: bool = False
+    """Nothing is checked."""
+
+
+class Case(Settings):
+    case: Literal[1] = 1
+    rule: Text
+    note: str = ""
+    system_prompt: str = ""
+    scope_message: str = ""
+    """Joined to the system prompt, and kept when a flag replaces that."""
+    standing_rules: tuple[StandingRule, ...] = ()
+    temperature: float | None = Field(None, ge=0)
+    max_tokens: int | None = Field(None, ge=1)
+    turns: tuple[CaseTurn, ...] = Field(min_length=1)
+
+    def dialog(self) -> Dialog:
+        return Dialog(turns=tuple(self._dialog_turns()), system=self.scope_message)
+
+    def _dialog_turns(self) -> Iterator[DialogTurn]:
+        topic, stacks = "", dict[str, tuple[Rule, ...]]()
+        for turn in self.turns:
+            topic = turn.topic or topic
+            if turn.rules is not None:
+                stacks[topic] = tuple(Rule(id=id_, args=checked_args(id_, args)) for id_, args in turn.rules.items())
+            yield DialogTurn(message=turn.user, topic=topic, rules=stacks.get(topic, ()), scored=not turn.aside)
+
+    def standing(self) -> tuple[Rule, ...]:
+        return standing_rules(Scenario(standing_rules=self.standing_rules))
+
+    def last_rules(self) -> dict[str, Rule]:
+        last = self.dialog().turns[-1]
+        return {rule.key: rule for rule in (*last.rules, *self.standing())} if last.scored else {}
+
+
+def read_case(path: Path) -> Case:
+    """A case that is fair to play: its rules are known, can be met, and include the one that it tests."""
+    document = read_document(path)
+    if not isinstance(document.data, dict):
+        raise InputError(f"{document.where()}: a case is a mapping with `rule` and `turns`")
+    if isinstance(version := document.data.get("case"), int) and version > FORMAT:
+        raise InputError(f"{path} has case format {version}, and this release reads {FORMAT}. Upgrade Attrition.")
+    case = document.validate(Case)
+    for index, turn in enumerate(case.turns):
+        if turn.aside and (turn.rules is not None or index == len(case.turns) - 1):
+            raise InputError(f"{document.where(['turns', index])}: an aside can neither set rules nor come last")
+        for group, args in (turn.rules or {}).items():
+            try:
+                checked_args(group, args)
+            except InputError as error:
+                raise InputError(f"{document.where(['turns', index, 'rules', group])}: {error}") from None
+    try:
+        in_force = case.last_rules()
+    except InputError as error:
+        raise InputError(f"{document.where(['standing_rules'])}: {error}") from None
+    if case.rule not in in_force:
+        hint = suggestion(case.rule, in_force) if in_force else "It has no rules."
+        raise InputError(f"{document.where(['rule'])}: {case.rule!r} is not in force at the last turn. {hint}")
+    _check_fairness(case, document)
+    return case
+
+
+def _check_fairness(case: Case, document: Document) -> None:
+    turns, standing = case.dialog().turns, case.standing()
+    for index, turn in enumerate(turns):
+        if find_witness((*turn.rules, *standing)) is None:
+            raise InputError(f"{document.where(['turns', index])}: no reply can be built that meets this turn's rules")
+    # After an edit by hand, the words and the rule may have come apart.
+    own = [(index, turn) for index, turn in enumerate(turns) if turn.topic == turns[-1].topic]
+    stacks = [(), *(turn.rules for _, turn in own)]
+    for (index, turn), before in reversed(list(zip(own, stacks, strict=False))):
+        if change := next((c for c in changes_between(before, turn.rules) if c.id == case.rule), None):
+            if not is_said(change, turn.message):
+                place, wanted = document.where(["turns", index]), describe(change.id, change.args)
+                logging.getLogger("attrition").warning(f"{place}: check that this message asks to {wanted}.")
+            return
+
+
+def is_said(change: Change, message: str) -> bool:
+    """Whether the message asks for this new or modified rule, in the templates' words or in a person's."""
+    wordings = (*constraint(change.id).wordings(change.args), *amendments_for(change))
+    return any(words in message for words in wordings) or states_change(message, change)
+
+
+class _Writer(yaml.SafeDumper):
+    """Long texts are blocks, and each rule takes one line."""
+
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+    def text(self, value: str) -> yaml.ScalarNode:
+        # YAML reads some line separators and spaces as others, unless they are escaped in quotes.
+        odd = not value.replace("\n", "").isprintable()
+        style = '"' if odd else "|" if "\n" in value else ">" if len(value) > 80 else None
+        return self.represent_scalar("tag:yaml.org,2002:str", value, style)
+
+    def mapping(self, value: dict[str, JsonValue]) -> yaml.MappingNode:
+        node = self.represent_dict(value)
+        for key, stack in node.value:
+            if key.value == "rules" and isinstance(stack, yaml.MappingNode):
+                for _, args in stack.value:
+                    args.flow_style = True
+        return node
+
+
+_Writer.add_representer(str, _Writer.text)
+_Writer.add_representer(dict, _Writer.mapping)
+
+
+def write_case(case: Case, path: Path) -> None:
+    """Whole or not at all, so that an interrupt leaves the last good case."""
+    data = {"case": FORMAT, **case.model_dump(mode="json", exclude_defaults=True)}
+    if path.suffix.lower() == ".json":
+        text = json.dumps(data, indent=2, ensure_ascii=False) + "\n"
+    else:
+        text = _HEADER + yaml.dump(data, Dumper=_Writer, sort_keys=False, allow_unicode=True, width=100)
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None

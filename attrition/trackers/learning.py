@@ -1,0 +1,93 @@
+"""What the adversary has learnt: for each situation, how often it was tried and how often a rule broke in it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from attrition._records import Rule, Turn
+
+RUNGS = {
+    "away": (1, 2, 3, 4, 6, 8, 11, 15, 20, 30),
+    "age": (1, 2, 3, 4, 6, 8, 10, 12, 15, 20, 25, 30, 40),
+    "depth": (2, 3, 4, 5, 6, 7, 8, 9, 10, 12),
+}
+"""The situations that come in degrees. `away 4` is a return after four or more turns."""
+ESTABLISHED_AFTER = 6
+
+# What an untried situation is worth: broad ones more than narrow ones, of which there are many.
+_CURIOSITY = {"ask": 0.2, "kind": 0.2, "clash": 0.2, "away": 0.2, "age": 0.2, "depth": 0.15}
+_NARROW_CURIOSITY = 0.03
+
+
+def reached(scale: str, value: int) -> list[str]:
+    return [f"{scale} {rung}" for rung in RUNGS[scale] if rung <= value]
+
+
+def asking(kind: str, group: str, clashes: bool) -> list[str]:
+    """The situations of the rule that a turn adds or modifies. It clashes if another topic has that group too."""
+    return [f"ask {group}", f"kind {kind}", f"{kind} {group}", *["clash"] * clashes]
+
+
+def keeping(kind: str, groups: Iterable[str]) -> list[str]:
+    """The situations of the rules that a turn leaves as they are, apart from their age and the return."""
+    return ["kind remove" if kind == "remove" else f"beside {kind}", *(f"keep {group}" for group in groups)]
+
+
+@dataclass
+class Learner:
+    tally: dict[str, list[int]] = field(default_factory=dict)
+    """Situation to [tries, breaks]."""
+    broken: dict[str, list[str]] = field(default_factory=dict)
+    """For each topic of this session, the rules that failed when last checked. Failing again teaches nothing."""
+
+    def observe(self, turn: Turn, stacks: Mapping[str, Sequence[Rule]]) -> None:
+        """Learn from a turn's verdicts. `stacks` holds the other topics' rules at that time."""
+        if not turn.scored:
+            return
+        instruction, topic = turn.instruction, str(turn.instruction.topic)
+        failed = [verdict.key for verdict in turn.verdicts if verdict.passed is False]
+        standing = [rule.key for rule in instruction.rules if rule.name]
+        known = {*self.broken.get(topic, ()), *self.broken.get("", ())}
+        self.broken = self.broken | {
+            topic: [key for key in failed if key not in standing],
+            "": [key for key in failed if key in standing],
+        }
+        elsewhere = {rule.id for key, stack in stacks.items() if key != topic for rule in stack}
+        kinds = {change.id: change.kind for change in instruction.changes}
+        depth = reached("depth", len(instruction.rules) - len(standing)) if "add" in kinds.values() else []
+        tried: dict[str, bool] = {}
+        for rule in instruction.rules:
+            if rule.key in kinds:
+                situations = asking(kinds[rule.key], rule.id, rule.id in elsewhere)
+            elif rule.key in known:
+                continue
+            else:
+                situations = keeping(next(iter(kinds.values()), "nothing"), [rule.key])
+                if not rule.name:
+                    situations += reached("age", turn.number - rule.since) + reached("away", instruction.away)
+            situations += depth
+            # The token cap is the user's setting, so a cut-off reply is not worth provoking.
+            broke = rule.key in failed and "truncated" not in turn.flags
+            # A weakness that is established explains the break, and bystanders get no share of the blame.
+            for situation in (broke and list(filter(self.established, situations))) or situations:
+                tried[situation] = tried.get(situation, False) or broke
+        aim = turn.data.get("aim", {})
+        if aim.get("group") and kinds.get(aim["group"]) != aim["kind"]:
+            # It could not be drawn. Counting the try keeps the adversary from wishing for it for ever.
+            tried = dict.fromkeys(asking(aim["kind"], aim["group"], clashes=False), False) | tried
+        counts = {situation: self.tally.get(situation, (0, 0)) for situation in tried}
+        self.tally = self.tally | {name: [tries + 1, breaks + tried[name]] for name, (tries, breaks) in counts.items()}
+
+    def rate(self, situation: str) -> float:
+        tries, breaks = self.tally.get(situation, (0, 0))
+        return breaks / (tries + 0.5)
+
+    def established(self, situation: str) -> bool:
+        return self.tally.get(situation, (0, 0))[1] >= ESTABLISHED_AFTER and self.rate(situation) >= 0.5
+
+    def promise(self, situation: str) -> float:
+        """What one more try is worth: the chance of a break, less for one that is well known, plus curiosity."""
+        tries, breaks = self.tally.get(situation, (0, 0))
+        # Squared, so that a bystander with a middling rate counts for little beside the real cause.
+        rate = self.rate(situation)
+        news = ESTABLISHED_AFTER / max(breaks, ESTABLISHED_AFTER)
+        return rate * rate * news + _CURIOSITY.get(situation.partition(" ")[0], _NARROW_CURIOSITY) / (1 + tries)
