@@ -3,6 +3,7 @@
 import logging
 import secrets
 from collections.abc import Callable, Mapping
+from contextlib import AbstractAsyncContextManager
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -16,6 +17,8 @@ from attrition.analysis.results import Results
 from attrition.analysis.summary import Summary, summarise
 from attrition.api._folders import new_run_folder
 from attrition.api._ownership import signature
+from attrition.api._scaling.pool import NoWorkers, Pool
+from attrition.api._scaling.starting import start_workers
 from attrition.constraints.checking import CHECKERS_VERSION
 from attrition.graph.limits import Limits
 from attrition.graph.manifest import Manifest, PluginRecord
@@ -27,6 +30,8 @@ from attrition.scenarios.plans import Plan
 
 OnProgress = Callable[[Progress], None]
 Targets = Mapping[Role, Target]
+Players = Targets | Pool
+"""The models, if this process calls them, or else the workers that do."""
 _log = logging.getLogger("attrition")
 
 
@@ -62,6 +67,12 @@ def check_can_play(plan: Plan) -> None:
         )
 
 
+def players_for(plan: Plan, game: Game) -> AbstractAsyncContextManager[Players]:
+    if plan.settings.scheduler or plan.settings.workers > 1:
+        return start_workers(plan, game)
+    return connect(plan.settings._endpoints(), plan.objects)
+
+
 async def launch(plan: Plan, out: str | Path | None, on_progress: OnProgress | None = None) -> Summary:
     """Play a plan into a new run folder. An incomplete run is a result; only a wrong setting raises."""
     check_can_play(plan)
@@ -71,27 +82,30 @@ async def launch(plan: Plan, out: str | Path | None, on_progress: OnProgress | N
     game = plan.game(manifest.run_id)
     for note in plan.notes:
         _log.warning(note)
-    async with connect(plan.settings._endpoints(), plan.objects) as targets:
+    async with players_for(plan, game) as targets:
         with create_store(path, manifest, plan.inputs, game.script.sessions()) as store:
             return await play_out(store, plan, game, targets, on_progress)
 
 
-async def play_out(store: Store, plan: Plan, game: Game, targets: Targets, on_progress: OnProgress | None) -> Summary:
+async def play_out(store: Store, plan: Plan, game: Game, targets: Players, on_progress: OnProgress | None) -> Summary:
     """Play what is left of a run, and score it."""
     stopped: tuple[str, ...] = ()
     try:
         await _play(store, plan, game, targets, on_progress)
-    except (BudgetSpent, EndpointDown, CannotSave) as error:
+    except (BudgetSpent, EndpointDown, CannotSave, NoWorkers) as error:
         stopped = (f"Stopped: {error}",)
     summary = summarise(Results(store.path, store))
     return summary if summary.complete else summary.model_copy(update={"notes": (*summary.notes, *stopped)})
 
 
-async def _play(store: Store, plan: Plan, game: Game, targets: Targets, on_progress: OnProgress | None) -> None:
+async def _play(store: Store, plan: Plan, game: Game, targets: Players, on_progress: OnProgress | None) -> None:
     settings, endpoints = plan.settings, plan.settings._endpoints()
     coordinator = Coordinator(store, game, Limits(endpoints, settings.max_tokens_total, settings.max_cost), on_progress)
-    callers = callers_for(endpoints, targets, coordinator.admit, answered_before=store.usage())
-    await play_here(coordinator, callers, settings.concurrency)
+    if isinstance(targets, Pool):
+        await targets.play(coordinator, settings.concurrency)
+    else:
+        callers = callers_for(endpoints, targets, coordinator.admit, answered_before=store.usage())
+        await play_here(coordinator, callers, settings.concurrency)
 
 
 async def play_in_memory(plan: Plan, targets: Targets, on_progress: OnProgress | None = None) -> Run:

@@ -1,0 +1,90 @@
+"""The coordinator's end of one worker.
+
+A worker's lease on its sessions is its channel. They are lent again only after the channel is read no more, so a
+worker that is wrongly taken for dead can neither save a row nor be allowed a call.
+"""
+
+import asyncio
+import logging
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from attrition._records import Role
+from attrition.agents.failures import BudgetSpent
+from attrition.api._scaling.channel import Channel, Closed
+from attrition.api._scaling.protocol import pack_rows, pack_stop, unpack_rows, unpack_stop
+from attrition.graph.rows import Rows
+from attrition.graph.runner import Coordinator
+
+
+@dataclass
+class Shared:
+    """What all the workers of a run have in common."""
+
+    coordinator: Coordinator | None = None
+    answered_before: Collection[str] = ()
+    answers: Counter[str] = field(default_factory=Counter)
+    local_server: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+class Lease:
+    def __init__(self, channel: Channel, shared: Shared) -> None:
+        self._channel, self._shared = channel, shared
+        self.sessions: dict[int, asyncio.Future[Exception | None]] = {}
+        self.has_saved_a_call = False
+        self._errands: dict[int, asyncio.Task[None]] = {}
+
+    async def play(self, rows: Rows) -> None:
+        """As `play` does. `Closed` means that the worker is gone, and the session may be lent again."""
+        ended = self.sessions[rows.session] = asyncio.get_running_loop().create_future()
+        self._channel.send("play", pack_rows(rows))
+        if error := await asyncio.shield(ended):
+            raise error
+
+    async def serve(self) -> None:
+        """Raises `Closed` in the end."""
+        while True:
+            match await self._channel.receive():
+                case ["write", rows]:
+                    await self._write(unpack_rows(rows))
+                case ["admit", ticket, role]:
+                    self._errands[ticket] = asyncio.create_task(self._admit(ticket, role))
+                case ["hold", ticket]:
+                    self._errands[ticket] = asyncio.create_task(self._hold(ticket))
+                case ["release", ticket]:
+                    self._errands.pop(ticket).cancel()
+                case ["done", session, stop]:
+                    self.sessions.pop(session).set_result(stop and unpack_stop(stop))
+                case ["notice", level, text]:
+                    logging.getLogger("attrition").log(level, "%s", text)
+
+    def end(self) -> None:
+        for errand in self._errands.values():
+            errand.cancel()
+        for ended in self.sessions.values():
+            ended.set_result(Closed())
+
+    async def _write(self, rows: Rows) -> None:
+        assert self._shared.coordinator
+        await self._shared.coordinator.write(rows)
+        for call in rows.calls:
+            self.has_saved_a_call = True
+            # A rejected request is saved too, with no tokens.
+            self._shared.answers[call.role] += bool(call.input_tokens or call.output_tokens)
+
+    async def _admit(self, ticket: int, role: Role) -> None:
+        shared = self._shared
+        assert shared.coordinator
+        try:
+            await shared.coordinator.admit(role)
+        except BudgetSpent as error:
+            self._channel.send("answer", ticket, None, pack_stop(error))
+        else:
+            self._channel.send("answer", ticket, (shared.answers[role], role in shared.answered_before), None)
+        del self._errands[ticket]
+
+    async def _hold(self, ticket: int) -> None:
+        async with self._shared.local_server:
+            self._channel.send("answer", ticket, None, None)
+            await asyncio.Event().wait()  # Until it is released, or the worker is gone.

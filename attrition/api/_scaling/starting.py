@@ -1,0 +1,52 @@
+"""Starting the workers that a plan asks for."""
+
+import importlib.util
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from attrition._errors import InputError
+from attrition.agents.targets.local import model_id, serve
+from attrition.api._scaling.job import for_a_cluster, for_this_machine
+from attrition.api._scaling.pool import Pool, Site
+from attrition.api._scaling.processes import ThisMachine
+from attrition.graph.script import Game
+from attrition.scenarios.plans import Plan
+from attrition.scenarios.settings import Scenario
+
+
+def _check(settings: Scenario) -> None:
+    for role, endpoint in settings._endpoints().items():
+        if endpoint.scheme == "object":
+            raise InputError(
+                f"the {role} model is a Python object, which other processes cannot use. "
+                "Name it as python:MODULE:ATTR, or play without workers."
+            )
+        if endpoint.scheme == "local" and settings.scheduler:
+            raise InputError(
+                f"{endpoint.name} would be served on this machine alone, where a cluster cannot reach it. "
+                "Serve it at an address that the workers can reach and give that URL, or use --workers."
+            )
+    if settings.scheduler and not importlib.util.find_spec("distributed"):
+        raise InputError("--scheduler needs the `cluster` extra. In the project's folder: pip install '.[cluster]'")
+
+
+@asynccontextmanager
+async def start_workers(plan: Plan, game: Game) -> AsyncIterator[Pool]:
+    """By the time it yields, the workers have loaded the code and found their keys."""
+    settings = plan.settings
+    _check(settings)
+    site: Site
+    async with AsyncExitStack() as stack:
+        if settings.scheduler:
+            from attrition.api._scaling.cluster import open_cluster
+
+            job = for_a_cluster(plan, game.run_id)
+            site = await stack.enter_async_context(open_cluster(settings.scheduler))
+        else:
+            models = dict.fromkeys(model_id(e) for e in settings._endpoints().values() if e.scheme == "local")
+            servers = {model: await stack.enter_async_context(serve(model)) for model in models}
+            job, site = for_this_machine(plan, game.run_id, servers), ThisMachine(settings.workers)
+        pool = Pool(site, job, max(1, min(settings.concurrency, len(game.script.sessions()))))
+        stack.push_async_callback(pool.close)
+        await pool.wait_until_ready()
+        yield pool

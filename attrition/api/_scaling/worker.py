@@ -1,0 +1,158 @@
+"""A worker process. It plays the sessions that it is lent, and ends when its channel closes."""
+
+import asyncio
+import logging
+import socket
+import tempfile
+from collections.abc import Mapping
+from contextlib import AsyncExitStack, suppress
+from itertools import count
+from pathlib import Path
+
+from attrition._errors import AttritionError, InputError
+from attrition._records import Json, Role
+from attrition.agents.calling import Caller
+from attrition.agents.connecting import callers_for, connect
+from attrition.agents.secrets import redact
+from attrition.agents.targets.local import LocalModel, model_id
+from attrition.api._scaling.channel import Channel, Closed
+from attrition.api._scaling.job import Job, plan_of, release
+from attrition.api._scaling.protocol import STOPS, pack_rows, pack_stop, unpack_rows, unpack_stop
+from attrition.graph.player import play
+from attrition.graph.rows import Rows
+from attrition.graph.script import Game
+
+
+class RemoteLedger:
+    """The steps between two calls travel together. They need no model, so losing them repeats nothing that costs."""
+
+    def __init__(self, channel: Channel) -> None:
+        self.channel = channel
+        self.callers: Mapping[Role, Caller] = {}
+        self._unsent: dict[int, Rows] = {}
+        self._tickets = count()
+        self._waiting: dict[int, asyncio.Future[tuple[Json, Json]]] = {}
+
+    async def write(self, rows: Rows) -> None:
+        if rows.rewind_to:
+            self.flush()
+        unsent = self._unsent.setdefault(rows.session, Rows(rows.session))
+        for table in ("messages", "calls", "transitions", "turns"):
+            getattr(unsent, table).extend(getattr(rows, table))
+        unsent.status, unsent.rewind_to = rows.status, rows.rewind_to
+        if rows.calls or rows.status or rows.rewind_to:
+            self.channel.send("write", pack_rows(self._unsent.pop(rows.session)))
+
+    def flush(self) -> None:
+        for rows in self._unsent.values():
+            self.channel.send("write", pack_rows(rows))
+        self._unsent.clear()
+
+    async def admit(self, role: Role) -> None:
+        # The coordinator takes messages in order, so its answer also says that all before this one are saved.
+        self.flush()
+        _, (answers, answered_before) = await self.ask("admit", role)
+        # Whether an endpoint is wrong, down or only failing one request is judged by what the whole run has seen.
+        caller = self.callers[role]
+        caller._successes, caller.answered_before = max(caller._successes, answers), answered_before
+
+    async def ask(self, kind: str, *values: Json) -> tuple[int, Json]:
+        ticket = next(self._tickets)
+        self._waiting[ticket] = asyncio.get_running_loop().create_future()
+        self.channel.send(kind, ticket, *values)
+        value, stop = await self._waiting[ticket]
+        if stop:
+            raise unpack_stop(stop)
+        return ticket, value
+
+    def answered(self, ticket: int, value: Json, stop: Json) -> None:
+        self._waiting.pop(ticket).set_result((value, stop))
+
+
+class _TurnAtTheLocalServer:
+    """It answers one request at a time, so all workers queue for it at the coordinator."""
+
+    def __init__(self, ledger: RemoteLedger) -> None:
+        self._ledger = ledger
+
+    async def __aenter__(self) -> None:
+        self._ticket, _ = await self._ledger.ask("hold")
+
+    async def __aexit__(self, *_: object) -> None:
+        self._ledger.channel.send("release", self._ticket)
+
+
+class _Notices(logging.Handler):
+    def __init__(self, channel: Channel) -> None:
+        super().__init__()
+        self._channel, self._loop = channel, asyncio.get_running_loop()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        with suppress(RuntimeError):  # A target's thread may outlive the loop.
+            self._loop.call_soon_threadsafe(self._channel.send, "notice", record.levelno, redact(record.getMessage()))
+
+
+async def _prepare(ledger: RemoteLedger, stack: AsyncExitStack) -> Game:
+    _, wanted, sent = await ledger.channel.receive()
+    if wanted != release():
+        raise InputError(f"it has Attrition {release()}, and the run is played with {wanted}")
+    job = Job.model_validate(sent)
+    plan = plan_of(job, Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="attrition-"))))
+    game, endpoints = plan.game(job.run_id), plan.settings._endpoints()
+    local = {role: endpoint for role, endpoint in endpoints.items() if endpoint.scheme == "local"}
+    others = {role: endpoint for role, endpoint in endpoints.items() if role not in local}
+    targets = await stack.enter_async_context(connect(others, {}))
+    for role, endpoint in local.items():
+        targets[role] = LocalModel(endpoint, job.local_servers[model_id(endpoint)])
+        stack.push_async_callback(targets[role].aclose)
+    ledger.callers = callers_for(endpoints, targets, ledger.admit)
+    for role in local:
+        ledger.callers[role].slots = _TurnAtTheLocalServer(ledger)
+    return game
+
+
+async def _play(game: Game, rows: Rows, ledger: RemoteLedger) -> None:
+    stop = None
+    try:
+        await play(game, rows, ledger.callers, ledger)
+    except STOPS as error:
+        stop = pack_stop(error)
+    ledger.flush()
+    await asyncio.sleep(0)  # The session's last notices go first.
+    ledger.channel.send("done", rows.session, stop)
+
+
+async def _work(channel: Channel) -> None:
+    notices = logging.getLogger("attrition")
+    notices.handlers, notices.propagate = [_Notices(channel)], False
+    ledger = RemoteLedger(channel)
+    async with AsyncExitStack() as stack:
+        try:
+            game = await _prepare(ledger, stack)
+        except AttritionError as error:
+            channel.send("refused", redact(str(error)))
+            return
+        channel.send("ready")
+        async with asyncio.TaskGroup() as sessions:
+            while True:
+                match await channel.receive():
+                    case ["play", rows]:
+                        sessions.create_task(_play(game, unpack_rows(rows), ledger))
+                    case ["answer", ticket, value, stop]:
+                        ledger.answered(ticket, value, stop)
+
+
+async def _serve(connection: socket.socket) -> None:
+    reader, writer = await asyncio.open_connection(sock=connection)
+    try:
+        await _work(Channel.over(reader, writer))
+    except* Closed:
+        pass
+    finally:
+        writer.close()
+
+
+def main(descriptor: int) -> None:
+    connection = socket.socket(fileno=descriptor)
+    connection.set_inheritable(False)  # A target's own child process must not hide this one's death.
+    asyncio.run(_serve(connection))
