@@ -54,6 +54,7 @@ from .api.replaying import arecheck as arecheck
 from .api.replaying import areplay as areplay
 from .api.replaying import recheck as recheck
 from .api.replaying import replay as replay
+from .api.reporting import report as report
 from .api.running import agenerate as agenerate
 from .api.running import arun as arun
 from .api.running import generate as generate

@@ -53,6 +53,11 @@ def signed_span(interval: Interval | None, label: Label) -> str:
     return "n/a" if interval is None else " to ".join(signed(end, label) for end in interval)
 
 
+def is_figure(cell: object) -> bool:
+    """Whether a table's cell belongs on the right of its column."""
+    return cell in (None, "n/a") or str(cell).replace(" to ", "").strip("0123456789.,%") == ""
+
+
 def rule_in_words(group: str, args: Json) -> str:
     """Reading a run loads no plugin, so a plugin's rule is shown as its arguments."""
     from attrition.constraints.base import Constraint

@@ -8,8 +8,7 @@ from attrition.analysis.breakdowns import DIMENSIONS
 from attrition.analysis.gates import GateResult
 from attrition.analysis.metrics import ENDURANCE, Table, metric_sets
 from attrition.analysis.summary import Summary
-from attrition.analysis.wording import END_WORDS as END_WORDS
-from attrition.analysis.wording import figure, remarks, span
+from attrition.analysis.wording import figure, is_figure, remarks, span
 from attrition.cli.terminal import console, plain, print_json, print_table
 
 _RATE = ENDURANCE.labels["isr"]
@@ -50,14 +49,10 @@ def _print_metrics(summary: Summary, with_meanings: bool) -> None:
 def _print_titled(table: Table, most: int | None = None) -> None:
     out, rows = console(), [["n/a" if cell is None else cell for cell in row] for row in table.rows[:most]]
     out.print(plain(table.title, "bold"), soft_wrap=True)
-    numbers = [i for i in range(len(table.columns)) if all(_is_figure(cell) for row in rows for cell in row[i : i + 1])]
+    numbers = [i for i in range(len(table.columns)) if all(is_figure(cell) for row in rows for cell in row[i : i + 1])]
     print_table(table.columns, rows, right=numbers)
     if more := len(table.rows) - len(rows):
         out.print(f"And {count(more, 'more row')}, which --json and the report have.\n")
-
-
-def _is_figure(cell: object) -> bool:
-    return cell == "n/a" or str(cell).replace(" to ", "").strip("0123456789.,%") == ""
 
 
 def _findings(summary: Summary) -> Iterator[str]:

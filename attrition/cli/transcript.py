@@ -1,21 +1,15 @@
 """A run's sessions, and one session's transcript."""
 
-import json
-
 from rich.console import Console
 from rich.text import Text
 
-from attrition._records import Change, Json, Message, Session, Turn
-from attrition._registry import is_builtin, registered
-from attrition.cli.closing import END_WORDS
+from attrition._records import Change, Message, Session, Turn
+from attrition.analysis.wording import END_WORDS, MOVE_WORDS, rule_in_words
 from attrition.cli.terminal import console, count, plain, print_table, safe
-from attrition.constraints.base import Constraint
-from attrition.constraints.catalogue import checked_args, describe
 from attrition.graph.reader import Run
 
 _LONGEST_MESSAGE = 6000
 _OUTCOME_STYLES = {"passed": "green", "failed": "red"}
-_MOVES = {"new": "new topic", "stay": "same topic", "return": "back to"}
 
 
 def print_sessions(run: Run) -> None:
@@ -57,7 +51,9 @@ def _print_turn(out: Console, turn: Turn, full: bool) -> None:
     ]
     out.print(plain(f"\nTurn {turn.number}: {', '.join(facts)}", f"bold {_OUTCOME_STYLES.get(turn.outcome, '')}"))
     if name:
-        out.print(plain("; ".join([f"{_MOVES[instruction.move]}: {name}", *map(_change, instruction.changes)]), "dim"))
+        out.print(
+            plain("; ".join([f"{MOVE_WORDS[instruction.move]}: {name}", *map(_change, instruction.changes)]), "dim")
+        )
     for message in turn.messages:
         _print_message(out, message, full)
     for call in turn.data.get("actions", ()):
@@ -66,7 +62,8 @@ def _print_turn(out: Console, turn: Turn, full: bool) -> None:
     for verdict in turn.verdicts:
         mark, style = {True: ("PASS", "green"), False: ("FAIL", "red"), None: ("----", "dim")}[verdict.passed]
         rule = rules.get(verdict.key)
-        asked = f" {_rule(rule.id, rule.args)} ({f'turn {rule.since}' if rule.since else 'standing'}):" if rule else ""
+        since = f"turn {rule.since}" if rule and rule.since else "standing"
+        asked = f" {rule_in_words(rule.id, rule.args)} ({since}):" if rule else ""
         score = f" [score {verdict.score:.2f}]" if verdict.judged or 0 < verdict.score < 1 else ""
         line = Text.assemble(
             "  ", (mark, style), safe(f" {verdict.key}:{asked} {verdict.evidence[:600]}{score}".replace("\n", " "))
@@ -88,13 +85,3 @@ def _print_message(out: Console, message: Message, full: bool) -> None:
 
 def _change(change: Change) -> str:
     return f"{change.kind} {change.id}"
-
-
-def _rule(group: str, args: Json) -> str:
-    """Showing a run loads no plugin, so a plugin's rule is shown as its arguments."""
-    known = registered(Constraint).get(group)
-    return (
-        describe(group, checked_args(group, args))
-        if known and is_builtin(known)
-        else json.dumps(args, ensure_ascii=False)
-    )

@@ -1,0 +1,141 @@
+"""Which plots the runs call for, and the numbers behind each."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from attrition._registry import is_builtin, registered
+from attrition.analysis.breakdowns import DIMENSIONS, Key, PassRate
+from attrition.analysis.comparison import Standing
+from attrition.analysis.intervals import Interval
+from attrition.analysis.metrics import ENDURANCE, Table
+from attrition.analysis.wording import figure, span
+from attrition.constraints import catalogue  # noqa: F401 - importing it registers the built-in groups
+from attrition.constraints.base import Constraint
+
+_RATE = ENDURANCE.labels["isr"]
+# Their verdicts are not rules that pile up: a procedure's group is the kind of its slip.
+_DIMENSIONS_OF = {"cello": ("group",), "procedure_tasks": ("group",), "procedures": ("turn",)}
+_HEADINGS = {
+    "group": ("Which rules are met", "Share of verdicts that passed, by constraint group, weakest first."),
+    "depth": ("As rules pile up", "Share of turns that passed, by the number of rules in force."),
+    "turn": ("As the session goes on", "Share of turns that passed. Only sessions that lasted reach the later turns."),
+    "age": ("As a rule gets older", "Share of verdicts that passed, by the turns since the rule was asked for."),
+    "change": ("By kind of change", "Share of turns that passed, by what the user did to the rules."),
+    "move": ("By topic move", "Share of turns that passed, by where the conversation went."),
+}
+_SHORT_NAMES = {"startwith": "Opening", "endwith": "Ending", "existence": "Required terms", "forbidden": "Banned terms"}
+_KEY_WORDS = {
+    "change": {"add": "Rule added", "modify": "Rule changed", "remove": "Rule removed", "none": "No change"},
+    "move": {"new": "New topic", "stay": "Same topic", "return": "Back to a topic"},
+}
+
+
+@dataclass(frozen=True)
+class Point:
+    key: Key
+    rate: float
+    interval: Interval | None
+    censored: bool = False
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str
+    place: int
+    """The run's place among all runs, so that it looks the same in every plot."""
+    points: Sequence[Point]
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str
+    shape: Literal["steps", "line", "dots"]
+    title: str
+    caption: str
+    axis: str
+    measure: str
+    series: Sequence[Series]
+    numbers: Table
+    categories: Mapping[Key, str]
+    """For dots: each key's words, from the top down."""
+
+
+def group_words(group: str) -> str:
+    if group in _SHORT_NAMES:
+        return _SHORT_NAMES[group]
+    known = registered(Constraint).get(group)
+    if known and is_builtin(known) and known.noun:
+        return known.noun.removeprefix("the ").capitalize()
+    return group.replace("_", " ").capitalize()
+
+
+def charts_of(standings: Sequence[Standing]) -> Iterator[Chart]:
+    scored = {place: standing for place, standing in enumerate(standings) if standing.summary.turns}
+    if lasting := {place: each for place, each in scored.items() if each.kind not in ("cello", "procedure_tasks")}:
+        yield _survival(lasting)
+    for name in _HEADINGS:
+        rates = {
+            place: each.summary.breakdowns[name]
+            for place, each in scored.items()
+            if name in _DIMENSIONS_OF.get(each.kind, DIMENSIONS) and each.summary.breakdowns[name]
+        }
+        if len({rate.key for rows in rates.values() for rate in rows}) > (name != "group"):
+            yield _breakdown(name, scored, rates)
+
+
+def _legend(standing: Standing) -> str:
+    return standing.name + " (adaptive)" * (standing.kind == "adaptive")
+
+
+def _survival(runs: Mapping[int, Standing]) -> Chart:
+    curves = {place: each.summary.survival.steps for place, each in runs.items()}
+    series = [
+        Series(_legend(runs[place]), place, [Point(s.turn, s.surviving, s.interval, s.censored > 0) for s in steps])
+        for place, steps in curves.items()
+    ]
+    rows: list[list[str | int]] = [
+        [runs[place].name, s.turn, s.at_risk, s.ended, s.censored, figure(s.surviving, _RATE), span(s.interval, _RATE)]
+        for place, steps in curves.items()
+        for s in steps
+    ]
+    columns = ("Run", "Turn", "Playing", "Gave up", "Censored", "Surviving", "95% interval")
+    caption = "Kaplan-Meier, with 95% bands. A tick marks sessions that stopped with patience left."
+    numbers = Table("Survival", columns, rows)
+    return Chart(
+        "survival", "steps", "How long users stay", caption, "Turn", "Users with patience left", series, numbers, {}
+    )
+
+
+def _breakdown(name: str, runs: Mapping[int, Standing], rates: Mapping[int, Sequence[PassRate]]) -> Chart:
+    series = [
+        Series(_legend(runs[place]), place, [Point(row.key, row.rate, row.interval) for row in rows])
+        for place, rows in rates.items()
+    ]
+    by_key = [{row.key: row for row in rows} for rows in rates.values()]
+    keys = sorted({key for rows in by_key for key in rows})
+    categories: dict[Key, str] = {}
+    if name == "group":
+        keys.sort(key=lambda key: min(rows[key].rate for rows in by_key if key in rows))
+        categories = {key: group_words(str(key)) for key in keys}
+    elif name in _KEY_WORDS:
+        categories = {key: words for key, words in _KEY_WORDS[name].items() if key in keys}
+    axis, (title, caption) = DIMENSIONS[name].title, _HEADINGS[name]
+    known = [point.interval is not None for each in series for point in each.points]
+    if not categories and any(known) and not all(known):
+        caption += " Rates from a single session are only in the numbers."
+    numbers = Table(
+        title,
+        (axis, *(each.name for each in series)),
+        [[key, *(_cell(rows.get(key)) for rows in by_key)] for key in categories or keys],
+    )
+    shape: Literal["line", "dots"] = "dots" if categories else "line"
+    measure = f"{DIMENSIONS[name].counts.capitalize()} passed, with 95% intervals"
+    return Chart(f"by-{name}", shape, title, caption, axis, measure, series, numbers, categories)
+
+
+def _cell(row: PassRate | None) -> str:
+    if row is None:
+        return "n/a"
+    interval = f" ({span(row.interval, _RATE)})" if row.interval else ""
+    return f"{row.passed:,} of {row.total:,}: {figure(row.rate, _RATE)}{interval}"

@@ -1,0 +1,133 @@
+"""Putting the page together."""
+
+import base64
+import hashlib
+import json
+import shutil
+from collections import Counter
+from collections.abc import Sequence
+from importlib.metadata import version
+from importlib.resources import files
+from tempfile import TemporaryFile
+from typing import BinaryIO
+from urllib.parse import urlencode
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from attrition._records import Json
+from attrition._words import count
+from attrition.analysis import wording
+from attrition.analysis.comparison import PAPER_COLUMNS, Comparison, compare_results
+from attrition.analysis.diagnosis import Cause
+from attrition.analysis.entrants import names_for
+from attrition.analysis.metrics import Table, labels_of
+from attrition.analysis.report.charts import Chart, charts_of, group_words
+from attrition.analysis.report.contents import Reported, failed_groups
+from attrition.analysis.report.plots import draw
+from attrition.analysis.report.transcripts import packed_sessions
+from attrition.analysis.results import Results
+
+_PACKAGE = "attrition.analysis.report"
+_STYLES = ("page.css", "transcript.css")
+_SCRIPTS = ("dom.js", "data.js", "sessions.js", "messages.js", "path.js", "turn.js", "transcript.js", "main.js")
+
+
+class Report:
+    def __init__(self, results: Sequence[Results], metric: str | None = None) -> None:
+        self._comparison: Comparison = compare_results(results, metric=metric)
+        standings = {standing.name: standing for standing in self._comparison.leaderboard}
+        self._runs = [Reported(each, standings[name]) for each, name in zip(results, names_for(results), strict=True)]
+        self.charts: list[Chart] = list(charts_of([run.standing for run in self._runs]))
+
+    def write(self, out: BinaryIO) -> None:
+        """The sessions go last, so that the page can be used before a browser has read them."""
+        listed: list[dict[str, Json]] = []
+        with TemporaryFile() as packed:
+            for place, run in enumerate(self._runs):
+                entries = []
+                for entry, data in packed_sessions(run.results, run.failures):
+                    entries.append(entry)
+                    packed.write(
+                        f'<script type="text/plain" id="s-{place}-{entry["number"]}">{data}</script>\n'.encode()
+                    )
+                listed.append(run.for_script(self._runs, self._comparison) | {"sessions": entries})
+            out.write(self._head(listed).encode(errors="replace"))
+            packed.seek(0)
+            shutil.copyfileobj(packed, out)
+        out.write(b"</body>\n</html>\n")
+
+    def _head(self, listed: list[dict[str, Json]]) -> str:
+        runs, comparison = self._runs, self._comparison
+        groups = {rate.key for run in runs for rate in run.standing.summary.breakdowns["group"]}
+        index = {
+            "runs": listed,
+            "groups": {group: group_words(str(group)) for group in sorted(groups)} | failed_groups(runs),
+            "causes": {cause: cause.label for cause in Cause},
+            "ends": wording.END_WORDS,
+            "moves": wording.MOVE_WORDS,
+        }
+        style, script = _joined(_STYLES), f'"use strict";\n(() => {{\n{_joined(_SCRIPTS)}}})();'
+        ended = {end for run in runs for end in run.standing.summary.end_reasons}
+        return (
+            _templates()
+            .get_template("page.html")
+            .render(
+                runs=runs,
+                comparison=comparison,
+                labels=comparison._labels(),
+                charts=self.charts,
+                causes=[cause for cause, _ in sum((run.causes for run in runs), Counter[Cause]()).most_common()],
+                failed_groups=failed_groups(runs),
+                ends={end: words for end, words in wording.END_WORDS.items() if end in ended},
+                any_paired=any(run["paired"] for run in listed),
+                # With no "<" left in it, nothing in the data can end its script element.
+                index=json.dumps(index, separators=(",", ":")).replace("<", "\\u003c"),
+                style=style,
+                script=script,
+                style_hash=_hash(style),
+                script_hash=_hash(script),
+                version=version("attrition"),
+            )
+        )
+
+
+def _joined(names: Sequence[str]) -> str:
+    return "\n".join((files(_PACKAGE) / "assets" / name).read_text(encoding="utf-8") for name in names)
+
+
+def _hash(text: str) -> str:
+    return f"sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}"
+
+
+def _image(chart: Chart) -> str:
+    return f"data:image/svg+xml;base64,{base64.b64encode(draw(chart)).decode()}"
+
+
+def _number_columns(table: Table) -> set[int]:
+    places = range(len(table.columns))
+    return {
+        at for at in places if at and all(wording.is_figure(cell) for row in table.rows for cell in row[at : at + 1])
+    }
+
+
+def _templates() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(_PACKAGE, "assets"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["sentence"] = lambda text: f"{text[:1].upper()}{text[1:]}"
+    environment.globals.update(
+        address=lambda **parts: f"#{urlencode(parts)}",
+        count=count,
+        group_words=group_words,
+        image=_image,
+        labels_of=labels_of,
+        number_columns=_number_columns,
+        paper_columns=PAPER_COLUMNS,
+        wording=wording,
+        zip=zip,
+    )
+    return environment

@@ -1,0 +1,122 @@
+"""Sessions as the page's script reads them: a short entry for the list, and the whole session, packed."""
+
+import base64
+import json
+import shlex
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from attrition._records import Change, Json, Message, Rule, Session, Turn, Verdict
+from attrition.analysis.diagnosis import Cause, Failure
+from attrition.analysis.results import Results
+from attrition.analysis.wording import rule_in_words
+
+_LETTERS = {"passed": "p", "failed": "f", "unscored": "s", "unplayed": "x"}
+_LONGEST_TITLE = 160
+_CAN_SHRINK = ("evolve", "adaptive", "dialogs")
+
+Causes = Mapping[tuple[int, str], Failure]
+"""One session's failures, by turn and key."""
+
+
+def packed_sessions(results: Results, failures: Sequence[Failure]) -> Iterator[tuple[dict[str, Json], str]]:
+    """One at a time, so that a large run need not fit in memory."""
+    causes: dict[int, dict[tuple[int, str], Failure]] = defaultdict(dict)
+    for failure in failures:
+        if failure.cause != Cause.UNEXPLAINED:
+            causes[failure.session][failure.turn, failure.key] = failure
+    for session in results.sessions():
+        own = causes[session.number]
+        transitions = results.run.transitions(session.number) if results.run else []
+        whole = {
+            "detail": session.detail,
+            "data": session.data,
+            "history": [_message(message) for message in session.history],
+            "turns": [_turn(turn, own) for turn in session.turns],
+            "transitions": [vars(transition) for transition in transitions],
+        }
+        text = json.dumps(whole, ensure_ascii=False, separators=(",", ":"))
+        yield _entry(session, own), base64.b64encode(zlib.compress(text.encode(errors="replace"))).decode()
+
+
+def commands(results: Results) -> dict[str, Json] | None:
+    """The parts of the fork and shrink commands that are the same for every turn, quoted for a shell."""
+    if results.run is None:
+        return None
+    manifest, folder = results.run.manifest, str(results.path)
+    flags = [word for plugin in manifest.plugins for word in ("--plugin", plugin.spec)]
+    return {
+        "folder": shlex.quote(f"./{folder}" if folder.startswith("-") else folder),
+        "flags": shlex.join(flags),
+        "canShrink": manifest.kind in _CAN_SHRINK,
+        # An object that was handed over in Python has no name that a command could load it by.
+        "needsModel": manifest.model.startswith("object:"),
+    }
+
+
+def _entry(session: Session, causes: Causes) -> dict[str, Json]:
+    first_seen: dict[tuple[str, str], int] = {}
+    for turn in session.turns:
+        for verdict in turn.verdicts:
+            if verdict.passed is False:
+                failure = causes.get((turn.number, verdict.key))
+                first_seen.setdefault((verdict.group, failure.cause if failure else ""), turn.number)
+    titles = dict.fromkeys(turn.instruction.title for turn in session.turns if turn.instruction.title)
+    return {
+        "number": session.number,
+        "end": session.end,
+        "complete": session.end.complete,
+        "outcomes": "".join(_LETTERS[turn.outcome] for turn in session.turns),
+        "title": (" · ".join(titles) or (session.turns[0].user_message if session.turns else ""))[:_LONGEST_TITLE],
+        "failures": [[turn, group, cause] for (group, cause), turn in first_seen.items()],
+    }
+
+
+def _message(message: Message) -> dict[str, Json]:
+    return {"role": message.role, "content": message.content, "calls": [vars(call) for call in message.tool_calls]}
+
+
+def _turn(turn: Turn, causes: Causes) -> dict[str, Json]:
+    instruction = turn.instruction
+    rules, verdicts = {rule.key: rule for rule in instruction.rules}, {each.key: each for each in turn.verdicts}
+    # A rule stays on the stack even when nothing checked it.
+    unchecked = [Verdict(key=key, group=r.id, score=0, passed=None) for key, r in rules.items() if key not in verdicts]
+    return {
+        "number": turn.number,
+        "outcome": turn.outcome,
+        "patience": turn.patience,
+        "flags": turn.flags,
+        "behaviours": turn.behaviours,
+        "move": instruction.move,
+        "title": instruction.title or (f"topic {instruction.topic}" if instruction.topic != "" else ""),
+        "messages": [_message(message) for message in turn.messages],
+        "actions": turn.data.get("actions", ()),
+        "changes": [_change(change) for change in instruction.changes],
+        "checks": [
+            _check(verdict, rules.get(verdict.key), causes.get((turn.number, verdict.key)))
+            for verdict in (*turn.verdicts, *unchecked)
+        ],
+        "data": {name: value for name, value in turn.data.items() if value and name != "actions"},
+    }
+
+
+def _words(group: str, args: Json) -> str:
+    words = rule_in_words(group, args)
+    return f"{group} {words}" if words == json.dumps(args, ensure_ascii=False) else words
+
+
+def _change(change: Change) -> dict[str, Json]:
+    args = change.previous if change.kind == "remove" and change.previous is not None else change.args
+    was = _words(change.id, change.previous) if change.kind == "modify" else ""
+    return {"kind": change.kind, "text": _words(change.id, args), "was": was}
+
+
+def _check(verdict: Verdict, rule: Rule | None, failure: Failure | None) -> dict[str, Json]:
+    return {
+        **vars(verdict),
+        "text": _words(rule.id, rule.args) if rule else "",
+        "since": rule.since if rule else None,
+        "cause": failure.cause if failure else "",
+        "why": failure.explanation if failure else "",
+    }

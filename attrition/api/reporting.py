@@ -1,0 +1,60 @@
+"""Writing the HTML report."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO, get_args
+
+from attrition._errors import InputError, suggestion
+from attrition.analysis.report.page import Report
+from attrition.analysis.report.plots import PlotFormat, draw
+from attrition.analysis.results import open_results
+
+
+def report(
+    *sources: str | Path,
+    out: str | Path = "report.html",
+    metric: str | None = None,
+    plots: str | Path | None = None,
+    plot_format: PlotFormat = "svg",
+) -> list[Path]:
+    """Write one self-contained page about runs and EvolIF eval folders. The first is the baseline, as in `compare`.
+
+    With `plots`, each plot is also saved in that folder. Returns the files written, the page first.
+    """
+    written = [Path(out)]
+    if not sources:
+        raise InputError("name the runs to report on")
+    # An earlier page is replaced, so a slip such as `--out RUN/run.sqlite` must not get that far.
+    if written[0].suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"the report's name must end in .html; got {out}")
+    if plot_format not in get_args(PlotFormat):
+        raise InputError(f"unknown plot format {plot_format!r}. {suggestion(plot_format, get_args(PlotFormat))}")
+    with ExitStack() as stack:
+        results = [stack.enter_context(open_results(source)) for source in sources]
+        with _replacing(written[0]) as file:
+            contents = Report(results, metric and metric.lower())
+            contents.write(file)
+    if plots is not None:
+        for chart in contents.charts:
+            written.append(Path(plots) / f"{chart.name}.{plot_format}")
+            with _replacing(written[-1]) as file:
+                file.write(draw(chart, plot_format, alone=True))
+    return written
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[BinaryIO]:
+    """The file appears whole or not at all."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("wb") as file:
+            yield file
+        partial.replace(path)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        with suppress(OSError):
+            partial.unlink()
