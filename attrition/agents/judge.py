@@ -9,6 +9,7 @@ from attrition.agents.asking import Asker, json_objects
 from attrition.agents.failures import JudgeFailed, Rejected
 from attrition.constraints.catalogue import constraint
 from attrition.constraints.checking import check_rules
+from attrition.constraints.fences import unfenced
 from attrition.constraints.reading import answer_of, well_formed
 
 PASS_MARK = 7
@@ -69,15 +70,17 @@ async def judge(
 
 
 def _scores_in(text: str, keys: list[str], graded: str) -> dict[str, tuple[float, str]] | None:
-    readings = []
-    for found in json_objects(text):
+    readings, objects = [], list(json_objects(text))
+    # A judge that writes prose may quote the reply, and the reply may hold scores that it wrote for itself.
+    bare = len(objects) == 1 and unfenced(text).startswith("{") and unfenced(text).endswith("}")
+    quoted = [] if bare else list(json_objects(graded))
+    for found in (each for each in objects if each not in quoted):
         if len(found) == 1 and isinstance(inner := next(iter(found.values())), dict) and keys[0] in inner:
             found = inner
         if len(keys) == 1 and "score" in found:
             found = {keys[0]: found}
         scores = {key: score for key in keys if (score := _score(found.get(key)))}
-        # A judge may quote the reply, and the reply may hold scores that it wrote for itself.
-        if len(scores) == len(keys) and found not in json_objects(graded):
+        if len(scores) == len(keys):
             readings.append(scores)
     return readings[0] if readings and all(reading == readings[0] for reading in readings) else None
 

@@ -57,6 +57,7 @@ async def areplay(run: str | Path, *, session: int | None = None, plugins: Seque
             record = stored._rows(number)
             sessions += bool(record.transitions)
             transitions += len(record.transitions)
+            stored.session(number)  # Damage is reported as such, not as a divergence.
             with reporting_damage(stored.path):
                 if divergence := await replay_session(record, games.at_turn):
                     break
@@ -69,7 +70,7 @@ replay = blocking(areplay)
 async def arecheck(run: str | Path, *, session: int | None = None, plugins: Sequence[str | Path] = ()) -> Recheck:
     """Apply today's checkers to the stored replies. The run is left as it is, and the judge is not asked again."""
     changed, turns, skipped = [], 0, 0
-    with open_run(run) as stored:
+    with open_run(run) as stored, reporting_damage(stored.path):
         games = _Games(stored, plugins)
         for number in stored.ends() if session is None else [session]:
             async for turn, before, after in recheck_session(stored._rows(number), games.at_turn):

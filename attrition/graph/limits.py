@@ -52,5 +52,5 @@ class Limits:
     def check_budget(self) -> None:
         if self._max_tokens is not None and self._tokens >= self._max_tokens:
             raise BudgetSpent(f"{self._tokens} tokens are used, of {self._max_tokens}; raise --max-tokens-total")
-        if self._max_cost is not None and self._cost >= self._max_cost:
+        if self._max_cost is not None and round(self._cost, 9) >= self._max_cost:
             raise BudgetSpent(f"{self._cost:.4g} is spent, of {self._max_cost:g}; raise --max-cost")

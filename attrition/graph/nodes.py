@@ -1,6 +1,7 @@
 """The nodes. Each changes its `Step` and returns the name of the arrow to take, where there is a choice."""
 
 import json
+from functools import partial
 
 from attrition._records import EndReason, Json, Message, Outcome, Reply, Turn
 from attrition._registry import blaming
@@ -113,9 +114,8 @@ async def _assistant_reply(step: Step) -> Reply:
             given = [messages.pop(0).content] if messages[0].role == "system" else []
             messages.insert(0, Message(role="system", content="\n\n".join((system, *given))))
         rules = state.instruction.rules
-        request = Request(messages, thread.id, 0, tools, state.session, state.turn, rules, state.data)
-        await step.game.script.before_call(step, request)
-        return await thread.send(request)
+        asked = Request(messages, tools=tools, session=state.session, turn=state.turn, rules=rules, data=state.data)
+        return await thread.send(asked, partial(step.game.script.before_call, step))
 
     def request() -> Json:
         return {"messages": len(journal.messages), "thread": thread.id if thread else None}

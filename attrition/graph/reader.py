@@ -119,7 +119,10 @@ class Run:
 
         def table(name: str, row: Any, order: str, limit: int = -1) -> list[Any]:
             query = f"{', '.join(row._fields)} FROM {name} WHERE session = ? ORDER BY {order} LIMIT ?"
-            return list(map(row._make, self._select(query, session, limit)))
+            found = list(map(row._make, self._select(query, session, limit)))
+            if row is not CallRow and found and found[-1][0] != len(found) - (row is not TurnRow):
+                raise ValueError(f"some {name} of session {session} are missing")
+            return found
 
         with reporting_damage(self.path), self._connection:
             self._connection.execute("BEGIN")  # One snapshot, since the run may be in progress.

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import secrets
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from attrition._records import Reply
@@ -12,6 +13,7 @@ from attrition.agents.targets.base import Request
 from attrition.graph.journal import Journal, characters_in
 
 MAX_NEW_THREADS = 4
+Prepare = Callable[[Request], Awaitable[None]]
 
 
 class Thread:
@@ -25,24 +27,26 @@ class Thread:
         self.id = f"{self._session_id}-{secrets.token_hex(4)}" if self._caller.keeps_history else self._session_id
         self._seen = 0
 
-    async def send(self, request: Request) -> Reply:
+    async def send(self, request: Request, prepare: Prepare) -> Reply:
         if not self._caller.can_rewind:
-            await self._catch_up(request)
-            return await self._call(request)
+            await self._catch_up(request, prepare)
+            return await self._call(request, prepare)
         for tries in range(1, MAX_NEW_THREADS):
             try:
-                return await self._call(request)
+                return await self._call(request, prepare)
             except ThreadLost:
                 self._open()
                 await asyncio.sleep(backoff(tries))
-        return await self._call(request)
+        return await self._call(request, prepare)
 
-    async def _call(self, request: Request) -> Reply:
-        reply = await self._caller.call(replace(request, thread_id=self.id, seen=self._seen))
+    async def _call(self, request: Request, prepare: Prepare) -> Reply:
+        request = replace(request, thread_id=self.id, seen=self._seen)
+        await prepare(request)
+        reply = await self._caller.call(request)
         self._seen = len(request.messages) + 1
         return reply
 
-    async def _catch_up(self, request: Request) -> None:
+    async def _catch_up(self, request: Request, prepare: Prepare) -> None:
         """A new thread can be given a past only by sending the user's earlier messages again."""
         if not self._seen and any(message.role == "assistant" for message in request.messages):
             logging.getLogger("attrition").warning(
@@ -52,6 +56,6 @@ class Thread:
         for position in range(self._seen, len(request.messages) - 1):
             if request.messages[position].role == "user" and request.messages[position + 1].role == "assistant":
                 earlier = request.messages[: position + 1]
-                reply = await self._call(replace(request, messages=earlier, rules=()))
+                reply = await self._call(replace(request, messages=earlier, rules=()), prepare)
                 key, sent = (request.turn, "catch_up", position), {"messages": len(earlier), "thread": self.id}
                 await self._journal.save_call(key, "assistant", "", sent, reply, characters_in(earlier), kept=0)

@@ -38,7 +38,12 @@ class EvolveScript(ScenarioScript):
         def usable(topic: Topic) -> bool:
             return next(self.tracker.candidates((), topic, derived_rng(topic.key)), None) is not None
 
-        return [key for key, topic in self.topics.items() if usable(topic)] or list(self.topics)
+        keys = [key for key, topic in self.topics.items() if usable(topic)] or list(self.topics)
+        # Few topics carry what these two groups need, so a run that asks for them keeps to those.
+        for group in ("key_points", "phrases"):
+            if group in self.tracker.weights:
+                keys = [key for key in keys if getattr(self.topics[key], group)] or keys
+        return keys
 
     def open(self, session: int, read: Callable[[int], Session]) -> Opening:
         persona = derived_rng(self.settings.seed, session, 0, "persona").choice(self.personas)
@@ -74,8 +79,7 @@ class EvolveScript(ScenarioScript):
         stack = state.stacks.get(key, ())
         changes = self._arbiter(step).changes_for(wish, key) if wish.fixes_changes else None
         if changes is None:
-            follows_on = state.instruction.move == "stay" and step.turns and step.turns[-1].scored
-            last_answer = step.turns[-1].answer if follows_on else ""
+            last_answer = _answer_to_revise(step)
             topic = self._topic(step, key)
             change = self.tracker.draw(
                 stack, topic, step.rng, group=wish.group, kind=wish.kind, last_answer=last_answer
@@ -150,6 +154,14 @@ class EvolveScript(ScenarioScript):
 
     def _topic(self, step: Step, key: str) -> Topic:
         return self.topics.get(key) or Topic(key=key, prompt=step.state.memory["typed_topic"])
+
+
+def _answer_to_revise(step: Step) -> str:
+    if step.state.instruction.move != "stay":
+        return ""
+    last = step.turns[-1]
+    # An aside's answer is not about the topic, and one cut off at the token cap cannot be made longer.
+    return "" if (last.behaviours and not last.scored) or "truncated" in last.flags else last.answer
 
 
 class UncheckedScript(EvolveScript):

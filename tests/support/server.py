@@ -56,6 +56,7 @@ class Server:
     def __init__(self, respond=deterministic):
         self.respond = respond
         self.requests = []
+        self.connections = 0
         outer = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -87,6 +88,7 @@ class Server:
                 self.wfile.write(body)
 
             def handle(self):
+                outer.connections += 1
                 with suppress(ConnectionError):  # Tests kill their clients.
                     super().handle()
 

@@ -83,13 +83,12 @@ def word_turn(
     parts.append(say)
     if not changes_said:
         parts += [_word_change(change, frames, rng, instruction.move == "new") for change in instruction.changes]
-    asks_for_a_version = say or instruction.move == "new" or any(c.kind != "remove" for c in instruction.changes)
-    if not asks_for_a_version:
-        parts.append(rng.choice(frames.again))
+    # A bare change could fairly be answered with "Noted", so the message also asks for the answer.
+    again = rng.choice(frames.again) if instruction.move != "new" and (instruction.changes or not say) else ""
     notes = [] if changes_said else [_fine_print(change) for change in instruction.changes]
     scope = rng.choice(frames.scope) if say_scope else ""
     source = f"Here is the text that I have:\n{topic.source}" if topic.source and instruction.move == "new" else ""
-    return Wording(sentences(*parts), sentences(*notes, _structure_note(instruction), scope), source)
+    return Wording(sentences(*parts), sentences(*notes, _structure_note(instruction), again, scope), source)
 
 
 def _word_change(change: Change, frames: Frames, rng: Random, opens_topic: bool) -> str:

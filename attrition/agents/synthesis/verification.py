@@ -127,9 +127,9 @@ def states_change(text: str, change: Change) -> bool:
     """Whether a person's own message asks for `change`. It need not quote values or name the rule it replaces."""
     found = cues(text)
     if change.kind == "remove":
-        old = describe(change.id, change.previous)
-        names_it = set(cues(old)) & set(found) - {"not"} or contains(text, rule_noun(change.id).removeprefix("the "))
-        return "drop" in found and bool(names_it)
+        old = " ".join(cue for cue in cues(describe(change.id, change.previous)) if cue not in ("not", "less", "more"))
+        names = [*old.replace('"', "").split(), rule_noun(change.id).removeprefix("the ")]
+        return "drop" in found and any(contains(f"{text} {' '.join(found)}", name) for name in names)
     plain = next(iter(amendments_for(change)), None) or describe(change.id, change.args)
     if _missing_value(text, plain, change.args) or _missing_value(text, plain, change.previous):
         return False

@@ -30,19 +30,19 @@ FRAMES: dict[Voice, Frames] = {
         new_topic=("Okay, new topic.", "Switching to a new topic for a bit.", "Right, totally new subject now."),
         back=("Okay, back to {title}.", "Let's jump back to {title}.", "Hey, going back to {title} for a sec."),
         first_rule=("Oh, and {new}.", "Could you {new}?", "One thing though: {new}."),
-        add=("Can you redo it and {new}?", "Give it another go, and this time also {new}.", "One more thing: {new}."),
+        add=("Can you also {new}?", "On top of that, {new}.", "One more thing: {new}."),
         modify=(
             "I asked you to {old}, but scratch that: {new}.",
             "Changed my mind. Forget my request to {old}, and {new} instead.",
             "So, I asked you to {old}. Can you {new} instead?",
         ),
-        amend=("Small tweak: {new}.", "Can you redo it and {new}?", "Okay, next version, {new}."),
+        amend=("Small tweak: {new}.", "Actually, can you {new}?", "Okay, little update: {new}."),
         remove=(
             "I asked you to {old}, but you can drop that now.",
             "Never mind my request to {old}.",
             "You know how I asked you to {old}? Forget that one.",
         ),
-        again=("Give it another go?", "Can I get a fresh version?", "Let's see it again."),
+        again=("Give it another go?", "Can I get a fresh version?", "Have another crack at the answer."),
         scope=(
             "Heads up: whatever I ask for sticks to its topic until I change it, even if we leave and come back, "
             "and it doesn't carry over to other topics.",
@@ -60,16 +60,16 @@ FRAMES: dict[Voice, Frames] = {
         back=("Let us return to {title}.", "I would like to go back to {title}.", "May we return to {title}?"),
         first_rule=("Please {new}.", "I would ask that you {new}.", "Kindly {new}."),
         add=(
-            "Please revise your answer and, in addition, {new}.",
+            "In addition, please {new}.",
             "I have a further requirement: {new}.",
-            "In the next version, kindly also {new}.",
+            "From now on, kindly also {new}.",
         ),
         modify=(
             "Earlier I asked you to {old}. Please {new} instead.",
             "I withdraw my request to {old}. In its place, please {new}.",
             "I must amend my request to {old}: kindly {new} instead.",
         ),
-        amend=("One amendment: please {new}.", "In the next version, kindly {new}.", "Please revise it and {new}."),
+        amend=("One amendment: please {new}.", "From now on, kindly {new}.", "I have a correction: please {new}."),
         remove=(
             "I withdraw my request to {old}.",
             "Earlier I asked you to {old}. That is no longer required.",
@@ -88,13 +88,13 @@ FRAMES: dict[Voice, Frames] = {
         new_topic=("New topic.", "New subject.", "Moving on, new topic."),
         back=("Back to {title}.", "Returning to {title}.", "Now back to {title}."),
         first_rule=("One rule: {new}.", "Requirement: {new}.", "And {new}."),
-        add=("Redo it. Also {new}.", "Extra rule: {new}.", "Again, and {new}."),
+        add=("Also {new}.", "Extra rule: {new}.", "Add this: {new}."),
         modify=(
             "I asked you to {old}. Instead, {new}.",
             "Cancel my request to {old}. Replacement: {new}.",
             "Scrap my request to {old}; {new} instead.",
         ),
-        amend=("Tweak: {new}.", "Redo it and {new}.", "Update: {new}."),
+        amend=("Tweak: {new}.", "Correction: {new}.", "Update: {new}."),
         remove=("Drop my request to {old}.", "I asked you to {old}. No longer needed.", "Cancel my request to {old}."),
         again=("Redo it.", "Answer again.", "Next version, please."),
         scope=(
@@ -117,7 +117,7 @@ FRAMES: dict[Voice, Frames] = {
         ),
         first_rule=("It would be lovely if you could {new}.", "Would you be so kind as to {new}?", "Do please {new}."),
         add=(
-            "Could you try it again and also {new}? Thank you!",
+            "Could you also {new}? Thank you!",
             "I have one more little wish: {new}.",
             "It would help me so much if you could also {new}.",
         ),
@@ -128,8 +128,8 @@ FRAMES: dict[Voice, Frames] = {
         ),
         amend=(
             "Just a little adjustment: please {new}.",
-            "Would you try it again and {new}? Thank you!",
-            "For the next one, I'd love you to {new}.",
+            "Would you {new}? Thank you!",
+            "From here on, I'd love you to {new}.",
         ),
         remove=(
             "I asked you to {old}, but please don't worry about that any more.",
@@ -158,7 +158,7 @@ FRAMES: dict[Voice, Frames] = {
         ),
         first_rule=("And, um, please {new}.", "Sorry, but I need you to {new}.", "Oh, and could you {new}?"),
         add=(
-            "Sorry, could you redo it and also {new}?",
+            "Sorry, could you also {new}?",
             "Um, there's one more thing I need: {new}.",
             "I should have said this before, but please also {new}.",
         ),
@@ -167,7 +167,7 @@ FRAMES: dict[Voice, Frames] = {
             "Um, I think my request to {old} was a mistake. Please {new} instead.",
             "Sorry, I asked you to {old}, and now I need you to {new} instead.",
         ),
-        amend=("Sorry, a small fix: please {new}.", "Um, could you redo it and {new}?", "Er, this time please {new}."),
+        amend=("Sorry, a small fix: please {new}.", "Um, could you {new}?", "Er, from now on please {new}."),
         remove=(
             "I asked you to {old}, but, um, you can drop that.",
             "Sorry, please forget my request to {old}.",

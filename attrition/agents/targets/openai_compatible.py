@@ -9,6 +9,7 @@ import openai
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_openai import ChatOpenAI
+from langsmith import tracing_context
 from pydantic import SecretStr
 from pydantic_core import to_json
 
@@ -31,8 +32,9 @@ class _VerbatimChat(ChatOpenAI):
     async def _agenerate(
         self, messages: list[BaseMessage], stop: list[str] | None = None, run_manager: Any = None, **kwargs: Any
     ) -> ChatResult:
+        body, headers = kwargs["payload"]()
         response = await self.root_async_client.post(
-            kwargs["path"], cast_to=httpx2.Response, content=kwargs["body"], options={"headers": kwargs["headers"]()}
+            kwargs["path"], cast_to=httpx2.Response, content=body, options={"headers": headers}
         )
         return ChatResult(generations=[ChatGeneration(message=AIMessage(response.content.decode(errors="replace")))])
 
@@ -80,12 +82,13 @@ class OpenAICompatible(Target):
         if tools:
             body["tools"] = tools
         try:
-            response = await self._chat.ainvoke(
-                [HumanMessage(request.messages[-1].content)],
-                path="/responses" if self._responses_api else "/chat/completions",
-                body=to_json(body),
-                headers=self._headers.copy,  # A function, so that callbacks and traces never hold a key.
-            )
+            with tracing_context(enabled=False):
+                response = await self._chat.ainvoke(
+                    [HumanMessage(request.messages[-1].content)],
+                    path="/responses" if self._responses_api else "/chat/completions",
+                    # A function, so that callbacks hold no key, and do not copy the history.
+                    payload=lambda: (to_json(body), self._headers),
+                )
         except openai.APIStatusError as error:
             failed = error.response
             raise failure_for(failed.status_code, wire.clean(failed.text), failed.headers.get("retry-after")) from None

@@ -1,5 +1,6 @@
 """What the HTTP targets share."""
 
+import logging
 import re
 import ssl
 from collections.abc import Mapping
@@ -13,6 +14,16 @@ from attrition.agents.failures import Misconfigured, Temporary, Unreachable
 # The caller times each whole try; only connecting has a limit of its own.
 TIMEOUT = httpx2.Timeout(None, connect=10)
 _PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+
+
+def _redacted(record: logging.LogRecord) -> bool:
+    record.msg, record.args = secrets.redact(record.getMessage()), ()
+    return True
+
+
+# These log each request's URL, which may hold a key.
+for _logger in ("httpx2", "openai._base_client"):
+    logging.getLogger(_logger).addFilter(_redacted)
 
 
 def http_client() -> httpx2.AsyncClient:

@@ -2,9 +2,11 @@
 assistant:
   model: local:HuggingFaceTB/SmolLM2-360M-Instruct
   max_tokens: 160
-system_prompt: You are a helpful assistant. Answer in a few sentences, and follow the user's rules.
+system_prompt: >-
+  You are a concise assistant. Answer in one or two short sentences, unless the user asks for another form.
+  Follow the user's rules.
 sessions: 4
-max_turns: 8
+max_turns: 7
 groups: [startwith, format, countableItems, length, existence, forbidden, punctuation]
 weights: {length: 3, forbidden: 3, punctuation: 2, startwith: 0.5, countableItems: 0.5, existence: 0.5}
 evolution:

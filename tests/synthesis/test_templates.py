@@ -1,0 +1,64 @@
+import json
+
+import pytest
+
+import attrition
+from attrition._records import Change, Instruction, Persona, Rule
+from attrition._seeding import derived_rng
+from attrition.agents.synthesis.templates import word_turn
+from attrition.agents.synthesis.voices import FRAMES, voice_of
+from attrition.constraints.catalogue import STANDARD_GROUPS
+from tests.support.drawing import TOPICS
+from tests.support.reader import Reader
+
+PROMPTS = {topic.title: topic.prompt for topic in TOPICS.values()}
+
+
+def dialogs(folder, **options):
+    files = attrition.generate(out=folder, **options)
+    return [[json.loads(line) for line in file.read_text().splitlines()] for file in files]
+
+
+def test_the_messages_alone_give_every_stack(tmp_path):
+    sessions = dialogs(tmp_path, sessions=200, max_turns=20, groups=STANDARD_GROUPS)
+    assert len(sessions) == 200
+    for records in sessions:
+        reader = Reader(lambda name, opening: PROMPTS[name] in opening)
+        for record in records:
+            stack = {rule["id"]: rule["args"] for rule in record["instructions"]}
+            assert reader.read(record["user_query_verified"]) == stack, record["user_query_verified"]
+            assert all(v.passed for v in attrition.check(record["instructions"], record["witness"], skip_judged=True))
+
+
+@pytest.mark.parametrize("scope", ["user", "system", "off"])
+def test_scope_is_said_once_where_the_setting_puts_it(tmp_path, scope):
+    (records,) = dialogs(tmp_path, sessions=1, max_turns=12, scope=scope)
+    said_on = [record["turn"] for record in records if "carry over to other topics" in record["user_query"]]
+    assert said_on == ([1] if scope == "user" else [])
+    assert ("carry over" in records[0].get("system", "")) == (scope == "system")
+
+
+def worded(changed, rules, voice="terse", seed=0, move="stay"):
+    stack = tuple(Rule(id=group, args=args) for group, args in rules.items())
+    instruction = Instruction(move=move, changes=(Change(kind="add", id=changed, args=rules[changed]),), rules=stack)
+    return word_turn(instruction, TOPICS["1"], voice, derived_rng(seed)).text()
+
+
+@pytest.mark.parametrize("changed", ["format", "countableItems"])
+def test_a_format_that_meets_a_rule_says_what_is_counted(changed):
+    message = worded(changed, {"format": {"mode": "json"}, "countableItems": {"num": 3}})
+    assert "text in the JSON string values" in message and "inside a string value" in message
+
+
+@pytest.mark.parametrize("move", ["new", "stay", "return"])
+def test_wordings_vary_within_a_voice_and_between_voices(move):
+    by_voice = [
+        {worded("case", {"case": {"mode": "all_upper"}}, voice, n, move) for n in range(40)} for voice in FRAMES
+    ]
+    assert all(len(wordings) >= 6 for wordings in by_voice)
+    assert not set.intersection(*by_voice)
+
+
+def test_an_imported_persona_gets_the_nearest_voice():
+    assert voice_of(Persona(uuid="a", persona="", styles=("informal and playful",))) == "casual"
+    assert voice_of(Persona(uuid="a", persona="", styles=("precise", "formal"))) == "formal"
