@@ -92,6 +92,15 @@ def test_a_sample_too_long_for_the_model_is_named_and_not_scored(serve, tmp_path
     assert (result["missing"], result["criteria"]["format"]) == ([{"file": "extraction", "id": "list"}], None)
 
 
+def test_gates_and_comparisons_use_the_scores(serve, tmp_path, good_answer):
+    good, poor = tmp_path / "good", tmp_path / "poor"
+    assert ask(serve(lambda request: good_answer(request.messages)), good, "--fail-under", "overall=0.9").code == 0
+    assert ask(serve(lambda _: "No."), poor, "--fail-under", "answer_format=0.5").code == 1
+    assert cli("score", poor, "--baseline", good).code == 1
+    compared = cli("compare", good, poor, "--json").json
+    assert (compared["metric"], compared["pairs"][0]["differences"]["overall"]["verdict"]) == ("overall", "worse")
+
+
 def test_an_empty_answer_or_a_copy_never_passes(tmp_path, data):
     attrition.cello_run(data=data, model=lambda _: "", out=tmp_path / "empty")
     assert not any(verdict.passed for turn in turns_of(tmp_path / "empty") for verdict in turn.verdicts)

@@ -93,9 +93,10 @@ ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
 MERGES = f"- &m {dict.fromkeys(range(500), 1)}\n" + "- {<<: *m}\n" * 500
 EXCESSIVE = {
     "deep json": ("json", "[" * 100_000 + "]" * 100_000),
-    "long sum": ("tuple", "1+" * 50_000 + "1,"),
-    "many signs": ("list", "[" + "-" * 100_000 + "1]"),
-    "too long": ("list", "[" + "1," * 500_000 + "]"),
+    "long sum": ("tuple", "1+" * 40_000 + "1,"),
+    "many signs": ("list", "[" + "-" * 90_000 + "1]"),
+    "too long": ("list", "[" + "1," * 50_000 + "]"),
+    "too long for json": ("json", "[" + "1," * 500_000 + "1]"),
     "entities": ("xml", f'<!DOCTYPE a [<!ENTITY e0 "{"ha" * 500}">{ENTITIES}]><a>&e12;</a>'),
     "merge keys": ("yaml", MERGES),
     "deep yaml": ("yaml", "- " * 20_000),

@@ -10,6 +10,7 @@ import typer
 import attrition
 from attrition.cli import flags as shared
 from attrition.cli.flags import Json, Out, ScenarioFile, with_flags
+from attrition.cli.gating import gate_flags
 from attrition.cli.playing import play
 from attrition.cli.terminal import console, count, plain, print_json, print_table, tell
 
@@ -88,7 +89,7 @@ def _named(names: Sequence["SampleName"]) -> str:
     return "".join(f"\n  {line}" for line in lines)
 
 
-@with_flags(shared.connection_flags, shared.model_flags, shared.scale_flags)
+@with_flags(shared.connection_flags, shared.model_flags, shared.scale_flags, gate_flags)
 def run(
     scenario: ScenarioFile = None,
     data: Data = None,
@@ -98,7 +99,7 @@ def run(
     **flags: Any,
 ) -> None:
     """Ask a model each sample, then score its answers."""
-    play(partial(attrition.cello_run, scenario, data=data, sessions=sessions), out, flags, as_json)
+    play(partial(attrition.cello_run, scenario, data=data, sessions=sessions), out, flags, as_json, "cello")
 
 
 def register(app: typer.Typer) -> None:

@@ -12,17 +12,29 @@ import yaml
 from attrition.constraints.cello.grade import Grade
 
 MAX_CHARACTERS = 1_000_000
-MAX_YAML_CHARACTERS = 100_000
+MAX_SLOW_CHARACTERS = 100_000
+"""For Python literals and YAML, whose parsers take quadratic time on some text."""
 MAX_YAML_ENTRIES = 200_000
+_QUOTED = 24
+
+
+class _Refused(Exception):
+    pass
+
+
+def _at_most(characters: int, text: str) -> None:
+    if len(text) > characters:
+        raise _Refused(f"it is over {characters:,} characters")
 
 
 def _literal(kind: type, text: str) -> None:
+    _at_most(MAX_SLOW_CHARACTERS, text)
     with warnings.catch_warnings():
         # An odd escape only warns, and the caller's warning filters must not change a score.
         warnings.simplefilter("ignore")
         value = ast.literal_eval(text)
     if not isinstance(value, kind):
-        raise ValueError(f"it is a {type(value).__name__}")
+        raise _Refused(f"it is a {type(value).__name__}")
 
 
 def _refuse_constant(name: str) -> None:
@@ -32,11 +44,8 @@ def _refuse_constant(name: str) -> None:
 def _json_or_dict(text: str) -> None:
     try:
         json.loads(text, parse_constant=_refuse_constant, parse_int=str)
-    except ValueError as error:
-        try:
-            _literal(dict, text)
-        except Exception:
-            raise error from None
+    except ValueError:
+        _literal(dict, text)
 
 
 def _xml(text: str) -> None:
@@ -56,10 +65,11 @@ class _BoundedLoader(yaml.SafeLoader):
         super().flatten_mapping(node)
         self.entries += len(node.value)
         if self.entries > MAX_YAML_ENTRIES:
-            raise ValueError(f"it expands to over {MAX_YAML_ENTRIES:,} entries")
+            raise _Refused(f"it expands to over {MAX_YAML_ENTRIES:,} entries")
 
 
 def _yaml(text: str) -> None:
+    _at_most(MAX_SLOW_CHARACTERS, text)
     yaml.load(text, _BoundedLoader)
 
 
@@ -76,21 +86,20 @@ FORMATS = tuple(_PARSERS)
 
 def parseability(answer: str, format: str) -> Grade:
     name, parse = _PARSERS[format]
-    longest = MAX_YAML_CHARACTERS if format == "yaml" else MAX_CHARACTERS
-    if len(answer) > longest:
-        return Grade(0.0, f"not parsed as {name}: over {longest:,} characters")
     try:
+        _at_most(MAX_CHARACTERS, answer)
         parse(answer)
-    except Exception as error:  # These parsers raise a dozen kinds of error on odd text, and each means "no".
-        return Grade(0.0, f"does not parse as {name} ({_cause(answer, error)})")
+    except _Refused as refusal:
+        return Grade(0.0, f"does not parse as {name} ({refusal})")
+    except Exception:  # These parsers raise a dozen kinds of error on odd text, and each means "no".
+        return Grade(0.0, f"does not parse as {name} ({_outline(answer)})")
     return Grade(1.0, f"parses as {name}")
 
 
-def _cause(answer: str, error: Exception) -> str:
+def _outline(answer: str) -> str:
+    """The parsers' own messages change between Python releases, and would make a replay differ."""
     if answer.lstrip().startswith("```"):
         return "it is inside a code fence"
-    if isinstance(error, RecursionError | MemoryError):
-        return "nested too deeply"
-    message = str(getattr(error, "problem", None) or error).partition("\n")[0]
-    # This message of `ast` holds a memory address, which would make a replay differ.
-    return "it holds a name or an expression" if message.startswith("malformed node") else message[:120]
+    if len(answer) <= 2 * _QUOTED:
+        return f"it is {answer!r}"
+    return f"it runs from {answer[:_QUOTED]!r} to {answer[-_QUOTED:]!r}"
