@@ -80,6 +80,12 @@ def contrasts(ours: Entrant, theirs: Entrant) -> Iterator[str]:
             yield from (f"{name}: other content" for name in inputs if inputs[name] != their_inputs.get(name))
 
 
+def release_contrast(ours: Entrant, theirs: Entrant) -> Iterator[str]:
+    """Another release may word its messages in another way."""
+    if ours.manifest and theirs.manifest:
+        yield from _contrast("Attrition version", ours.manifest.version, theirs.manifest.version)
+
+
 def obstacle_to_pairing(ours: Entrant, theirs: Entrant) -> str:
     """Empty if each session that both have was sent the same messages and rules, for as long as both played it."""
     for each in (ours, theirs):

@@ -9,7 +9,7 @@ from pydantic import Field
 from attrition._errors import InputError, suggestion
 from attrition._records import Record
 from attrition._words import count
-from attrition.analysis.comparability import contrasts, obstacle_to_pairing
+from attrition.analysis.comparability import contrasts, obstacle_to_pairing, release_contrast
 from attrition.analysis.entrants import Entrant, names_for, tighter
 from attrition.analysis.intervals import FEW, Interval, paired_changes
 from attrition.analysis.metrics import ENDURANCE, Label, Values, labels_of, metric_sets
@@ -106,9 +106,12 @@ def compare_results(
     entrants = [Entrant(each, name, patience) for each, name in zip(results, names_for(results), strict=True)]
     metric = metric or headline([entrant.summary for entrant in entrants])
     defined = {name for each in entrants for name, value in each.summary.metrics.items() if value is not None}
+    leading = metric_sets(min(kinds))[0].labels if len(kinds) == 1 else labels
     return Comparison(
         metric=metric,
-        columns=tuple(name for name in labels if name in {*PAPER_COLUMNS, *defined, metric}),
+        columns=tuple(
+            name for name in labels if name == metric or (name in leading and name in {*PAPER_COLUMNS, *defined})
+        ),
         leaderboard=tuple(sorted(_standings(entrants, metric), key=lambda row: row.rank or len(entrants) + 1)),
         pairs=tuple(pair_of(later, earlier, metric) for earlier, later in combinations(entrants, 2)),
     )
@@ -138,6 +141,7 @@ def pair_of(run: Entrant, baseline: Entrant, metric: str) -> Pair:
         numbers = sorted(set(samples[0].numbers).intersection(samples[1].numbers))
         obstacle = "" if numbers else "no session is complete in both"
     if obstacle:
+        flags += tuple(release_contrast(run, baseline))
         sentence = f"{run.name} and {baseline.name} are not paired: {obstacle}."
     else:
         ours, theirs = (sample.only(numbers) for sample in samples)

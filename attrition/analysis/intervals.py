@@ -1,11 +1,13 @@
 """95% intervals. Sessions are what is resampled, because the turns of one session are not independent.
 
-The bootstrap is studentised: endurance is skewed, and percentiles of the plain bootstrap cover too little at 20
-sessions. `benchmarks/calibration.py` measures both.
+The bootstrap is studentised, since endurance is skewed. No resampling can show a kind of session that the run happens
+to lack, so where one is likely to be missing, a part of one is added. `benchmarks/calibration.py` measures both.
 """
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -21,6 +23,12 @@ _TAILS = (0.025, 0.975)
 _RESAMPLES = 2000
 _MOST_UNITS = 600
 _TINY = 1e-9
+_WILDEST_PIVOT = 8
+"""Beyond it, resamples that are nearly all one value have been scaled by an error of nearly nothing."""
+_HALF_A_SESSION = 0.5
+"""As in Jeffreys' interval for two outcomes."""
+_AN_EARLY_END = {"edr_len": _HALF_A_SESSION, "edr_acc": _HALF_A_SESSION, "edr_succ": _HALF_A_SESSION, "rob": 0.1}
+"""What a rare early end pulls down, with the weight of the unseen one. A short session still passes some turns."""
 
 
 @dataclass(frozen=True)
@@ -34,9 +42,9 @@ class Change:
     """The sessions in which the two are not the same."""
 
 
-def _generator() -> np.random.Generator:
+def _generator(purpose: str) -> np.random.Generator:
     """The same for every run, so that a run and its export get the same intervals."""
-    return np.random.default_rng(derived_rng("intervals").getrandbits(64))
+    return np.random.default_rng(derived_rng("intervals", purpose).getrandbits(64))
 
 
 def t_quantile(degrees: int) -> float:
@@ -58,14 +66,21 @@ def rate_interval(rate: float, variance: float, sessions: int, trials: float) ->
 
 class _Resampler:
     def __init__(self, sessions: int) -> None:
-        rng, self._units = _generator(), min(sessions, _MOST_UNITS)
+        rng, self._units = _generator("sessions"), min(sessions, _MOST_UNITS)
         # A large run is dealt into equal random hands, whose sums are resampled. That bounds time and memory.
         self._hand = rng.permutation(sessions) % self._units
         shares = np.full(self._units, 1 / self._units)
         self._counts = rng.multinomial(self._units, shares, _RESAMPLES).astype(float)
+        self._weights = rng.exponential(size=self._counts.shape)
 
     def _dealt(self, terms: Floats) -> Floats:
         return np.column_stack([np.bincount(self._hand, column, self._units) for column in terms.T])
+
+    def means(self, ratios: Ratios, unseen: Mapping[float, float]) -> Floats:
+        """The Bayesian bootstrap of one ratio, with more sessions of these values and weights."""
+        extra = _generator("unseen").gamma(list(unseen.values()), size=(_RESAMPLES, len(unseen)))
+        above, below = (self._weights @ self._dealt(terms)[:, 0] for terms in (ratios.above, ratios.below))
+        return np.asarray((above + extra @ np.array(list(unseen))) / (below + extra.sum(axis=1)))
 
     def pivots(self, ratios: Ratios) -> Floats:
         """For each resample: how far its estimate is from the sample's, in its own standard errors."""
@@ -74,50 +89,50 @@ class _Resampler:
         # A ratio that a resample lacks stays as it was in the sample.
         inverse = np.divide(1, bottoms, out=np.zeros_like(bottoms), where=bottoms > 0)
         again = np.where(bottoms > 0, tops * inverse, ratios.pooled)
-        scale = ratios.weights * inverse
+        scale = ratios.signs * inverse
         influence = scale @ above.T - (scale * again) @ below.T
         errors = np.sqrt(np.einsum("ru,ru,ru->r", self._counts, influence, influence))
-        shifts = (again - ratios.pooled) @ ratios.weights
+        shifts = (again - ratios.pooled) @ ratios.signs
         pivots: Floats = shifts / np.maximum(errors, _TINY)
         return pivots
 
 
+_resampler = lru_cache(maxsize=1)(_Resampler)
+
+
 def intervals(sample: Sample) -> dict[str, Interval | None]:
     """None for a metric that fewer than two sessions define."""
-    found: dict[str, Interval | None] = dict.fromkeys(sample.labels)
-    if len(sample) < 2:
-        return found
-    resampler = _Resampler(len(sample))
-    for name, ratios in sample.ratios().items():
-        own = ratios.by_session()
-        if len(own := own[~np.isnan(own)]) < 2:
-            continue
-        value, error, (least, most) = ratios.value, ratios.standard_error, sample.bounds(name)
-        commonest = np.unique(own.round(9), return_counts=True)[1].max()
-        if len(own) - commonest >= FEW and error > _TINY:
-            low, high = value - error * np.quantile(resampler.pivots(ratios), _TAILS[::-1])
-        elif sample.labels[name].is_rate:
-            variance = error**2 * len(own) / (len(own) - 1)
-            low, high = rate_interval(value, variance, len(own), sample.trials(name, ratios))
-        else:
-            low, high = _with_unseen_sessions(own, least, most)
-        found[name] = (float(min(value, max(least, low))), float(max(value, min(most, high))))
-    return found
+    return dict.fromkeys(sample.labels) | {name: _interval(sample, name, r) for name, r in sample.ratios().items()}
 
 
-def _with_unseen_sessions(values: Floats, least: float, most: float) -> Interval:
-    """A Bayesian bootstrap with half a session more at each extreme. For two outcomes it is Jeffreys' interval."""
-    distinct, counts = np.unique(values, return_counts=True)
-    means = _generator().dirichlet([*counts, 0.5, 0.5], _RESAMPLES) @ np.array([*distinct, least, most])
-    low, high = np.quantile(means, _TAILS).round(9)
-    return low, high
+def _interval(sample: Sample, metric: str, ratios: Ratios) -> Interval | None:
+    own = ratios.by_session()
+    if (sessions := len(own := own[~np.isnan(own)])) < 2:
+        return None
+    value, error, (least, most) = ratios.value, ratios.standard_error, sample.bounds(metric)
+    distinct, counts = np.unique(own.round(9), return_counts=True)
+    alike, commonest = sessions - counts.max() < FEW or error <= _TINY, distinct[counts.argmax()]
+    pivots = np.quantile(_resampler(len(sample)).pivots(ratios), _TAILS[::-1])
+    alike |= np.abs(pivots).max() > _WILDEST_PIVOT
+    unseen = {end: _HALF_A_SESSION for end in (least, most) if alike and end != commonest}
+    if early_end := metric in _AN_EARLY_END and sample.often_censored:
+        unseen[least] = _AN_EARLY_END[metric]
+    trials = sample.trials(metric, ratios)
+    a_mean_of_sessions = not sample.labels[metric].is_rate or trials == sessions
+    if early_end or (alike and a_mean_of_sessions):
+        low, high = np.quantile(_resampler(len(sample)).means(ratios, unseen), _TAILS).round(9)
+    elif alike:
+        low, high = rate_interval(value, error**2 * sessions / (sessions - 1), sessions, trials)
+    else:
+        low, high = value - error * pivots
+    return float(min(value, max(least, low))), float(max(value, min(most, high)))
 
 
 def paired_changes(sample: Sample, baseline: Sample) -> dict[str, Change]:
     """For two samples of the same sessions. A metric that is undefined in either is left out."""
     if not len(sample):
         return {}
-    resampler, theirs, changes = _Resampler(len(sample)), baseline.ratios(), {}
+    resampler, theirs, changes = _resampler(len(sample)), baseline.ratios(), {}
     for name, ours in sample.ratios().items():
         if name not in theirs:
             continue
@@ -129,11 +144,14 @@ def paired_changes(sample: Sample, baseline: Sample) -> dict[str, Change]:
         if sessions > 1:
             reach = t_quantile(sessions - 1) * math.sqrt(sessions / (sessions - 1))
             if differing >= FEW and error > _TINY:
-                # Symmetric, since skew cancels in a difference. Resamples of one value alone have no error to scale.
+                # Symmetric, since skew cancels in a difference.
                 resampled = float(np.quantile(np.abs(resampler.pivots(ratios)), 0.95))
-                reach = resampled if resampled < 3 * reach else reach
+                reach = resampled if resampled <= _WILDEST_PIVOT else reach
             limit = max(sample.bounds(name)[1], baseline.bounds(name)[1])
             low, high = max(-limit, value - reach * error), min(limit, value + reach * error)
+            if error <= _TINY:
+                # Every session differs by the same amount; some that were not played may not differ at all.
+                low, high = sorted((value, value * _TAILS[0] ** (1 / sessions)))
             # Four sessions all lean one way by chance one time in eight, so they cannot rule out zero.
             interval = (low, high) if min(differing, sessions) >= FEW else (min(low, 0.0), max(high, 0.0))
         changes[name] = Change(value, interval, error, differing)

@@ -17,12 +17,12 @@ _NUDGE = 1e-4
 
 @dataclass(frozen=True)
 class Ratios:
-    """A metric as a weighted sum of pooled ratios. A row is a session, and a column is a ratio."""
+    """A metric as a pooled ratio, or a difference of two. A row is a session, and a column is a ratio."""
 
     value: float
     above: Floats
     below: Floats
-    weights: Floats
+    signs: Floats
 
     @cached_property
     def pooled(self) -> Floats:
@@ -30,17 +30,17 @@ class Ratios:
 
     @cached_property
     def standard_error(self) -> float:
-        influence = (self.above - self.pooled * self.below) @ (self.weights / self.below.sum(axis=0))
+        influence = (self.above - self.pooled * self.below) @ (self.signs / self.below.sum(axis=0))
         return float(np.sqrt(influence @ influence))
 
     def by_session(self) -> Floats:
         """Each session's own value; NaN where it has none."""
-        above, below = self.above @ self.weights, self.below @ self.weights
+        above, below = self.above @ self.signs, self.below @ self.signs
         return np.asarray(np.divide(above, below, out=np.full_like(above, np.nan), where=below > 0))
 
     def less(self, other: "Ratios") -> "Ratios":
         above, below = np.hstack([self.above, other.above]), np.hstack([self.below, other.below])
-        return Ratios(self.value - other.value, above, below, np.concatenate([self.weights, -other.weights]))
+        return Ratios(self.value - other.value, above, below, np.concatenate([self.signs, -other.signs]))
 
 
 class Sample:
@@ -52,7 +52,7 @@ class Sample:
         self._terms: list[dict[str, array[float]]] = [{} for _ in sets]
         self._lengths: list[int] = []
         self._patience = 0
-        self._capped = False
+        self._ends: list[EndReason] = []
         for session in sessions:
             self.add(session)
 
@@ -66,7 +66,7 @@ class Sample:
         self.numbers.append(session.number)
         self._lengths.append(sum(turn.scored for turn in session.turns))
         self._patience = max(self._patience, patience_of(session))
-        self._capped |= session.end != EndReason.PATIENCE
+        self._ends.append(session.end)
 
     def only(self, numbers: Sequence[int]) -> "Sample":
         """These sessions, in this order."""
@@ -80,7 +80,7 @@ class Sample:
                 entries[:, 0] = moved[entries[:, 0].astype(int)]
                 kept[name] = array("d", entries[entries[:, 0] >= 0].tobytes())
         part.numbers, part._lengths = list(numbers), [self._lengths[row] for row in rows]
-        part._patience, part._capped = self._patience, self._capped
+        part._patience, part._ends = self._patience, [self._ends[row] for row in rows]
         return part
 
     def values(self) -> Values:
@@ -100,9 +100,8 @@ class Sample:
             for metric in metric_set.labels:
                 if (value := values.get(metric)) is not None:
                     slopes = {name: round(((moved[metric] or 0) - value) / _NUDGE, 7) for name, moved in nudged.items()}
-                    used = [name for name, slope in slopes.items() if slope]
-                    above, below = (np.column_stack([columns[name][side] for name in used]) for side in (0, 1))
-                    found[metric] = Ratios(value, above, below, np.array([slopes[name] for name in used]))
+                    above, below = _as_one([(slope, columns[name]) for name, slope in slopes.items() if slope])
+                    found[metric] = Ratios(value, above[:, None], below[:, None], np.ones(1))
         return found
 
     def _columns(self, flat: "array[float]") -> Floats:
@@ -110,17 +109,31 @@ class Sample:
         columns[:, entries[:, 0].astype(int)] = entries[:, 1:].T
         return columns
 
+    @property
+    def often_censored(self) -> bool:
+        """Whether patience could run out, and yet a quarter of the sessions or more outlasted a limit."""
+        return self._patience > 0 and 4 * sum(end.censored for end in self._ends) >= len(self)
+
     def bounds(self, metric: str) -> tuple[float, float]:
         """The least and the most that one more session could be expected to score."""
         if self.labels[metric].is_rate:
             return 0, 1
         shortest, longest = min(self._lengths), max(self._lengths)
         least = min(shortest, self._patience or shortest) if metric == "edr_len" else 0
-        return least, longest if self._capped else longest + 1
+        return least, longest + (set(self._ends) == {EndReason.PATIENCE})
 
     def trials(self, metric: str, ratios: Ratios) -> float:
         """How many outcomes a rate rests on. `rob` weighs sessions, but it counts turns."""
-        return sum(self._lengths) if metric == "rob" else float(ratios.below.max(axis=1).sum())
+        return sum(self._lengths) if metric == "rob" else float(ratios.below.sum())
+
+
+def _as_one(parts: Sequence[tuple[float, Floats]]) -> Floats:
+    """A mean of ratios, as one weighted mean of sessions. Resampled so, a task with one sample still has a variance."""
+    if len(parts) == 1:
+        return parts[0][1]
+    terms = np.asarray(sum(weight / part[1].sum() * part for weight, part in parts))
+    # Scaled so that the denominators add up to the effective number of sessions.
+    return np.asarray(terms / (terms[1] @ terms[1]))
 
 
 def patience_of(session: Session) -> int:

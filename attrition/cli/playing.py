@@ -19,20 +19,26 @@ if TYPE_CHECKING:
 
 
 def play(
-    start: Callable[..., "Summary"], out: Path | None, flags: Mapping[str, Any], as_json: bool, kind: str | None = None
+    start: Callable[..., "Summary"],
+    out: Path | None,
+    flags: Mapping[str, Any],
+    as_json: bool,
+    kind: str | None = None,
+    scenario: Path | None = None,
 ) -> None:
     """Call `start(out=..., on_progress=..., **options)`, print the result, and exit as the interface says.
 
-    `kind` is that of the run to come, whose metrics the gates may name.
+    `kind` is that of the run to come, whose metrics the gates may name. `scenario` is its file, if it has one.
     """
     from attrition.api._folders import new_run_folder
     from attrition.api.gating import check_gates
     from attrition.graph.reader import is_run
 
     gates, flags = split_gates(flags)
-    check_gates(gates, kind)
     out = out or new_run_folder()
     existed = is_run(out)
+    foreseeable = gates.baseline and kind == "evolve" and not existed and (scenario is None or scenario.is_file())
+    check_gates(gates, kind, _settings(scenario, flags) if foreseeable else None)
     try:
         with showing_progress() as on_progress:
             summary = start(out=out, on_progress=on_progress, **options_from(flags))
@@ -56,6 +62,13 @@ def play(
         raise typer.Exit(INCOMPLETE)
     if not passed:
         raise typer.Exit(GATE_FAILED)
+
+
+def _settings(scenario: Path | None, flags: Mapping[str, Any]) -> dict[str, Any]:
+    from attrition.scenarios.layering import layer
+    from attrition.scenarios.settings import Scenario
+
+    return layer(Scenario, scenario, options_from(flags)).settings.model_dump(mode="json")
 
 
 def kind_of(run: Path) -> str:

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 import attrition
+from attrition._errors import InputError
 from attrition.cli import flags as shared
 from attrition.cli.flags import Json, Out, RunFolder, ScenarioFile, Trust, options_from, with_flags
 from attrition.cli.gating import gate_flags
@@ -20,7 +21,7 @@ _WHAT_TO_PLAY = (shared.session_flags, shared.batch_flags, shared.protocol_flags
 @with_flags(shared.connection_flags, shared.model_flags, *_WHAT_TO_PLAY, shared.scale_flags, gate_flags)
 def run(scenario: ScenarioFile = None, out: Out = None, as_json: Json = False, **flags: Any) -> None:
     """Play sessions against an assistant and score them."""
-    play(partial(attrition.run, scenario), out, flags, as_json, "evolve")
+    play(partial(attrition.run, scenario), out, flags, as_json, "evolve", scenario)
 
 
 @with_flags(*_WHAT_TO_PLAY, shared.connection_flags)
@@ -53,6 +54,8 @@ def fork(
     **flags: Any,
 ) -> None:
     """Keep a session's earlier turns, and play on in a new run."""
+    if flags["baseline"]:
+        raise InputError("--baseline: a fork is one session, so it cannot be paired; use --fail-under")
     start = partial(attrition.fork, folder, session=session, turn=turn, message=message, trust=trust)
     play(start, out, flags, as_json, kind_of(folder))
 
