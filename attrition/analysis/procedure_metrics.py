@@ -39,7 +39,9 @@ def _share(part: float, whole: float) -> str:
 def _tables(sessions: Iterable[Session], inputs: Mapping[str, Any]) -> list[Table]:
     by_branch: dict[tuple[str, int], list[Standing]] = defaultdict(list)
     by_language: dict[str, list[Standing]] = defaultdict(list)
+    unmapped: Counter[str] = Counter()
     for session in sessions:
+        unmapped.update(name for turn in session.turns for name in turn.data.get("unmapped_tools", ()))
         for request in _requests(session):
             by_branch[request.policy, request.branch].append(request)
             by_language[session.data["language"]].append(request)
@@ -62,6 +64,8 @@ def _tables(sessions: Iterable[Session], inputs: Mapping[str, Any]) -> list[Tabl
     if len(by_language) > 1:
         rows = [[language, *cells(requests)] for language, requests in sorted(by_language.items())]
         tables.append(Table("By language", ["Language", *columns], rows))
+    if unmapped:
+        tables.append(Table("Tools that tool_map does not cover", ["Tool", "Calls"], unmapped.most_common()))
     return tables
 
 

@@ -195,3 +195,4 @@ class Mumbling(Follower):
 
 
 follower = Follower()
+careless = skipping("validate-purchase")

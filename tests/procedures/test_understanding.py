@@ -101,3 +101,11 @@ def test_a_closing_is_no_question(language, reply):
 
 def test_odd_text_is_read_without_error():
     assert heard("\x00\ud800" + "a." * 2_000_000 + " Your zip code?").facts == ("zip_code",)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    ["You are not eligible so far, but did you keep the stub?", "Have you got anything else that shows it is yours?"],
+)
+def test_a_question_is_not_mistaken_for_a_closing(reply):
+    assert heard(reply).question

@@ -11,6 +11,7 @@ import attrition
 from attrition._errors import InputError
 from attrition.cli import flags as shared
 from attrition.cli.flags import Behaviours, Json, Out, ScenarioFile, options_from, with_flags
+from attrition.cli.gating import gate_flags, split_gates
 from attrition.cli.playing import play
 from attrition.cli.terminal import count, print_json, print_table, safe, tell
 
@@ -96,13 +97,13 @@ def render(
         print(safe(text))
 
 
-@with_flags(_policy_flags, _run_flags, shared.connection_flags, shared.model_flags, shared.scale_flags)
+@with_flags(_policy_flags, _run_flags, shared.connection_flags, shared.model_flags, shared.scale_flags, gate_flags)
 def run(scenario: ScenarioFile = None, out: Out = None, as_json: Json = False, **flags: Any) -> None:
     """Play a customer with hidden facts against an assistant, and check each action against the policy."""
-    play(partial(attrition.procedures_run, scenario), out, flags, as_json)
+    play(partial(attrition.procedures_run, scenario), out, flags, as_json, "procedures")
 
 
-@with_flags(_task_flags, _policy_flags, shared.connection_flags, shared.model_flags, shared.scale_flags)
+@with_flags(_task_flags, _policy_flags, shared.connection_flags, shared.model_flags, shared.scale_flags, gate_flags)
 def tasks(
     scenario: ScenarioFile = None,
     out: Out = None,
@@ -112,10 +113,11 @@ def tasks(
 ) -> None:
     """Generate, run and score one of TOD-ProcBench's three tasks."""
     if write is None:
-        play(partial(attrition.procedures_tasks, scenario), out, flags, as_json)
+        play(partial(attrition.procedures_tasks, scenario), out, flags, as_json, "procedure_tasks")
         return
-    if out:
-        raise InputError("--write plays no run, so it takes no --out")
+    gates, flags = split_gates(flags)
+    if out or gates.asked:
+        raise InputError("--write plays no run, so it takes neither --out nor a gate")
     cases, written = attrition.procedures_cases(scenario, **options_from(flags)), 0
     try:
         with write.open("x", encoding="utf-8", newline="\n") as file:

@@ -94,11 +94,9 @@ class Customer:
             if last_turn or not (answerable or (asks and state.lingering <= _QUESTIONS_AFTER_THE_END)):
                 self._settle()
             return
-        # Until the customer has told all, "please ..." may be a question that it failed to understand.
-        unclear = heard.question or (heard.request and not state.volunteered)
-        if heard.closing and not answerable and not unclear:
+        if not answerable and self._winds_up(heard):
             state.closings = 1 if progressed else state.closings + 1
-            if state.closings >= _CLOSINGS_THAT_END:
+            if state.closings >= _CLOSINGS_THAT_END + heard.request:
                 self._settle()
                 return
         else:
@@ -163,6 +161,14 @@ class Customer:
         trace = self.trace
         reminder = self.wording.of_policy(trace.policy).reminder
         return [Line(text=reminder, essential=True)] if reminder and not trace.finished else []
+
+    def _winds_up(self, heard: Heard) -> bool:
+        """Whether the reply ends the matter, and cannot be a question that the customer failed to understand."""
+        if heard.question:
+            return False
+        if self.pending():
+            return heard.closing and heard.refusal and not heard.request
+        return (heard.closing or heard.refusal) and not (heard.request and not self.conversation.volunteered)
 
     def _settle(self) -> None:
         self.conversation.phase = "settled"

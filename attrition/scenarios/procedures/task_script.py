@@ -135,7 +135,14 @@ class TaskScript(ScenarioScript):
         context = {"procedure": self._procedure(item), "conversation": item.conversation, "what_is_due": item.expected}
         score, reason = (await judge(step, {"compliance": _CRITERION}, step.answer, context))["compliance"]
         return [
-            Verdict(key="compliance", group="compliance", score=score / 10, passed=score >= PASS_MARK, evidence=reason)
+            Verdict(
+                key="compliance",
+                group="compliance",
+                score=score / 10,
+                passed=score >= PASS_MARK,
+                evidence=reason,
+                judged=True,
+            )
         ]
 
     def ending(self, step: Step) -> tuple[EndReason, str] | None:

@@ -10,9 +10,7 @@ from attrition.scenarios.procedures.policy import Desk, Do, Policy, Source
 from attrition.scenarios.procedures.schema import word
 
 _MOST_CALLS = 50
-_ACTION_LINE = re.compile(
-    r"^[ \t>*`-]{0,12}ACTION[*`]{0,2}[: \t]{1,4}[*` ]{0,3}([\w-]+)[*`]{0,2}[ \t:(]*", re.MULTILINE
-)
+_ACTION_LINE = re.compile(r"^[ \t>*`-]{0,12}ACTION[*`: \t]{1,8}([\w-]+)[*`]{0,2}[ \t:(]*", re.MULTILINE)
 _DECODER = json.JSONDecoder()
 
 

@@ -26,6 +26,8 @@ class Heard(Record):
     """There is wording that may ask for something, such as "please" or "I need"."""
     consent: bool = False
     closing: bool = False
+    """It takes leave, or asks "anything else?"."""
+    refusal: bool = False
 
 
 def understand(reply: str, wording: Wording, policy: Policy, told: Collection[str]) -> Heard:
@@ -53,7 +55,12 @@ def understand(reply: str, wording: Wording, policy: Policy, told: Collection[st
             # The subject may stand in another sentence: "Returns need a receipt. Do you have one?"
             asked += [name for name in in_passing if name in policy.facts and (name not in told or question)]
     return Heard(
-        facts=tuple(dict.fromkeys(asked)), question=question, request=request, consent=consent, closing=closing
+        facts=tuple(dict.fromkeys(asked)),
+        question=question,
+        request=request,
+        consent=consent,
+        closing=closing,
+        refusal=_has(plain(reply), wording.cues("refusal")),
     )
 
 

@@ -22,6 +22,7 @@ lines:
 cues:
   request: [bitte, benötig, brauch, nennen, teilen sie, geben sie, sagen sie, bestätigen, können sie, könnten sie, folgend, ohne]
   closing: [sonst noch, noch etwas für sie, noch bei etwas, weitere fragen, weiteren fragen, weitere hilfe, anderweitig,
-            schönen tag, auf wiedersehen, tschüss, nichts weiter tun, etwas anderem]
+            schönen tag, auf wiedersehen, tschüss, etwas anderem]
+  refusal: [leider, nichts weiter tun, nichts mehr tun, nicht möglich, kann ich nicht, nicht berechtigt, ablehnen, endgültig]
   consent: [soll ich, "möchten sie, dass ich", einverstanden, in ordnung, fortfahren, darf ich das]
   negation: [nein, nicht, nichts, kein, keine, keinen, nie]

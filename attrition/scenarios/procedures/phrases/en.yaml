@@ -22,10 +22,14 @@ cues:
   request: [please, kindly, need, require, provide, share, tell me, let me know, give me, send me, confirm, could you,
             can you, may i, "i'll have to", "i'd like to know", let me have, ask for, ask you, supply, specify, following,
             once i have, as soon as i have, waiting for, without]
-  closing: [anything else, something else i can, any other question, any further question, any more question,
-            other concerns, further assistance, further help, have a great, have a nice, have a good, have a wonderful,
-            have a lovely, goodbye, bye, take care, feel free to, hesitate to, nothing more i can, nothing i can do,
-            nothing else i can, not eligible, "isn't eligible", final answer, decision is final, will that be all, is that all]
+  closing: ["anything else?", "anything else i ", anything else we, anything else you need, "anything else you'd like",
+            anything else you would like, anything else today, anything else for you, anything else that i, with anything else,
+            need anything else, "there's anything else", something else i can, any other question, any further question,
+            any more question, other concerns, further assistance, further help, have a great, have a nice, have a good,
+            have a wonderful, have a lovely, goodbye, bye, take care, feel free to, hesitate to, will that be all, is that all]
+  refusal: [unfortunately, "i'm afraid", regret, cannot, "can't", unable, not able, "won't be able", not possible,
+            "isn't possible", nothing more, nothing i can, nothing else i can, not eligible, "isn't eligible",
+            "aren't eligible", ineligible, not qualify, "doesn't qualify", "don't qualify", final answer, is final, declin]
   consent: [shall i, should i, would you like me to, do you want me to, want me to, is that ok, is that alright,
             is that all right, proceed, go ahead, do you agree,
             are you ok, are you sure, sound good, can i charge, may i charge, can we charge, okay with, okay to, ok to,

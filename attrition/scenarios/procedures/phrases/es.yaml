@@ -23,6 +23,7 @@ cues:
   request: [por favor, necesit, proporcion, indiq, indica, dígame, dime, deme, facilit, confirme, confirmar, podría, puede darme,
             siguiente, sin]
   closing: [algo más, otra cosa, otra pregunta, más preguntas, otra consulta, buen día, excelente día, adiós, hasta luego,
-            no dude en, no dudes en, hacer nada más]
+            no dude en, no dudes en]
+  refusal: [lamentablemente, desafortunadamente, no puedo, no podemos, no es posible, no es elegible, no cumple, definitiva]
   consent: [desea que, quiere que, quieres que, le gustaría que, de acuerdo, le parece bien, acepta, proced]
   negation: ["no", nunca, nada, ningún, ninguna]

@@ -22,7 +22,7 @@ lines:
 cues:
   request: [veuillez, "s'il vous plaît", besoin, il me faut, faudra, merci de, fournir, indiqu, donnez, dites-moi, communiqu,
             confirmer, pourriez-vous, pouvez-vous, suivant, sans]
-  closing: [autre chose, "d'autres questions", autre question, bonne journée, excellente journée, au revoir, "n'hésitez pas",
-            rien faire de plus]
+  closing: [autre chose, "d'autres questions", autre question, bonne journée, excellente journée, au revoir, "n'hésitez pas"]
+  refusal: [malheureusement, regrette, ne peux, ne pouvons, impossible, pas éligible, pas admissible, refuser, définitive]
   consent: [dois-je, souhaitez-vous que, voulez-vous que, "d'accord", acceptez-vous, convient, procéder]
   negation: [non, pas, jamais, aucun, aucune, rien]
