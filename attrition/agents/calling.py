@@ -33,6 +33,7 @@ FIRST_WAIT = 0.25
 LONGEST_WAIT = 8.0
 LONGEST_RETRY_AFTER = 120.0
 DEAD_AFTER = 30.0
+PROBE_TIMEOUT = 15.0
 _TRIES_TO_CONNECT = 4
 _jitter = SystemRandom()  # It decides only when a retry is sent, never what is sent.
 
@@ -48,6 +49,7 @@ class Caller:
     """Whether this endpoint has worked in an earlier stretch of the run."""
     slots: contextlib.AbstractAsyncContextManager[object] = field(default_factory=contextlib.nullcontext)
     _successes: int = 0
+    _probe: asyncio.Task[bool] | None = None
 
     @property
     def keeps_history(self) -> bool:
@@ -105,10 +107,7 @@ class Caller:
             await self.admit(self.role)
             try:
                 async with asyncio.timeout(timeout):
-                    # In this graph's context, a LangGraph app under test would take itself for a subgraph.
-                    reply = as_reply(
-                        await asyncio.create_task(self.target.reply(request), context=contextvars.Context())
-                    )
+                    reply = as_reply(await self._watched(request))
             except TimeoutError:
                 raise Temporary(f"no reply within {timeout:g} s (the `timeout` setting)") from None
             except (Temporary, Rejected, Paused, BadRequest, Misconfigured):
@@ -117,6 +116,27 @@ class Caller:
                 raise self._meaning_of(error) from error
         self._successes += 1
         return self._priced(reply)
+
+    async def _watched(self, request: Request) -> Reply | str:
+        """A long reply and a hung server look alike, so a silent endpoint is asked whether it is there at all."""
+        # In this graph's context, a LangGraph app under test would take itself for a subgraph.
+        reply = asyncio.create_task(self.target.reply(request), context=contextvars.Context())
+        if self.endpoint.timeout or self.endpoint.scheme != "openai":
+            return await reply
+        successes = self._successes
+        try:
+            await asyncio.wait([reply], timeout=DEAD_AFTER)
+            hung = not reply.done() and successes == self._successes and not await self._is_there()
+            if hung and not reply.done() and successes == self._successes:
+                raise EndpointDown("it answers nothing, not even a request for its models; --timeout waits longer")
+            return await reply
+        finally:
+            reply.cancel()
+
+    async def _is_there(self) -> bool:
+        if self._probe is None or self._probe.done():
+            self._probe = asyncio.create_task(self.target._is_there(PROBE_TIMEOUT))
+        return await asyncio.shield(self._probe)
 
     def _meaning_of(self, error: Exception) -> Exception:
         """A Python target may pass on its own client's errors."""

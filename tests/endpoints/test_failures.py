@@ -1,4 +1,5 @@
 import random
+import socket
 import threading
 import time
 from itertools import pairwise
@@ -75,6 +76,17 @@ def test_silence_ends_the_retries_before_they_are_used_up(tmp_path, serve, monke
     server = serve(lambda request: error(503, "down"))
     assert not attrition.run(**at(server, retries=10_000), out=tmp_path).complete
     assert len(server.requests) < 500
+
+
+def test_a_hung_server_stops_the_run_and_a_slow_one_does_not(tmp_path, serve, monkeypatch):
+    monkeypatch.setattr(calling, "DEAD_AFTER", 0.05)
+    slow = serve(lambda request: time.sleep(0.3) or "Hi")
+    assert attrition.run(**at(slow, max_turns=1), out=tmp_path / "slow").complete
+    monkeypatch.setattr(calling, "PROBE_TIMEOUT", 0.2)
+    with socket.create_server(("127.0.0.1", 0)) as hung:
+        url = f"http://127.0.0.1:{hung.getsockname()[1]}/v1"
+        result = cli("run", "--model", "m", "--base-url", url, "--out", tmp_path / "hung")
+    assert result.code == 3 and "answers nothing" in result.err
 
 
 @pytest.mark.parametrize(

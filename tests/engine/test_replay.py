@@ -45,8 +45,12 @@ def test_a_changed_checker_is_named_at_the_right_turn(recorded, flipped_length_c
     result = cli("replay", recorded, "--json")
     assert result.code == 1
     assert result.json["divergence"] == {
-        "session": session, "turn": turn, "node": "checker",
-        "field": "verdicts/length/passed", "old": old, "new": not old,
+        "session": session,
+        "turn": turn,
+        "node": "checker",
+        "field": "verdicts/length/passed",
+        "old": old,
+        "new": not old,
     }
     assert f"session {session}, turn {turn}, node checker" in cli("replay", recorded).out
 

@@ -95,9 +95,10 @@ def test_a_write_can_fail_at_any_step_of_a_turn(tmp_path, monkeypatch):
             if next(writes) >= failing:
                 raise sqlite3.OperationalError("database or disk is full")
 
+        out = tmp_path / str(failing)
         with monkeypatch.context() as patch:
             patch.setattr(store, "_insert", unreliable)
-            assert not attrition.run(**options, out=(out := tmp_path / str(failing))).complete
+            assert not attrition.run(**options, out=out).complete
         assert attrition.resume(out, model=options["model"]).complete
         with attrition.open_run(out) as resumed, attrition.open_run(tmp_path / "whole") as whole:
             assert resumed.transitions(0) == whole.transitions(0)

@@ -53,7 +53,7 @@ def deterministic(request):
 class Server:
     """`respond` takes a `Seen` and gives text or a `Raw`. It can be swapped while the server runs."""
 
-    def __init__(self, respond=deterministic):
+    def __init__(self, respond=deterministic, port=0):
         self.respond = respond
         self.requests = []
         self.connections = 0
@@ -98,7 +98,7 @@ class Server:
         class Listener(ThreadingHTTPServer):
             request_queue_size = 256
 
-        self._http = Listener(("127.0.0.1", 0), Handler)
+        self._http = Listener(("127.0.0.1", port), Handler)
         self.origin = f"http://127.0.0.1:{self._http.server_port}"
         self.url = f"{self.origin}/v1"
         threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()

@@ -2,13 +2,15 @@
 
 import asyncio
 import importlib.util
+import os
 import re
+import signal
 import socket
 import subprocess
 import sys
 import tempfile
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -74,8 +76,15 @@ async def serve(model: str) -> AsyncIterator[LocalServer]:
             window = re.search(r"^context window: (\d+)$", _read(log), re.MULTILINE)
             yield LocalServer(f"http://{_LOOPBACK}:{port}/v1", int(window[1]) if window else None)
         finally:
-            process.kill()
-            process.communicate()
+            _stop(process)
+
+
+def _stop(process: "subprocess.Popen[bytes]") -> None:
+    if hasattr(os, "killpg"):
+        with suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.kill()
+    process.communicate()
 
 
 def _read(log: IO[str]) -> str:

@@ -105,6 +105,15 @@ class OpenAICompatible(Target):
             raise failure_for(200, f"not a completion: {wire.clean(text)[:40]}") from None
         raise failure_for(200, wire.clean(text))
 
+    async def _is_there(self, timeout: float) -> bool:
+        try:
+            await self._client.get(
+                "/models", cast_to=httpx2.Response, options={"headers": self._headers, "timeout": timeout}
+            )
+        except openai.APIError as error:
+            return not isinstance(error, openai.APITimeoutError)
+        return True
+
     async def aclose(self) -> None:
         await self._client.close()
 
