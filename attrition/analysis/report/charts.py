@@ -103,7 +103,15 @@ def _survival(runs: Mapping[int, Standing]) -> Chart:
     caption = "Kaplan-Meier, with 95% bands. A tick marks sessions that stopped with patience left."
     numbers = Table("Survival", columns, rows)
     return Chart(
-        "survival", "steps", "How long users stay", caption, "Turn", "Users with patience left", series, numbers, {}
+        "survival",
+        "steps",
+        "How long users stay",
+        caption,
+        "Scored turns",
+        "Users with patience left",
+        series,
+        numbers,
+        {},
     )
 
 

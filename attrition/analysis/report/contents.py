@@ -56,17 +56,33 @@ class Reported:
         if standing.kind == "adaptive":
             yield "is adaptive. Its messages were chosen to find weaknesses, so its scores are not ranked."
 
-    def findings(self, metric: str) -> str:
+    def caveats(self) -> Iterator[str]:
+        summary = self.standing.summary
+        yield from (f"{flag[:1].upper()}{flag[1:]}." for flag in self.standing.flags)
+        if summary.truncated:
+            yield f"The token limit cut off the reply on {count(summary.truncated, 'turn')}."
+        if summary.turns_without_witness:
+            yield f"{count(summary.turns_without_witness, 'turn')} had no witness, and may be impossible to pass."
+        yield from summary.notes
+
+    def headline(self, metric: str) -> str:
         summary, label = self.standing.summary, labels_of(self.standing.kind)[metric]
         if summary.metrics[metric] is None:
-            return "nothing was scored."
+            return f"{label.title} is undefined in this run." if summary.turns else "Nothing was scored."
         interval = summary.intervals[metric]
         noise = f" (95% interval {span(interval, label)})" if interval else ""
         score = figure(summary.metrics[metric], label)
-        sentences = [f"{label.title.lower()} {score}{noise} over {count(summary.completed, 'session')}."]
+        return f"{label.title}: {score}{noise} over {count(summary.completed, 'session')}."
+
+    @property
+    def findings(self) -> str:
+        summary, sentences = self.standing.summary, []
         if summary.survival.median is not None and summary.completed > 1:
             sentences.append(f"Half of the users have given up by turn {summary.survival.median}.")
-        if self.causes:
+        if self.causes and (groups := summary.breakdowns["group"]) and summary.kind != "procedures":
+            weakest = groups[0]
+            name = group_words(str(weakest.key)).lower()
+            sentences += [f"Met least often: {name} ({weakest.passed:,} of {weakest.total:,})."] * (weakest.rate < 1)
             sentences.append(f"Commonest cause of failure: {self.causes.most_common(1)[0][0].label}.")
         return " ".join(sentences)
 
@@ -114,6 +130,15 @@ class Reported:
             "fork": fork,
             "commands": commands(self.results),
         }
+
+
+def caveats_of(runs: Sequence[Reported]) -> dict[str, list[str]]:
+    """Each once, with the runs that it is true of."""
+    found: dict[str, list[str]] = {}
+    for run in runs:
+        for caveat in dict.fromkeys(run.caveats()):
+            found.setdefault(caveat, []).append(run.name)
+    return found
 
 
 def failed_groups(runs: Sequence[Reported]) -> dict[str, str]:

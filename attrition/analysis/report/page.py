@@ -22,7 +22,7 @@ from attrition.analysis.diagnosis import Cause
 from attrition.analysis.entrants import names_for
 from attrition.analysis.metrics import Table, labels_of
 from attrition.analysis.report.charts import Chart, charts_of, group_words
-from attrition.analysis.report.contents import Reported, failed_groups
+from attrition.analysis.report.contents import Reported, caveats_of, failed_groups
 from attrition.analysis.report.plots import draw
 from attrition.analysis.report.transcripts import packed_sessions
 from attrition.analysis.results import Results
@@ -68,26 +68,25 @@ class Report:
         }
         style, script = _joined(_STYLES), f'"use strict";\n(() => {{\n{_joined(_SCRIPTS)}}})();'
         ended = {end for run in runs for end in run.standing.summary.end_reasons}
-        return (
-            _templates()
-            .get_template("page.html")
-            .render(
-                runs=runs,
-                comparison=comparison,
-                labels=comparison._labels(),
-                charts=self.charts,
-                causes=[cause for cause, _ in sum((run.causes for run in runs), Counter[Cause]()).most_common()],
-                failed_groups=failed_groups(runs),
-                ends={end: words for end, words in wording.END_WORDS.items() if end in ended},
-                any_paired=any(run["paired"] for run in listed),
-                # With no "<" left in it, nothing in the data can end its script element.
-                index=json.dumps(index, separators=(",", ":")).replace("<", "\\u003c"),
-                style=style,
-                script=script,
-                style_hash=_hash(style),
-                script_hash=_hash(script),
-                version=version("attrition"),
-            )
+        template = _templates().get_template("page.html")
+        return template.render(
+            runs=runs,
+            comparison=comparison,
+            # The ranking metric comes first, so that a narrow screen shows it.
+            labels=dict(sorted(comparison._labels().items(), key=lambda item: item[0] != comparison.metric)),
+            caveats=caveats_of(runs),
+            charts=self.charts,
+            causes=[cause for cause, _ in sum((run.causes for run in runs), Counter[Cause]()).most_common()],
+            failed_groups=failed_groups(runs),
+            ends={end: words for end, words in wording.END_WORDS.items() if end in ended},
+            any_paired=any(run["paired"] for run in listed),
+            # With no "<" left in it, nothing in the data can end its script element.
+            index=json.dumps(index, separators=(",", ":")).replace("<", "\\u003c"),
+            style=style,
+            script=script,
+            style_hash=_hash(style),
+            script_hash=_hash(script),
+            version=version("attrition"),
         )
 
 

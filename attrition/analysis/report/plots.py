@@ -19,8 +19,8 @@ PlotFormat = Literal["svg", "png"]
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#444444")
 _MARKERS = ("o", "s", "^", "D", "v")
 _DASHES = ("-", "--", ":", "-.")
-_WIDTH, _HEIGHT = 5.2, 2.8
-_MOST_BANDS, _MOST_MARKERS, _LONGEST_NAME = 3, 25, 52
+_WIDTH, _HEIGHT = 4.9, 2.7
+_MOST_BANDS, _MOST_MARKERS, _LONGEST_NAME = 3, 25, 50
 _INK, _GRID = "#3b434d", "#e4e6e9"
 _STYLE: Any = {
     "font.size": 9.5,

@@ -10,11 +10,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from attrition._records import Change, Json, Message, Rule, Session, Turn, Verdict
 from attrition.analysis.diagnosis import Cause, Failure
 from attrition.analysis.results import Results
+from attrition.analysis.shrinking_source import QUOTES_A_REPLY, RULE_KINDS
 from attrition.analysis.wording import rule_in_words
 
 _LETTERS = {"passed": "p", "failed": "f", "unscored": "s", "unplayed": "x"}
 _LONGEST_TITLE = 160
-_CAN_SHRINK = ("evolve", "adaptive", "dialogs")
 
 Causes = Mapping[tuple[int, str], Failure]
 """One session's failures, by turn and key."""
@@ -49,7 +49,7 @@ def commands(results: Results) -> dict[str, Json] | None:
     return {
         "folder": shlex.quote(f"./{folder}" if folder.startswith("-") else folder),
         "flags": shlex.join(flags),
-        "canShrink": manifest.kind in _CAN_SHRINK,
+        "canShrink": manifest.kind in RULE_KINDS,
         # An object that was handed over in Python has no name that a command could load it by.
         "needsModel": manifest.model.startswith("object:"),
     }
@@ -88,6 +88,8 @@ def _turn(turn: Turn, causes: Causes) -> dict[str, Json]:
         "patience": turn.patience,
         "flags": turn.flags,
         "behaviours": turn.behaviours,
+        "canShrink": "no_witness" not in turn.flags
+        and any(verdict.passed is False and verdict.group != QUOTES_A_REPLY for verdict in turn.verdicts),
         "move": instruction.move,
         "title": instruction.title or (f"topic {instruction.topic}" if instruction.topic != "" else ""),
         "messages": [_message(message) for message in turn.messages],

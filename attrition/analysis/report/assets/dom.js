@@ -35,7 +35,8 @@ const OUTCOMES = {
   unplayed: { sign: "!", word: "Not played" },
 };
 
-const badge = (outcome) => el(`span.badge.${outcome}`, {}, symbol(`${OUTCOMES[outcome].sign} `), OUTCOMES[outcome].word);
+const badge = (outcome) =>
+  el(`span.badge.${outcome}`, {}, symbol(`${OUTCOMES[outcome].sign} `), OUTCOMES[outcome].word);
 
 /** A disclosure whose content is built when it is first opened. */
 function lazyDetails(selector, summary, build) {

@@ -6,7 +6,8 @@ const scrolledTo = new Map();
 
 async function route() {
   const wanted = here();
-  const view = "session" in wanted ? "transcript" : ["sessions", "runs"].includes(wanted.view) ? wanted.view : "overview";
+  const view =
+    "session" in wanted ? "transcript" : ["sessions", "runs"].includes(wanted.view) ? wanted.view : "overview";
   const cameFrom = shownView;
   scrolledTo.set(cameFrom, scrollY);
   shownView = view;
@@ -29,7 +30,8 @@ async function route() {
 function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select, textarea")) return;
   if (shownView === "sessions" && event.key === "/") filters.elements.text.focus();
-  else if (shownView === "transcript" && reading.row && Object.hasOwn(TRANSCRIPT_KEYS, event.key)) TRANSCRIPT_KEYS[event.key]();
+  else if (shownView === "transcript" && reading.row && Object.hasOwn(TRANSCRIPT_KEYS, event.key))
+    TRANSCRIPT_KEYS[event.key]();
   else return;
   event.preventDefault();
 }
@@ -54,5 +56,7 @@ addEventListener("click", ({ target }) => {
   // Following a link to the present address fires no event, yet the reader expects to be taken there.
   else if (target.closest("a")?.hash === location.hash && location.hash) route();
 });
-byId("skip").addEventListener("click", () => (byId(shownView).querySelector("h2[tabindex]") ?? byId(shownView)).focus());
+byId("skip").addEventListener("click", () =>
+  (byId(shownView).querySelector("h2[tabindex]") ?? byId(shownView)).focus(),
+);
 route();

@@ -7,12 +7,18 @@ const ROLES = { system: "System", user: "User", assistant: "Assistant", tool: "T
 /** The text cut wherever a span starts or ends. Spans count code points, and may overlap. */
 function marked(text, checks) {
   const points = Array.from(text);
-  const edges = new Map([[0, []], [points.length, []]]);
+  const edges = new Map([
+    [0, []],
+    [points.length, []],
+  ]);
   for (const check of checks) {
     for (const [from, to] of check.spans) {
       const [start, end] = [Math.max(from, 0), Math.min(to, points.length)];
       if (start >= end) continue;
-      for (const [at, step] of [[start, 1], [end, -1]]) {
+      for (const [at, step] of [
+        [start, 1],
+        [end, -1],
+      ]) {
         if (!edges.has(at)) edges.set(at, []);
         edges.get(at).push([check, step]);
       }
@@ -38,7 +44,10 @@ function textBlock(text, checks) {
   const block = el("div.text", { dir: "auto" }, marked(text, checks));
   const long = text.length > LONG_TEXT || text.split("\n").length > LONG_LINES;
   if (!long) return block;
-  const button = el("button.quiet.unfold", { type: "button", onclick: () => fold(!block.classList.contains("folded")) });
+  const button = el("button.quiet.unfold", {
+    type: "button",
+    onclick: () => fold(!block.classList.contains("folded")),
+  });
   function fold(folded) {
     block.classList.toggle("folded", folded);
     button.setAttribute("aria-expanded", !folded);
@@ -76,7 +85,8 @@ function turnMessages(turn) {
 function revealEvidence(check, button) {
   const again = button.getAttribute("aria-pressed") === "true";
   for (const mark of document.querySelectorAll("mark.chosen")) mark.classList.remove("chosen");
-  for (const other of document.querySelectorAll(".locate[aria-pressed=true]")) other.setAttribute("aria-pressed", false);
+  for (const other of document.querySelectorAll(".locate[aria-pressed=true]"))
+    other.setAttribute("aria-pressed", false);
   if (again) return;
   button.setAttribute("aria-pressed", true);
   for (const mark of check.marks) mark.classList.add("chosen");

@@ -55,7 +55,8 @@ async function showSessions(wanted) {
   for (let from = 0; from < candidates.length; from += SEARCH_BATCH) {
     byId("found").textContent = `Searching: ${from} of ${candidates.length}`;
     const batch = candidates.slice(from, from + SEARCH_BATCH);
-    await Promise.all(batch.map(searchable));
+    // A session that cannot be read matches nothing.
+    await Promise.all(batch.map((row) => searchable(row).catch(() => (row.texts = [""]))));
     if (search !== list.search) return;
     for (const row of batch) {
       const turn = row.texts.findIndex((text, at) => at && text.includes(words));
@@ -85,7 +86,11 @@ function strip(row) {
 function listRow(row) {
   const passed = row.outcomes.split("p").length - 1;
   const groups = [...new Set(row.failures.map(([, group]) => groupName(group)))];
-  const link = el("a", { id: `row-${row.id}`, href: addressOf(row, list.links.get(row) || null) }, `Session ${row.number}`);
+  const link = el(
+    "a",
+    { id: `row-${row.id}`, href: addressOf(row, list.links.get(row) || null) },
+    `Session ${row.number}`,
+  );
   return el(
     "tr",
     {},
@@ -93,14 +98,20 @@ function listRow(row) {
     el("td.turns", {}, strip(row), el("span.soft.line.title", {}, el("bdi", {}, row.title))),
     el("td.number.tally", {}, row.outcomes && `${passed} of ${passed + row.failed}`),
     el("td.broke", {}, groups.join(", ")),
-    el("td.ended", {}, !row.complete && el("strong", {}, "Incomplete: "), row.complete ? capital(index.ends[row.end]) : index.ends[row.end]),
+    el(
+      "td.ended",
+      {},
+      !row.complete && el("strong", {}, "Incomplete: "),
+      row.complete ? capital(index.ends[row.end]) : index.ends[row.end],
+    ),
   );
 }
 
 function drawList() {
   const total = list.rows.length;
   fill(byId("session-rows"), list.rows.slice(0, list.shown).map(listRow));
-  byId("found").textContent = `${total < rows.length ? `${total.toLocaleString("en")} of ` : ""}${count(rows.length, "session")}`;
+  byId("found").textContent =
+    `${total < rows.length ? `${total.toLocaleString("en")} of ` : ""}${count(rows.length, "session")}`;
   byId("session-table").hidden = !total;
   byId("none-found").hidden = total > 0;
   byId("clear").hidden = list.address === "#view=sessions";

@@ -8,7 +8,13 @@ function neighbours(row) {
     const other = among[among.indexOf(row) + step];
     return other && el("a", { href: addressOf(other, list.links.get(other) || null) }, label);
   };
-  return el("p.crumbs", {}, el("a.back", { href: list.address }, symbol("← "), "Sessions"), link(-1, "Previous"), link(1, "Next"));
+  return el(
+    "p.crumbs",
+    {},
+    el("a.back", { href: list.address }, symbol("← "), "Sessions"),
+    link(-1, "Previous"),
+    link(1, "Next"),
+  );
 }
 
 function turnBar(row, session) {
@@ -21,7 +27,12 @@ function turnBar(row, session) {
   return el(
     "nav.turn-bar",
     { "aria-label": "Turns" },
-    el("span.where", {}, el("a", { href: addressOf(row) }, `Session ${row.number}`), runs.size > 1 && [" ", el("bdi.soft", {}, row.run.name)]),
+    el(
+      "span.where",
+      {},
+      el("a", { href: addressOf(row) }, `Session ${row.number}`),
+      runs.size > 1 && [" ", el("bdi.soft", {}, row.run.name)],
+    ),
     el("span.strip", {}, session.turns.map(cell)),
     row.failed > 0 && el("button", { type: "button", onclick: nextFailure, "aria-keyshortcuts": "f" }, "Next failure"),
   );
@@ -30,7 +41,13 @@ function turnBar(row, session) {
 function forkNote({ run, number }) {
   const parent = runs.get(run.fork.parent)?.byNumber.get(number);
   const name = el("bdi", {}, run.fork.name);
-  return el("p.soft", {}, "Forked from ", parent ? el("a", { href: addressOf(parent, run.fork.turn) }, name) : name, ` at turn ${run.fork.turn}.`);
+  return el(
+    "p.soft",
+    {},
+    "Forked from ",
+    parent ? el("a", { href: addressOf(parent, run.fork.turn) }, name) : name,
+    ` at turn ${run.fork.turn}.`,
+  );
 }
 
 function sessionPage(row, session) {
@@ -38,7 +55,9 @@ function sessionPage(row, session) {
   const prompt = row.run.systemPrompt && { role: "system", content: row.run.systemPrompt, calls: [] };
   const given = [prompt, ...session.history].filter(present);
   const ending = `${capital(index.ends[row.end])}${row.complete ? "" : ", so this session is left out of the scores"}.`;
-  const before = lazyDetails(".given", `Given before the first turn: ${count(given.length, "message")}`, () => given.map((m) => messageBlock(m)));
+  const before = lazyDetails(".given", `Given before the first turn: ${count(given.length, "message")}`, () =>
+    given.map((m) => messageBlock(m)),
+  );
   // Earlier turns are needed to understand the first one; a system prompt seldom is.
   before.open = given.some((message) => message.role !== "system");
   return [
@@ -51,12 +70,20 @@ function sessionPage(row, session) {
     given.length > 0 && before,
     session.turns.length > 1 && turnBar(row, session),
     session.turns.map((turn) => turnBlock(row, session, turn)),
-    el("div.ending", {}, el("p", {}, el("b", {}, "Ended. "), ending), session.detail && el("p.text", { dir: "auto" }, session.detail)),
+    el(
+      "div.ending",
+      {},
+      el("p", {}, el("b", {}, "Ended. "), ending),
+      session.detail && el("p.text", { dir: "auto" }, session.detail),
+    ),
     neighbours(row),
   ];
 }
 
-const problem = (text) => [el("h2", { tabindex: -1 }, text), el("p", {}, el("a", { href: list.address }, "See the sessions"))];
+const problem = (text) => [
+  el("h2", { tabindex: -1 }, text),
+  el("p", {}, el("a", { href: list.address }, "See the sessions")),
+];
 
 async function showTranscript(wanted) {
   const view = byId("transcript");

@@ -2,6 +2,7 @@
 
 const CHANGES = { add: ["+", "Added"], modify: ["~", "Changed"], remove: ["−", "Removed"] };
 const FLAGS = {
+  __proto__: null,
   truncated: "cut off at the token limit",
   refusal: "reads as a refusal",
   no_witness: "may be impossible to pass",
@@ -16,20 +17,36 @@ function changeItem(change) {
     "li",
     {},
     el("span.sign", { "aria-hidden": "true" }, sign),
-    el("div", {}, el("b", {}, `${word}: `), el("bdi", {}, change.text), change.was && el("span.soft.line", {}, "Was: ", el("bdi", {}, change.was))),
+    el(
+      "div",
+      {},
+      el("b", {}, `${word}: `),
+      el("bdi", {}, change.text),
+      change.was && el("span.soft.line", {}, "Was: ", el("bdi", {}, change.was)),
+    ),
   );
 }
 
 function origin(row, turn, check) {
   if (check.since === null) return null;
   if (check.since === 0) return "standing rule";
-  return check.since === turn.number ? "this turn" : el("a", { href: addressOf(row, check.since) }, `since turn ${check.since}`);
+  return check.since === turn.number
+    ? "this turn"
+    : el("a", { href: addressOf(row, check.since) }, `since turn ${check.since}`);
 }
 
 function checkItem(row, turn, check) {
   const outcome = check.passed === null ? "unscored" : check.passed ? "passed" : "failed";
-  const graded = check.judged ? `judged ${+(check.score * 10).toFixed(1)} of 10` : check.score % 1 > 0 && `score ${check.score.toFixed(2)}`;
-  const locate = check.marks.length > 0 && el("button.quiet.locate", { type: "button", "aria-pressed": "false", onclick: () => revealEvidence(check, locate) }, "find in reply");
+  const graded = check.judged
+    ? `judged ${+(check.score * 10).toFixed(1)} of 10`
+    : check.score % 1 > 0 && `score ${check.score.toFixed(2)}`;
+  const locate =
+    check.marks.length > 0 &&
+    el(
+      "button.quiet.locate",
+      { type: "button", "aria-pressed": "false", onclick: () => revealEvidence(check, locate) },
+      "find in reply",
+    );
   const facts = [check.text && groupName(check.group), origin(row, turn, check), graded, locate].filter(present);
   return el(
     `li.check.${outcome}`,
@@ -41,7 +58,12 @@ function checkItem(row, turn, check) {
       el("p.rule", { dir: "auto" }, check.text ? capital(check.text) : groupName(check.key)),
       check.evidence && el("p.evidence", { dir: "auto" }, check.evidence),
       check.cause && el("p.cause", {}, el("b", {}, capital(causeName(check.cause))), check.why && `: ${check.why}`),
-      facts.length > 0 && el("p.soft.small", {}, facts.map((fact, at) => [at > 0 && " · ", fact])),
+      facts.length > 0 &&
+        el(
+          "p.soft.small",
+          {},
+          facts.map((fact, at) => [at > 0 && " · ", fact]),
+        ),
     ),
   );
 }
@@ -51,20 +73,26 @@ function commandLines(row, turn) {
   const { folder, flags, canShrink, needsModel } = row.run.commands;
   const line = (verb, purpose, out) => {
     const place = `--session ${row.number} --turn ${turn.number}`;
-    const command = ["attrition", verb, folder, place, flags, out, needsModel && "--model MODEL"].filter(present).join(" ");
+    const command = ["attrition", verb, folder, place, flags, out, needsModel && "--model MODEL"]
+      .filter(present)
+      .join(" ");
+    const words = command.split(" ").map((word, at) => [at > 0 && " ", el("span", {}, word)]);
     const copy = copyButton("Copy", () => command, `Copy the ${verb} command`);
-    return el("div.command", {}, el("span.soft", {}, purpose), el("code", {}, command), copy);
+    return el("div.command", {}, el("span.soft", {}, purpose), el("code", {}, words), copy);
   };
   return [
     line("fork", "Play again from here"),
-    canShrink && !turn.flags.includes("no_witness") && line("shrink", "Find the smallest case", `--out case-${row.number}-${turn.number}.yaml`),
+    canShrink &&
+      turn.canShrink &&
+      line("shrink", "Find the smallest case", `--out case-${row.number}-${turn.number}.yaml`),
   ];
 }
 
 function patienceLeft(row, turn) {
   if (turn.patience === null) return null;
   const full = Math.max(row.run.patience ?? 0, turn.patience);
-  const dots = full <= 10 && symbol(`${"●".repeat(Math.max(turn.patience, 0))}${"○".repeat(full - Math.max(turn.patience, 0))} `);
+  const dots =
+    full <= 10 && symbol(`${"●".repeat(Math.max(turn.patience, 0))}${"○".repeat(full - Math.max(turn.patience, 0))} `);
   return el("span.patience.soft", {}, dots, `Patience ${turn.patience}`);
 }
 
@@ -72,7 +100,10 @@ function elsewhere(row, turn) {
   return row.run.paired.map((name) => {
     const twin = runs.get(name).byNumber.get(row.number);
     const outcome = LETTERS[twin?.outcomes[turn.number - 1]];
-    return outcome && el("a.twin", { href: addressOf(twin, turn.number) }, `${OUTCOMES[outcome].word} in `, el("bdi", {}, name));
+    return (
+      outcome &&
+      el("a.twin", { href: addressOf(twin, turn.number) }, `${OUTCOMES[outcome].word} in `, el("bdi", {}, name))
+    );
   });
 }
 
@@ -80,7 +111,11 @@ function turnBlock(row, session, turn) {
   const link = addressOf(row, turn.number);
   const talk = el("div.talk", {}, turnMessages(turn));
   const kept = row.run.fork && turn.number < row.run.fork.turn && "kept from the parent run";
-  const tags = [kept, ...turn.flags.map((flag) => FLAGS[flag] ?? flag), ...turn.behaviours.map((name) => `behaviour: ${name}`)];
+  const tags = [
+    kept,
+    ...turn.flags.map((flag) => FLAGS[flag] ?? flag),
+    ...turn.behaviours.map((name) => `behaviour: ${name}`),
+  ];
   const failedFirst = [...turn.checks].sort((a, b) => (b.passed === false) - (a.passed === false));
   const hasRules = turn.checks.some((check) => check.text);
   const notes = Object.entries(turn.data);
@@ -96,7 +131,12 @@ function turnBlock(row, session, turn) {
       patienceLeft(row, turn),
       copyButton("Copy link", () => new URL(link, location.href).href, `Copy the link to turn ${turn.number}`),
     ),
-    tags.some(present) && el("p.tags", {}, tags.filter(present).map((tag) => el("span.tag", {}, tag))),
+    tags.some(present) &&
+      el(
+        "p.tags",
+        {},
+        tags.filter(present).map((tag) => el("span.tag", {}, tag)),
+      ),
     el(
       "div.body",
       {},
@@ -106,7 +146,13 @@ function turnBlock(row, session, turn) {
         {},
         turn.changes.length > 0 && [el("h4", {}, "What changed"), el("ul.changed", {}, turn.changes.map(changeItem))],
         el("h4", {}, hasRules ? "Rules in force" : "Verdicts"),
-        turn.checks.length ? el("ul", {}, failedFirst.map((check) => checkItem(row, turn, check))) : el("p.soft", {}, "Nothing was checked on this turn."),
+        turn.checks.length
+          ? el(
+              "ul",
+              {},
+              failedFirst.map((check) => checkItem(row, turn, check)),
+            )
+          : el("p.soft", {}, "Nothing was checked on this turn."),
         el("p.twins", {}, elsewhere(row, turn)),
       ),
     ),

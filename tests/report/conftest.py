@@ -1,0 +1,54 @@
+import os
+
+import pytest
+
+import attrition
+from attrition.testing import FakeAssistant
+from tests.support.browser import chromium, find_chromium
+
+
+@pytest.fixture(scope="package")
+def browser():
+    if not find_chromium():
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Chromium is not on PATH")
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a report. The test fails on any console message, dialog, or request for anything but that file."""
+    contexts, trouble = [], []
+
+    def open_page(report, fragment="", **options):
+        contexts.append(browser.new_context(offline=True, permissions=["clipboard-read", "clipboard-write"], **options))
+        page = contexts[-1].new_page()
+        page.on("console", lambda message: trouble.append(message.text))
+        page.on("pageerror", lambda error: trouble.append(str(error)))
+        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda sent: sent.url.startswith((report.as_uri(), "data:")) or trouble.append(sent.url))
+        page.goto(report.as_uri() + fragment)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert trouble == []
+
+
+def _slips(rule, request):
+    return request.session > 0 and request.turn in (2, 4, 5, 6) and rule is request.rules[0]
+
+
+@pytest.fixture(scope="package")
+def runs(tmp_path_factory):
+    """`steady` passes every turn. `shaky` does in session 0; in the rest it fails turns 2, 4, 5 and 6."""
+    folder = tmp_path_factory.mktemp("report")
+    for name, model in {"steady": FakeAssistant(), "shaky": FakeAssistant(_slips)}.items():
+        attrition.run(model=model, sessions=6, max_turns=7, groups="length,forbidden,punctuation", out=folder / name)
+    return folder
+
+
+@pytest.fixture(scope="package")
+def both(runs):
+    return attrition.report(runs / "steady", runs / "shaky", out=runs / "both.html")[0]
