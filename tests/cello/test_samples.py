@@ -1,11 +1,14 @@
 """Samples that users write."""
 
 import json
+import re
+from pathlib import Path
 
 import pytest
 
 from attrition import InputError, cello_score
 from attrition.scenarios.cello.loading import load_samples
+from attrition.scenarios.packs import load_topics
 
 READABLE = """\
 task: closed_qa
@@ -106,3 +109,13 @@ def test_a_wrong_folder_is_explained(tmp_path):
     (tmp_path / "empty.json").write_text("[]")
     with pytest.raises(InputError, match="holds no samples"):
         load_samples(tmp_path)
+
+
+def test_the_examples_in_the_docs_load(tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "cello.md").read_text(encoding="utf-8")
+    samples, topics = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
+    (tmp_path / "samples.yaml").write_text(samples)
+    (tmp_path / "topics.yaml").write_text(topics)
+    grades = load_samples(tmp_path / "samples.yaml")[0].grades('{"opens": "08:15", "status": "OPEN"}')
+    assert [grade.passed for grade in grades.values()] == [True] * 4
+    assert load_topics(tmp_path / "topics.yaml")[0].key_points == ("platform nine", "dining car")

@@ -51,5 +51,5 @@ samples:
       15:30 Agreed that certificates will renew automatically from now on, with an alert to the whole team.
       15:45 Database upgrade applied again without trouble.
     format: {keywords: ["- Impact:", "- Cause:", "- Fix:"]}
-    key_points: ["47", Checkout, TLS]
+    key_points: ["47", TLS]
     count: {max_words: 60}
