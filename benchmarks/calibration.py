@@ -16,12 +16,10 @@ import numpy as np
 from attrition._records import EndReason, Instruction, Session, Turn, Verdict
 from attrition._seeding import derived_rng
 from attrition.analysis.intervals import Interval, intervals, paired_changes
-from attrition.analysis.metrics import ENDURANCE, MetricSet
+from attrition.analysis.metrics import ENDURANCE
 from attrition.analysis.sample import Sample
 
 METRICS = list(ENDURANCE.labels)
-WORKED_OUT = MetricSet(ENDURANCE.labels, lambda session: session.data)
-"""The eight metrics, with each session's terms worked out once and not in every trial."""
 SIZES = (20, 50)
 COVERAGE, FALSE_ALARMS, CAUGHT = (0.90, 0.98), (0, 0.07), (0.80, 1)
 
@@ -47,13 +45,13 @@ class Assistant:
             left = self.patience if passed else left - 1
             turns.append(_turn(rules, rules if passed else rng.randrange(rules), left if self.patience else None))
         end = EndReason.PATIENCE if self.patience and not left else EndReason.TURN_CAP
-        session = Session(number=number, end=end, turns=tuple(turns))
-        return session.model_copy(update={"data": ENDURANCE.terms(session)})
+        return Session(number=number, end=end, turns=tuple(turns))
 
-    def pool(self, size: int, salt: str = "") -> list[Session]:
+    @cache  # noqa: B019 - there are only a few assistants, and they last as long as the program.
+    def pool(self, size: int, salt: str = "") -> Sample:
         """Pools with another salt meet the same sessions, with other luck."""
         ease, luck = derived_rng("ease"), derived_rng("luck", salt)
-        return [self.play(number, ease.random(), luck) for number in range(size)]
+        return Sample.of([ENDURANCE], (self.play(number, ease.random(), luck) for number in range(size)))
 
 
 def steady(chance: float, max_turns: int = 100, patience: int = 3) -> Assistant:
@@ -77,32 +75,31 @@ def percentile_intervals(sample: Sample) -> dict[str, Interval | None]:
     """The plain bootstrap, to measure against."""
     counts = np.random.default_rng(0).multinomial(len(sample), np.full(len(sample), 1 / len(sample)), 2000)
     found: dict[str, Interval | None] = dict.fromkeys(METRICS)
-    for name, ratios in sample.ratios().items():
+    for name, ratios in sample.ratios.items():
         above, below = counts @ ratios.above[:, 0], counts @ ratios.below[:, 0]
         found[name] = tuple(np.quantile(above[below > 0] / below[below > 0], (0.025, 0.975)))
     return found
 
 
-def coverage(pool: list[Session], sessions: int, trials: int, method=intervals) -> dict[str, float]:
+def coverage(pool: Sample, sessions: int, trials: int, method=intervals) -> dict[str, float]:
     """Of the trials that give an interval. A metric that cannot vary is left out."""
-    whole, rng = Sample([WORKED_OUT], pool).ratios(), derived_rng("coverage", sessions)
+    whole, rng = pool.ratios, derived_rng("coverage", sessions)
     truth = {name: ratios.value for name, ratios in whole.items() if ratios.standard_error > 0}
     given, covered = Counter(), Counter()
     for _ in range(trials):
-        for name, interval in method(Sample([WORKED_OUT], rng.sample(pool, sessions))).items():
+        for name, interval in method(pool.rows(rng.sample(range(len(pool)), sessions))).items():
             if interval and name in truth:
                 given[name] += 1
                 covered[name] += interval[0] <= truth[name] <= interval[1]
     return {name: covered[name] / given[name] for name in given}
 
 
-def called(pool: list[Session], baseline: list[Session], sessions: int, trials: int) -> dict[str, Counter[str]]:
+def called(pool: Sample, baseline: Sample, sessions: int, trials: int) -> dict[str, Counter[str]]:
     """How often each metric is called better, and worse."""
     rng, calls = derived_rng("pairs", sessions), {name: Counter() for name in METRICS}
     for _ in range(trials):
         numbers = rng.sample(range(len(pool)), sessions)
-        samples = (Sample([WORKED_OUT], (each[number] for number in numbers)) for each in (pool, baseline))
-        for name, change in paired_changes(*samples).items():
+        for name, change in paired_changes(pool.rows(numbers), baseline.rows(numbers)).items():
             low, high = change.interval or (0, 0)
             calls[name].update(better=int(low > 0), worse=int(high < 0))
     return calls
@@ -126,7 +123,7 @@ def print_table(title: str, rows: Iterator[Row], target: tuple[float, float]) ->
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=1000)
-    parser.add_argument("--pool", type=int, default=10_000)
+    parser.add_argument("--pool", type=int, default=5000)
     parser.add_argument("--only", choices=("coverage", "alarms", "power"))
     parser.add_argument("--percentile", action="store_true", help="cover with the plain percentile bootstrap")
     given = parser.parse_args()

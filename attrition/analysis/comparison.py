@@ -14,6 +14,7 @@ from attrition.analysis.entrants import Entrant, names_for, tighter
 from attrition.analysis.intervals import FEW, Interval, paired_changes
 from attrition.analysis.metrics import ENDURANCE, Label, Values, labels_of, metric_sets
 from attrition.analysis.results import Results
+from attrition.analysis.sample import in_common
 from attrition.analysis.summary import Summary
 from attrition.analysis.wording import amount, figure, signed_span
 
@@ -133,18 +134,17 @@ def _standings(entrants: Sequence[Entrant], metric: str) -> Iterator[Standing]:
 
 def pair_of(run: Entrant, baseline: Entrant, metric: str) -> Pair:
     flags, obstacle = tuple(contrasts(run, baseline)), obstacle_to_pairing(run, baseline)
-    numbers: list[int] = []
+    sessions = 0
     differences: dict[str, Difference] = {}
     if not obstacle:
         limits = tighter(run.patience, baseline.patience), tighter(run.max_turns, baseline.max_turns)
-        samples = run.sample(*limits), baseline.sample(*limits)
-        numbers = sorted(set(samples[0].numbers).intersection(samples[1].numbers))
-        obstacle = "" if numbers else "no session is complete in both"
+        ours, theirs = in_common(run.sample(*limits), baseline.sample(*limits))
+        sessions = len(ours)
+        obstacle = "" if sessions else "no session is complete in both"
     if obstacle:
         flags += tuple(release_contrast(run, baseline))
         sentence = f"{run.name} and {baseline.name} are not paired: {obstacle}."
     else:
-        ours, theirs = (sample.only(numbers) for sample in samples)
         values, baseline_values = ours.values(), theirs.values()
         for name, change in paired_changes(ours, theirs).items():
             low, high = change.interval or (0, 0)
@@ -157,14 +157,14 @@ def pair_of(run: Entrant, baseline: Entrant, metric: str) -> Pair:
                 sessions_differing=change.differing,
                 verdict="better" if low > _ROUNDING else "worse" if high < -_ROUNDING else "noise",
             )
-        sentence = _sentence(run.name, baseline.name, differences.get(metric), ours.labels[metric], len(numbers))
+        sentence = _sentence(run.name, baseline.name, differences.get(metric), ours.labels[metric], sessions)
         if any(flag.startswith(("patience", "turn cap")) for flag in flags):
             sentence += " Both were cut at the lower patience and turn cap."
     return Pair(
         run=run.name,
         baseline=baseline.name,
         paired=not obstacle,
-        sessions=len(numbers),
+        sessions=sessions,
         differences=differences,
         sentence=sentence,
         flags=flags,

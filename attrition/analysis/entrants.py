@@ -54,14 +54,14 @@ class Entrant:
         settings = self.manifest.settings if self.manifest else {}
         self.patience: int = tighter(settings.get("patience", played_with), patience or 0)
         self.max_turns: int = settings.get("max_turns", longest[0] if longest[1] else 0)
-        self._samples = {(self.patience, self.max_turns): scorer.sample}
+        self._samples = {(self.patience, self.max_turns): scorer.collector.sample()}
 
     def sample(self, patience: int, max_turns: int) -> Sample:
         """As if it had been played within these limits, which are no looser than its own."""
         if (patience, max_turns) not in self._samples:
             cut = (with_patience(_capped(session, max_turns), patience) for session in self.results.sessions())
             complete = (session for session in cut if session.end.complete)
-            self._samples[patience, max_turns] = Sample(metric_sets(self.kind), complete)
+            self._samples[patience, max_turns] = Sample.of(metric_sets(self.kind), complete)
         return self._samples[patience, max_turns]
 
     @property

@@ -74,6 +74,8 @@ class _Resampler:
         self._weights = rng.exponential(size=self._counts.shape)
 
     def _dealt(self, terms: Floats) -> Floats:
+        if len(terms) == self._units:
+            return terms
         return np.column_stack([np.bincount(self._hand, column, self._units) for column in terms.T])
 
     def means(self, ratios: Ratios, unseen: Mapping[float, float]) -> Floats:
@@ -90,8 +92,11 @@ class _Resampler:
         inverse = np.divide(1, bottoms, out=np.zeros_like(bottoms), where=bottoms > 0)
         again = np.where(bottoms > 0, tops * inverse, ratios.pooled)
         scale = ratios.signs * inverse
-        influence = scale @ above.T - (scale * again) @ below.T
-        errors = np.sqrt(np.einsum("ru,ru,ru->r", self._counts, influence, influence))
+        # A unit's influence is linear in its terms, so the sums of their products give every resample's variance.
+        terms, slopes = np.hstack([above, below]), np.hstack([scale, -scale * again])
+        one, other = np.indices((terms.shape[1],) * 2).reshape(2, -1)
+        products = self._counts @ (terms[:, one] * terms[:, other])
+        errors = np.sqrt(np.abs(np.einsum("rk,rk,rk->r", products, slopes[:, one], slopes[:, other])))
         shifts = (again - ratios.pooled) @ ratios.signs
         pivots: Floats = shifts / np.maximum(errors, _TINY)
         return pivots
@@ -102,7 +107,7 @@ _resampler = lru_cache(maxsize=1)(_Resampler)
 
 def intervals(sample: Sample) -> dict[str, Interval | None]:
     """None for a metric that fewer than two sessions define."""
-    return dict.fromkeys(sample.labels) | {name: _interval(sample, name, r) for name, r in sample.ratios().items()}
+    return dict.fromkeys(sample.labels) | {name: _interval(sample, name, r) for name, r in sample.ratios.items()}
 
 
 def _interval(sample: Sample, metric: str, ratios: Ratios) -> Interval | None:
@@ -132,8 +137,8 @@ def paired_changes(sample: Sample, baseline: Sample) -> dict[str, Change]:
     """For two samples of the same sessions. A metric that is undefined in either is left out."""
     if not len(sample):
         return {}
-    resampler, theirs, changes = _resampler(len(sample)), baseline.ratios(), {}
-    for name, ours in sample.ratios().items():
+    resampler, theirs, changes = _resampler(len(sample)), baseline.ratios, {}
+    for name, ours in sample.ratios.items():
         if name not in theirs:
             continue
         ratios, value = ours.less(theirs[name]), ours.value - theirs[name].value

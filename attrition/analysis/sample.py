@@ -1,17 +1,18 @@
 """What each complete session adds to each metric, held as arrays of numbers."""
 
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from attrition._records import EndReason, Session
-from attrition.analysis.metrics import MetricSet, Values
+from attrition._records import Session
+from attrition.analysis.metrics import Label, MetricSet, Values
 
 Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
 _NUDGE = 1e-4
 
 
@@ -43,55 +44,74 @@ class Ratios:
         return Ratios(self.value - other.value, above, below, np.concatenate([self.signs, -other.signs]))
 
 
-class Sample:
-    def __init__(self, sets: Sequence[MetricSet], sessions: Iterable[Session] = ()) -> None:
+class Collector:
+    """Takes complete sessions one at a time, and keeps only their numbers."""
+
+    def __init__(self, sets: Sequence[MetricSet]) -> None:
         self._sets = sets
-        self.labels = {name: label for each in sets for name, label in each.labels.items()}
-        self.numbers: list[int] = []
         # For each set and ratio: row, numerator and denominator, again and again.
         self._terms: list[dict[str, array[float]]] = [{} for _ in sets]
-        self._lengths: list[int] = []
-        self._patience = 0
-        self._ends: list[EndReason] = []
-        for session in sessions:
-            self.add(session)
-
-    def __len__(self) -> int:
-        return len(self.numbers)
+        self._facts = array("q")
+        self._count = self._patience = 0
 
     def add(self, session: Session) -> None:
         for metric_set, terms in zip(self._sets, self._terms, strict=True):
             for name, (above, below) in metric_set.terms(session).items():
-                terms.setdefault(name, array("d")).extend((len(self), above, below))
-        self.numbers.append(session.number)
-        self._lengths.append(sum(turn.scored for turn in session.turns))
+                terms.setdefault(name, array("d")).extend((self._count, above, below))
+        self._facts.extend((session.number, sum(turn.scored for turn in session.turns), session.end.censored))
+        self._count += 1
         self._patience = max(self._patience, patience_of(session))
-        self._ends.append(session.end)
 
-    def only(self, numbers: Sequence[int]) -> "Sample":
-        """These sessions, in this order."""
-        part, row_of = Sample(self._sets), {number: row for row, number in enumerate(self.numbers)}
-        rows = [row_of[number] for number in numbers]
-        moved = np.full(len(self), -1)
-        moved[rows] = range(len(rows))
-        for terms, kept in zip(self._terms, part._terms, strict=True):
-            for name, flat in terms.items():
-                entries = np.array(flat).reshape(-1, 3)
-                entries[:, 0] = moved[entries[:, 0].astype(int)]
-                kept[name] = array("d", entries[entries[:, 0] >= 0].tobytes())
-        part.numbers, part._lengths = list(numbers), [self._lengths[row] for row in rows]
-        part._patience, part._ends = self._patience, [self._ends[row] for row in rows]
-        return part
+    def sample(self) -> "Sample":
+        terms = [{name: self._columns(flat) for name, flat in each.items()} for each in self._terms]
+        numbers, lengths, censored = np.array(self._facts, dtype=np.int64).reshape(-1, 3).T
+        return Sample(self._sets, terms, numbers, lengths, censored, self._patience)
+
+    def _columns(self, flat: "array[float]") -> Floats:
+        entries, columns = np.array(flat).reshape(-1, 3), np.zeros((2, self._count))
+        columns[:, entries[:, 0].astype(int)] = entries[:, 1:].T
+        return columns
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Each array has an entry for each session."""
+
+    sets: Sequence[MetricSet]
+    terms: Sequence[Mapping[str, Floats]]
+    """For each set and ratio, the numerators and the denominators."""
+    numbers: Integers
+    lengths: Integers
+    censored: Integers
+    patience: int
+
+    @classmethod
+    def of(cls, sets: Sequence[MetricSet], sessions: Iterable[Session]) -> "Sample":
+        collector = Collector(sets)
+        for session in sessions:
+            collector.add(session)
+        return collector.sample()
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    @cached_property
+    def labels(self) -> dict[str, Label]:
+        return {name: label for each in self.sets for name, label in each.labels.items()}
+
+    def rows(self, rows: Integers | list[int]) -> "Sample":
+        terms = [{name: columns[:, rows] for name, columns in each.items()} for each in self.terms]
+        return Sample(self.sets, terms, self.numbers[rows], self.lengths[rows], self.censored[rows], self.patience)
 
     def values(self) -> Values:
         values: Values = dict.fromkeys(self.labels)
-        return values | {name: ratios.value for name, ratios in self.ratios().items()}
+        return values | {name: ratios.value for name, ratios in self.ratios.items()}
 
+    @cached_property
     def ratios(self) -> dict[str, Ratios]:
         """For each metric that is defined."""
         found = {}
-        for metric_set, terms in zip(self._sets, self._terms, strict=True):
-            columns = {name: self._columns(flat) for name, flat in terms.items()}
+        for metric_set, columns in zip(self.sets, self.terms, strict=True):
             pooled = {name: float(a.sum() / b.sum()) for name, (a, b) in columns.items() if b.any()}
             ratios: Values = {**dict.fromkeys(columns), **pooled}
             values = metric_set.combine(ratios)
@@ -104,27 +124,22 @@ class Sample:
                     found[metric] = Ratios(value, above[:, None], below[:, None], np.ones(1))
         return found
 
-    def _columns(self, flat: "array[float]") -> Floats:
-        entries, columns = np.array(flat).reshape(-1, 3), np.zeros((2, len(self)))
-        columns[:, entries[:, 0].astype(int)] = entries[:, 1:].T
-        return columns
-
     @property
     def often_censored(self) -> bool:
         """Whether patience could run out, and yet a quarter of the sessions or more outlasted a limit."""
-        return self._patience > 0 and 4 * sum(end.censored for end in self._ends) >= len(self)
+        return self.patience > 0 and 4 * int(self.censored.sum()) >= len(self)
 
     def bounds(self, metric: str) -> tuple[float, float]:
         """The least and the most that one more session could be expected to score."""
         if self.labels[metric].is_rate:
             return 0, 1
-        shortest, longest = min(self._lengths), max(self._lengths)
-        least = min(shortest, self._patience or shortest) if metric == "edr_len" else 0
-        return least, longest + (set(self._ends) == {EndReason.PATIENCE})
+        shortest, longest = int(self.lengths.min()), int(self.lengths.max())
+        least = min(shortest, self.patience or shortest) if metric == "edr_len" else 0
+        return least, longest + (self.patience > 0 and not self.censored.any() and longest >= self.patience)
 
     def trials(self, metric: str, ratios: Ratios) -> float:
         """How many outcomes a rate rests on. `rob` weighs sessions, but it counts turns."""
-        return sum(self._lengths) if metric == "rob" else float(ratios.below.sum())
+        return float(self.lengths.sum() if metric == "rob" else ratios.below.sum())
 
 
 def _as_one(parts: Sequence[tuple[float, Floats]]) -> Floats:
@@ -134,6 +149,12 @@ def _as_one(parts: Sequence[tuple[float, Floats]]) -> Floats:
     terms = np.asarray(sum(weight / part[1].sum() * part for weight, part in parts))
     # Scaled so that the denominators add up to the effective number of sessions.
     return np.asarray(terms / (terms[1] @ terms[1]))
+
+
+def in_common(one: Sample, other: Sample) -> tuple[Sample, Sample]:
+    """The sessions that both have, in the same order."""
+    _, rows, other_rows = np.intersect1d(one.numbers, other.numbers, return_indices=True)
+    return one.rows(rows), other.rows(other_rows)
 
 
 def patience_of(session: Session) -> int:

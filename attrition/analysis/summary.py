@@ -11,7 +11,7 @@ from attrition.analysis.breakdowns import PassRate, Tally
 from attrition.analysis.intervals import Interval, intervals
 from attrition.analysis.metrics import ENDURANCE, Table, Values, metric_sets, no_tables, with_patience
 from attrition.analysis.results import Results
-from attrition.analysis.sample import Sample
+from attrition.analysis.sample import Collector
 from attrition.analysis.survival import Lifetimes, Survival
 from attrition.graph.reader import RoleUsage
 
@@ -70,8 +70,8 @@ class Scorer:
         if patience is not None and patience < 0:
             raise InputError("patience cannot be negative")
         self._results, self._patience = results, patience
-        self.sample = Sample(metric_sets(results.kind))
-        self._witnessed = Sample([ENDURANCE])
+        self.collector = Collector(metric_sets(results.kind))
+        self._witnessed = Collector([ENDURANCE])
         self._lifetimes, self._tally = Lifetimes(), Tally()
         self._ends: Counter[EndReason] = Counter()
         self._counts: Counter[str] = Counter()
@@ -90,7 +90,7 @@ class Scorer:
             self._lifetimes.add(session.model_copy(update={"end": EndReason.END_OF_DIALOG}))
         else:
             self._lifetimes.add(session)
-        self.sample.add(session)
+        self.collector.add(session)
         self._tally.add(session)
         fair = tuple(turn for turn in session.turns if "no_witness" not in turn.flags)
         self._witnessed.add(session if len(fair) == len(session.turns) else session.model_copy(update={"turns": fair}))
@@ -108,6 +108,7 @@ class Scorer:
 
     def summary(self) -> Summary:
         results, counts, ends = self._results, self._counts, self._ends
+        sample = self.collector.sample()
         manifest = results.run.manifest if results.run else None
         notes = list(manifest.notes if manifest else ())
         if counts["left_earlier"]:
@@ -116,10 +117,10 @@ class Scorer:
             )
         return Summary(
             sessions=ends.total(),
-            completed=len(self.sample),
+            completed=len(sample),
             turns=counts["passed"] + counts["failed"],
-            metrics=self.sample.values(),
-            intervals=intervals(self.sample),
+            metrics=sample.values(),
+            intervals=intervals(sample),
             run=str(results.path),
             kind=results.kind,
             model=manifest.model if manifest else None,
@@ -131,7 +132,7 @@ class Scorer:
             truncated=counts["truncated"],
             fallbacks=counts["fallback"],
             turns_without_witness=counts["no_witness"],
-            metrics_with_witness=self._witnessed.values() if counts["no_witness"] else None,
+            metrics_with_witness=self._witnessed.sample().values() if counts["no_witness"] else None,
             usage=results.run.usage() if results.run else {},
             standard_protocol=not (manifest and manifest.deviations),
             deviations=manifest.deviations if manifest else (),
