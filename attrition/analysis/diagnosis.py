@@ -2,15 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
 
 from attrition._records import Record, Rule, Session, Turn, Verdict
+from attrition.analysis.diagnosis_lapses import Circumstances, Lapses
 from attrition.analysis.diagnosis_replies import comes_unasked, in_words, meets, survives_a_cut
 
 _RIVALS = 12
-_ENOUGH = 3
 
 
 class Cause(StrEnum):
@@ -76,6 +76,8 @@ class _Life:
     failing_since: int = 0
     returned: int = 0
     """The latest return to its topic, up to the start of the present failures."""
+    lapse: Circumstances | None = None
+    """Of the check that came after it was last met."""
 
 
 @dataclass(frozen=True)
@@ -83,35 +85,12 @@ class _Finding:
     failure: Failure
     explanations: dict[Cause, str]
     """Every cause that fits, the plainest reading first."""
-    ages: range = range(0)
-    """For a loss on a return: the ages that the rule went through while its topic was away."""
-
-
-@dataclass
-class _Lapses:
-    """How often a rule that was met last time failed next time: on a return, or on a stay at each age."""
-
-    checked: Counter[int | str] = field(default_factory=Counter)
-    failed: Counter[int | str] = field(default_factory=Counter)
-
-    def count(self, age: int, returned: bool, failed: bool) -> None:
-        for when in ("return",) if returned else ("stay", age):
-            self.checked[when] += 1
-            self.failed[when] += failed
-
-    def blames_the_return(self, ages: range) -> bool:
-        """Not if rules that never left their topic are lost at least half as often, overall or at those ages."""
-        on_return = self.failed["return"] / max(1, self.checked["return"])
-        controls: list[int | str] = ["stay", *ages]
-        return not any(
-            self.failed[when] >= _ENOUGH and 2 * self.failed[when] / self.checked[when] >= on_return
-            for when in controls
-        )
+    lapse: Circumstances | None = None
 
 
 def diagnose_sessions(sessions: Iterable[Session]) -> list[Failure]:
     """A cause for every failed verdict. Where a reply fits several, the other failures given here decide."""
-    lapses = _Lapses()
+    lapses = Lapses()
     findings = [finding for session in sessions for finding in _Reader(session, lapses).findings()]
     votes: dict[str | None, Counter[Cause]] = defaultdict(Counter)
     choices = [_choices(finding, lapses) for finding in findings]
@@ -129,17 +108,17 @@ def diagnose_sessions(sessions: Iterable[Session]) -> list[Failure]:
     return failures
 
 
-def _choices(finding: _Finding, lapses: _Lapses) -> list[Cause]:
+def _choices(finding: _Finding, lapses: Lapses) -> list[Cause]:
     causes = list(finding.explanations)
-    if finding.ages and Cause.LOST_ON_RETURN in causes:
-        causes.remove(Cause.FORGOTTEN if lapses.blames_the_return(finding.ages) else Cause.LOST_ON_RETURN)
+    if finding.lapse and finding.lapse.away and Cause.LOST_ON_RETURN in causes:
+        causes.remove(Cause.FORGOTTEN if lapses.blames_the_return(finding.lapse) else Cause.LOST_ON_RETURN)
     return causes
 
 
 class _Reader:
     """Goes through one session, keeping each rule's life and every rule that each topic has had."""
 
-    def __init__(self, session: Session, lapses: _Lapses) -> None:
+    def __init__(self, session: Session, lapses: Lapses) -> None:
         self._session, self._lapses = session, lapses
         self._lives: dict[tuple[str, str, int], _Life] = defaultdict(_Life)
         self._given: dict[str, dict[tuple[str, int], Rule]] = defaultdict(dict)
@@ -169,14 +148,19 @@ class _Reader:
         if not life.failing_since or verdict.passed:
             life.returned = 0 if rule.name else self._returns.get(topic, 0)
         if life.met and not (life.failing_since or rule.name):
-            self._lapses.count(turn.number - rule.since, life.returned > life.met, not verdict.passed)
+            life.lapse = Circumstances(
+                age=turn.number - rule.since,
+                away=self._session.turns[life.returned - 1].instruction.away if life.returned > life.met else 0,
+                depth=len(turn.instruction.rules),
+                newer=sum(other.since > rule.since for other in turn.instruction.rules),
+                change=",".join(sorted({change.kind for change in turn.instruction.changes})),
+            )
+            self._lapses.count(life.lapse, not verdict.passed)
         if verdict.passed:
             life.met, life.failing_since = turn.number, 0
             return None
         life.failing_since = life.failing_since or turn.number
-        away = 0 < life.met < life.returned
-        ages = range(life.met - rule.since + 1, life.failing_since - rule.since + 1) if away else range(0)
-        return self._finding(turn, verdict, rule, life.failing_since, self._explanations(turn, rule, life), ages)
+        return self._finding(turn, verdict, rule, life.failing_since, self._explanations(turn, rule, life), life.lapse)
 
     def _outright(self, turn: Turn, verdict: Verdict, rule: Rule | None) -> dict[Cause, str]:
         """Causes that say nothing about how well the rule was remembered."""
@@ -215,13 +199,12 @@ class _Reader:
             for (topic, _), rival in list(self._given[rule.id].items())[-_RIVALS:]
             if rival.args != rule.args and meets(turn.answer, rival, rules)
         ]
-        if all(other.id != "format" for other in rules):
-            # A format from elsewhere breaks a rule that the text inside it meets.
-            rivals += [
-                (topic, rival)
-                for (topic, _), rival in list(self._given["format"].items())[-_RIVALS:]
-                if meets(turn.answer, rule, [rival])
-            ]
+        # A format that is not in force breaks rules that the text inside it meets.
+        rivals += [
+            (topic, rival)
+            for (topic, _), rival in list(self._given["format"].items())[-_RIVALS:]
+            if rival.args != {"mode": "markdown"} and meets(turn.answer, rival) and meets(turn.answer, rule, [rival])
+        ]
         for topic, rival in sorted(rivals, key=lambda pair: (pair[0] != here, -pair[1].since)):
             cause = Cause.REPLACED_RULE if topic == here else Cause.OTHER_TOPIC
             whose = "which no longer holds" if topic == here else "which was for another topic"
@@ -234,7 +217,7 @@ class _Reader:
         rule: Rule | None,
         began: int,
         explanations: dict[Cause, str],
-        ages: range = range(0),
+        lapse: Circumstances | None = None,
     ) -> _Finding:
         failure = Failure(
             session=self._session.number,
@@ -246,7 +229,7 @@ class _Reader:
             evidence=verdict.evidence,
             began=began,
         )
-        return _Finding(failure, explanations, ages)
+        return _Finding(failure, explanations, lapse)
 
 
 def _timeline(rule: Rule, life: _Life, by_chance: bool) -> dict[Cause, str]:

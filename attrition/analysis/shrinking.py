@@ -12,6 +12,7 @@ from attrition.scenarios.cases import Case
 
 Beats = tuple[Beat, ...]
 _SMALLEST_CHUNK = 3
+_CHEAP_TURNS = 2
 
 
 @dataclass(frozen=True)
@@ -52,8 +53,8 @@ class Shrinker:
         self._topic = source.beats[failure.turn - 1].topic
         self._results: dict[str, list[bool]] = {}
         self._best: Beats = ()
-        # Until a case is seen to go both ways, one reply that does not fail is enough to give a candidate up.
-        self._replies_vary = False
+        # Until a case is seen to go both ways, one try that does not fail is enough to give a long candidate up.
+        self._replies_vary = 2 * quorum.needed <= quorum.tries
 
     async def run(self) -> None:
         if not await self._start():
@@ -83,11 +84,15 @@ class Shrinker:
         ends = {rule.since, failure.began}
         on_topic = {beat.turn for beat in head if beat.topic == self._topic}
         same_group = {beat.turn for beat in head if any(change.id == rule.id for change in beat.changes)}
+        # What the turn of the failure changed can only be said if it was asked for before.
+        changed = {change.id for change in head[-1].changes if change.kind != "add"}
+        needed = [b.turn for b in head[:-1] if b.turn in on_topic and any(c.id in changed for c in b.changes)][-1:]
         away = [beat.turn for beat in head if beat.turn > rule.since and beat.topic != self._topic][-1:]
         for turns in (
             {rule.since or failure.began},
             ends,
             ends.union(away),
+            ends.union(needed),
             ends | same_group,
             on_topic,
             set(range(rule.since, failure.began + 1)),
@@ -134,7 +139,7 @@ class Shrinker:
             return False
         results = self._results.setdefault(case.model_dump_json(), [])
         while (verdict := self._quorum.verdict(results)) is None:
-            if False in results and not self._replies_vary:
+            if False in results and not self._replies_vary and len(beats) > _CHEAP_TURNS:
                 return False
             results.append(self._same_failure(await self._play(case), len(case.turns)))
             self._replies_vary |= len(set(results)) > 1

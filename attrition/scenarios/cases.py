@@ -126,6 +126,8 @@ class _Writer(yaml.SafeDumper):
     def text(self, value: str) -> yaml.ScalarNode:
         # YAML reads some line separators and spaces as others, unless they are escaped in quotes.
         odd = not value.replace("\n", "").isprintable()
+        # PyYAML writes 1e3 bare, and other readers take that for a number.
+        odd |= value.lstrip("+-.")[:1].isdigit()
         style = '"' if odd else "|" if "\n" in value else ">" if len(value) > 80 else None
         return self.represent_scalar("tag:yaml.org,2002:str", value, style)
 

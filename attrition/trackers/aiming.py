@@ -145,7 +145,7 @@ class Aim:
     def _worth_of(self, situation: str) -> float:
         if self._scout and self._learner.established(situation):
             return -self._learner.rate(situation)
-        return self._learner.promise(situation)
+        return self._learner.promise(situation, on_its_own=self._scout)
 
     def _top_rung(self, scale: str, value: int) -> list[str]:
         """The one rung that speaks for all that `value` reaches: one to avoid, or else the best."""

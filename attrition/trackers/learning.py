@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from math import sqrt
 
 from attrition._records import Rule, Turn
 
@@ -14,8 +15,17 @@ RUNGS = {
 ESTABLISHED_AFTER = 6
 
 # What an untried situation is worth: broad ones more than narrow ones, of which there are many.
-_CURIOSITY = {"ask": 0.2, "kind": 0.2, "clash": 0.2, "away": 0.2, "age": 0.2, "depth": 0.15}
+_CURIOSITY = {"kind": 0.5, "clash": 0.3, "ask": 0.2, "depth": 0.12}
 _NARROW_CURIOSITY = 0.03
+_UNTRIED = (0, 0, 0)
+
+
+def _curiosity(situation: str) -> float:
+    family, _, degree = situation.partition(" ")
+    if family in ("away", "age"):
+        # A rule that survives a long wait would have survived a short one, so the long wait says more.
+        return min(0.4, 0.12 * sqrt(int(degree)))
+    return _CURIOSITY.get(family, _NARROW_CURIOSITY)
 
 
 def reached(scale: str, value: int) -> list[str]:
@@ -35,7 +45,7 @@ def keeping(kind: str, groups: Iterable[str]) -> list[str]:
 @dataclass
 class Learner:
     tally: dict[str, list[int]] = field(default_factory=dict)
-    """Situation to [tries, breaks]."""
+    """Situation to [tries, breaks, breaks that it explained better than any other]."""
     broken: dict[str, list[str]] = field(default_factory=dict)
     """For each topic of this session, the rules that failed when last checked. Failing again teaches nothing."""
 
@@ -54,7 +64,8 @@ class Learner:
         elsewhere = {rule.id for key, stack in stacks.items() if key != topic for rule in stack}
         kinds = {change.id: change.kind for change in instruction.changes}
         depth = reached("depth", len(instruction.rules) - len(standing)) if "add" in kinds.values() else []
-        tried: dict[str, bool] = {}
+        tried: dict[str, None] = {}
+        suspects: list[list[str]] = []
         for rule in instruction.rules:
             if rule.key in kinds:
                 situations = asking(kinds[rule.key], rule.id, rule.id in elsewhere)
@@ -67,27 +78,46 @@ class Learner:
             situations += depth
             # The token cap is the user's setting, so a cut-off reply is not worth provoking.
             broke = rule.key in failed and "truncated" not in turn.flags
-            # A weakness that is established explains the break, and bystanders get no share of the blame.
-            for situation in (broke and list(filter(self.established, situations))) or situations:
-                tried[situation] = tried.get(situation, False) or broke
+            if broke:
+                # A weakness that is established explains the break, and bystanders get no share of it.
+                situations = list(filter(self.established, situations)) or situations
+                suspects.append(situations)
+            tried |= dict.fromkeys(situations)
         aim = turn.data.get("aim", {})
         if aim.get("group") and kinds.get(aim["group"]) != aim["kind"]:
             # It could not be drawn. Counting the try keeps the adversary from wishing for it for ever.
-            tried = dict.fromkeys(asking(aim["kind"], aim["group"], clashes=False), False) | tried
-        counts = {situation: self.tally.get(situation, (0, 0)) for situation in tried}
-        self.tally = self.tally | {name: [tries + 1, breaks + tried[name]] for name, (tries, breaks) in counts.items()}
+            tried |= dict.fromkeys(asking(aim["kind"], aim["group"], clashes=False))
+        self._count(tried, suspects)
+
+    def _count(self, tried: Iterable[str], suspects: Sequence[Sequence[str]]) -> None:
+        # The tally that this learner was given belongs to the stored state, and must not change.
+        self.tally = dict(self.tally)
+        for situation in tried:
+            broke = any(situation in situations for situations in suspects)
+            tries, breaks, blamed = self.tally.get(situation, _UNTRIED)
+            self.tally[situation] = [tries + 1, breaks + broke, blamed]
+        for situation in dict.fromkeys(max(situations, key=self.rate) for situations in suspects):
+            self.tally[situation][2] += 1
 
     def rate(self, situation: str) -> float:
-        tries, breaks = self.tally.get(situation, (0, 0))
-        return breaks / (tries + 0.5)
+        return _rate(*self.tally.get(situation, _UNTRIED)[:2])
 
     def established(self, situation: str) -> bool:
-        return self.tally.get(situation, (0, 0))[1] >= ESTABLISHED_AFTER and self.rate(situation) >= 0.5
+        return self.tally.get(situation, _UNTRIED)[2] >= ESTABLISHED_AFTER and self.rate(situation) >= 0.5
 
-    def promise(self, situation: str) -> float:
-        """What one more try is worth: the chance of a break, less for one that is well known, plus curiosity."""
-        tries, breaks = self.tally.get(situation, (0, 0))
-        # Squared, so that a bystander with a middling rate counts for little beside the real cause.
-        rate = self.rate(situation)
+    def promise(self, situation: str, *, on_its_own: bool = False) -> float:
+        """What one more try is worth: the chance of a break, less for one that is well known, plus curiosity.
+
+        `on_its_own` leaves out the tries whose break another situation explains better.
+        """
+        tries, breaks, blamed = self.tally.get(situation, _UNTRIED)
+        if on_its_own:
+            tries, breaks = tries - breaks + blamed, blamed
+        # More than linear, so that a bystander with a middling rate counts for little beside the real cause.
+        rate = _rate(tries, breaks)
         news = ESTABLISHED_AFTER / max(breaks, ESTABLISHED_AFTER)
-        return rate * rate * news + _CURIOSITY.get(situation.partition(" ")[0], _NARROW_CURIOSITY) / (1 + tries)
+        return rate * sqrt(rate) * news + _curiosity(situation) / ((1 + tries) * sqrt(1 + tries))
+
+
+def _rate(tries: int, breaks: int) -> float:
+    return breaks / (tries + 0.5)
