@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Unpack
 
 from attrition._errors import InputError
-from attrition.agents.connecting import connect
 from attrition.analysis.results import Results
 from attrition.analysis.summary import Summary, summarise
 from attrition.api._blocking import blocking
 from attrition.api._folders import new_run_folder
-from attrition.api._launching import OnProgress, check_can_play, new_manifest, play_out
+from attrition.api._launching import OnProgress, check_can_play, new_manifest, play_out, players_for
 from attrition.api._stored_plans import live_plan
 from attrition.api.options import ConnectionOptions, SessionOptions
 from attrition.constraints.checking import CHECKERS_VERSION
@@ -50,7 +49,7 @@ async def aresume(
         changed = [p.name for p in before.plugins for q in now.plugins if p.name == q.name and p.digest != q.digest]
         changed += ["the built-in checkers"] * (before.checkers != CHECKERS_VERSION)
         notes = (*before.notes, *(f"Resumed after a change to {name}." for name in changed))
-        async with connect(plan.settings._endpoints(), plan.objects) as targets:
+        async with players_for(plan, game) as targets:
             update = {"settings": now.settings, "owner": now.owner, "notes": tuple(dict.fromkeys(notes))}
             store._set_manifest(before.model_copy(update=update))
             return await play_out(store, plan, game, targets, on_progress)
@@ -97,7 +96,7 @@ async def afork(
         rows = forked(
             record, turn, game, message and well_formed(message), settings.patience != source.settings["patience"]
         )
-    async with connect(settings._endpoints(), plan.objects) as targets:
+    async with players_for(plan, game) as targets:
         with create_store(path, manifest, plan.inputs, [session], rows) as store:
             summary = await play_out(store, plan, game, targets, on_progress)
             typed = next((played for played in store.session(session).turns if played.number == turn), None)

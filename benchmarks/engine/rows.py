@@ -52,12 +52,24 @@ def throughput(bench, options, clients):
     return dict(sorted(figures.items()))
 
 
+def cpu_by_turn(bench, load, workers=1):
+    arguments = (bench.url(load.latency), load.sessions, load.turns, load.concurrency, workers, bench.out)
+    return json.loads(bench.measure(sys.executable, "-P", HERE / "cpu_by_turn.py", *arguments).output)
+
+
 def growth(bench, options, _):
     """The mean of the eleven turns around each mark, over three sessions. One before them warms the process up."""
-    program, late = HERE / "long_sessions.py", options.late_turn
-    sessions = json.loads(bench.measure(sys.executable, "-P", program, bench.url(0), 4, late + 5, bench.out).output)
-    first, last = (1000 * fmean(fmean(spent[at - 6 : at + 5]) for spent in sessions[1:]) for at in (10, late))
+    late, turns = options.late_turn, options.late_turn + 5
+    spent = cpu_by_turn(bench, Load(sessions=4, turns=turns, concurrency=1))
+    sessions = [spent[start : start + turns] for start in range(turns, len(spent), turns)]
+    first, last = (1000 * fmean(fmean(session[at - 6 : at + 5]) for session in sessions) for at in (10, late))
     return {"CPU at turn 10 (ms)": first, f"CPU at turn {late} (ms)": last, GROWTH: last / first}
+
+
+def coordinator(bench, options, _):
+    """What the one process that saves pays for a turn that a worker plays. The first turn bears the start-up."""
+    spent = cpu_by_turn(bench, Load(sessions=16, turns=20, concurrency=16), workers=2)
+    return {"CPU a turn (ms), coordinator of two workers": 1000 * fmean(spent[1:])}
 
 
 def memory(bench, options, _):
@@ -84,4 +96,11 @@ def help_time(bench, options, _):
     }
 
 
-ROWS = {"throughput": throughput, "growth": growth, "memory": memory, "calls": calls, "help": help_time}
+ROWS = {
+    "throughput": throughput,
+    "growth": growth,
+    "memory": memory,
+    "calls": calls,
+    "help": help_time,
+    "coordinator": coordinator,
+}

@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import Any
 
 from attrition._errors import InputError
@@ -99,15 +99,25 @@ class Cluster:
 
 
 @asynccontextmanager
+async def _client_of(address: str) -> AsyncIterator[Any]:
+    async with AsyncExitStack() as stack:
+        # A closed client has a 10 ms timer left, which prints an error if it goes off just as the loop ends.
+        stack.push_async_callback(asyncio.sleep, 0.05)
+        try:
+            client = dask.Client(address, timeout=SECONDS_TO_CONNECT, asynchronous=True, set_as_default=False)
+            stack.push_async_callback(client.close)
+            await client
+        except (OSError, ValueError, TypeError, RuntimeError) as error:
+            raise InputError(
+                f"cannot reach a Dask scheduler at {address} ({error}). Give its address, such as tcp://HOST:8786, "
+                "or play here with --workers."
+            ) from None
+        yield client
+
+
+@asynccontextmanager
 async def open_cluster(address: str) -> AsyncIterator[Cluster]:
-    try:
-        client = await dask.Client(address, timeout=SECONDS_TO_CONNECT, asynchronous=True, set_as_default=False)
-    except (OSError, ValueError, TypeError, RuntimeError) as error:
-        raise InputError(
-            f"cannot reach a Dask scheduler at {address} ({error}). Give its address, such as tcp://HOST:8786, "
-            "or play here with --workers."
-        ) from None
-    try:
+    async with _client_of(address) as client:
         inbox = await open_queue(f"attrition-{secrets.token_hex(8)}", client)
         cluster = Cluster(address, client, inbox)
         try:
@@ -120,5 +130,3 @@ async def open_cluster(address: str) -> AsyncIterator[Cluster]:
                     await cluster.listener
                     inbox.close()
             cluster.listener.cancel()
-    finally:
-        await client.close()

@@ -1,4 +1,4 @@
-"""Script: play long sessions one at a time, and print the CPU seconds of each turn of each session."""
+"""Script: play a run, and print the CPU seconds that this process spent on each turn, in the order that they ended."""
 
 import json
 import sys
@@ -8,7 +8,7 @@ from itertools import pairwise
 import attrition
 
 
-def main(url, sessions, turns, out):
+def main(url, sessions, turns, concurrency, workers, out):
     sessions, turns, clock = int(sessions), int(turns), {}
     attrition.run(
         model="benchmark",
@@ -16,14 +16,15 @@ def main(url, sessions, turns, out):
         sessions=sessions,
         max_turns=turns,
         patience=0,
-        concurrency=1,
+        concurrency=int(concurrency),
+        workers=int(workers),
         out=out,
         on_progress=lambda progress: clock.setdefault(progress.turns, time.process_time()),
     )
     spent = [after - before for before, after in pairwise(clock.values())]
     if len(spent) != sessions * turns:
         sys.exit(f"{len(spent)} turns were played, not {sessions * turns}")
-    print(json.dumps([spent[start : start + turns] for start in range(0, len(spent), turns)]))
+    print(json.dumps(spent))
 
 
 if __name__ == "__main__":

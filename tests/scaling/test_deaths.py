@@ -1,0 +1,142 @@
+import os
+import signal
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from distributed import Client
+
+import attrition
+from tests.scaling.support import Cluster, Gate, have_ended, players_of, record, repeats, until
+from tests.support.command import cli, spawn
+
+
+@pytest.fixture
+def gate():
+    """By then some sessions are finished, four are in flight, and the rest have not begun."""
+    gate = Gate(after=22)
+    yield gate
+    gate.open()
+
+
+def meanwhile(gate, disturb, *arguments):
+    """Run the command, and call `disturb` once all four sessions have a call in flight."""
+
+    def watch():
+        try:
+            until(lambda: gate.held == 4)
+            disturb()
+        finally:
+            gate.open()
+
+    with ThreadPoolExecutor(1) as pool:
+        watching = pool.submit(watch)
+        result = cli(*arguments)
+        watching.result()
+    return result
+
+
+def test_a_killed_worker_costs_only_its_calls_in_flight(scaled, request, gate, serve, usual, undisturbed, tmp_path):
+    server = serve(gate)
+
+    def kill():
+        if scaled[0] == "--workers":
+            players_of(os.getpid())[0].kill()
+        else:
+            cluster = request.getfixturevalue("_cluster")
+            orphans = players_of(cluster.workers[0].pid)
+            cluster.workers[0].kill()
+            until(lambda: have_ended(orphans))
+        until(lambda: gate.held > 4)
+
+    result = meanwhile(gate, kill, *usual(server, tmp_path / "run"), *scaled)
+
+    assert result.code == 0 and "is gone" in result.err
+    assert record(tmp_path / "run") == undisturbed
+    assert repeats(server) == [1, 1]
+    assert not players_of(os.getpid())
+
+
+def test_after_the_coordinator_is_killed_workers_end_and_resume_finishes(
+    scaled, request, gate, serve, usual, undisturbed, tmp_path
+):
+    server, out = serve(gate), tmp_path / "run"
+    with spawn(*usual(server, out), *scaled) as coordinator:
+        until(lambda: gate.held == 4)
+        players = players_of(coordinator.pid) or request.getfixturevalue("_cluster").players()
+        coordinator.kill()
+        assert len(players) == 2
+        until(lambda: have_ended(players), seconds=20)
+    gate.open()
+
+    assert len(server.requests) == 22 + 4
+    assert cli("resume", out, "--workers", 1).code == 0
+    assert record(out) == undisturbed
+    assert repeats(server) == [1, 1, 1, 1]
+
+
+def test_ctrl_c_saves_and_leaves_no_worker(gate, serve, usual, tmp_path):
+    with spawn(*usual(serve(gate), tmp_path / "run"), "--workers", 2, start_new_session=True) as coordinator:
+        until(lambda: gate.held == 4)
+        players = players_of(coordinator.pid)
+        os.killpg(coordinator.pid, signal.SIGINT)
+        _, err = coordinator.communicate()
+
+    assert coordinator.returncode == 3
+    assert "attrition resume" in err and "Traceback" not in err and "is gone" not in err
+    assert have_ended(players)
+    with attrition.open_run(tmp_path / "run") as run:
+        assert run.usage()["assistant"].calls == 22
+
+
+def test_a_task_that_dask_runs_again_doubles_nothing_and_a_lost_scheduler_stops_the_run(
+    gate, serve, usual, undisturbed, tmp_path, monkeypatch
+):
+    ever_seen, workers_now = {}, Client.nthreads
+
+    async def as_if_it_never_left(client):
+        ever_seen.update(await workers_now(client))
+        return ever_seen
+
+    # A worker that is back at once, at the same address, is given its old task again.
+    monkeypatch.setattr(Client, "nthreads", as_if_it_never_left)
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        same_address = ("--worker-port", probe.getsockname()[1])
+    cluster, server = Cluster(tmp_path), serve(gate)
+
+    def restart_then_lose():
+        cluster.workers[0].kill()
+        cluster.workers[0].wait()
+        cluster.add_worker(*same_address)
+        until(lambda: gate.held == 8)
+        players = cluster.players()
+        cluster.scheduler.kill()
+        until(lambda: have_ended(players))
+
+    try:
+        cluster.add_worker(*same_address)
+        result = meanwhile(gate, restart_then_lose, *usual(server, tmp_path / "run"), "--scheduler", cluster.address)
+    finally:
+        cluster.stop()
+
+    assert result.code == 3 and "scheduler" in result.err
+    assert cli("resume", tmp_path / "run", "--workers", 1).code == 0
+    assert record(tmp_path / "run") == undisturbed
+    assert repeats(server) == [2, 2, 2, 2]
+
+
+def test_a_session_that_kills_its_workers_is_set_aside(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("attrition.api._scaling.pool._DEATHS_A_SESSION", 2)
+    Path("deadly.py").write_text(
+        "import os, attrition\n"
+        "class Bot(attrition.Target):\n"
+        "    async def reply(self, request):\n"
+        "        return os._exit(1) if request.session == 0 else 'fine'\n"
+    )
+
+    summary = attrition.run(model="python:deadly:Bot", sessions=2, max_turns=2, concurrency=1, workers=2, out="run")
+
+    assert summary.completed == 1
+    assert "workers died" in summary.incomplete[0].detail
