@@ -130,7 +130,9 @@ def _breakdown(name: str, runs: Mapping[int, Standing], rates: Mapping[int, Sequ
         categories = {key: words for key, words in _KEY_WORDS[name].items() if key in keys}
     axis, (title, caption) = DIMENSIONS[name].title, _HEADINGS[name]
     known = [point.interval is not None for each in series for point in each.points]
-    if not categories and any(known) and not all(known):
+    if categories and not all(known):
+        caption += " A hollow mark rests on one session."
+    elif any(known) and not all(known):
         caption += " Rates from a single session are only in the numbers."
     numbers = Table(
         title,

@@ -57,11 +57,13 @@ def draw(chart: Chart, plot_format: PlotFormat = "svg", *, alone: bool = False) 
         if names:
             dash = {"linestyle": ""} if chart.shape == "dots" else {"marker": ""} if chart.shape == "steps" else {}
             handles = [Line2D([], [], **_look(series, **dash)) for series in chart.series]
-            figure.legend(handles, names, loc="outside lower center", ncols=columns, handlelength=2.6, borderpad=0)
+            length = 0.8 if chart.shape == "dots" else 2.6
+            figure.legend(handles, names, loc="outside lower center", ncols=columns, handlelength=length, borderpad=0)
         if alone:
             figure.suptitle(chart.title, fontweight="bold")
         out = io.BytesIO()
-        figure.savefig(out, format=plot_format, dpi=200, metadata={"Date": None} if plot_format == "svg" else None)
+        undated = {"Date": None} if plot_format == "svg" else None
+        figure.savefig(out, format=plot_format, dpi=200, metadata=undated, bbox_inches="tight" if alone else None)
         return out.getvalue()
 
 
@@ -110,7 +112,9 @@ def _dots(axes: Axes, chart: Chart) -> None:
         ys = [row_of[point.key] + shift for point in series.points]
         low, high = zip(*map(_band, series.points), strict=True)
         axes.hlines(ys, low, high, color=look["color"], alpha=0.4, linewidth=2)
-        axes.plot([point.rate for point in series.points], ys, **_look(series, linestyle=""))
+        faces = [look["color"] if point.interval else "white" for point in series.points]
+        rates = [point.rate for point in series.points]
+        axes.scatter(rates, ys, 24, marker=look["marker"], facecolors=faces, edgecolors=look["color"], zorder=3)
     for row in range(0, len(row_of), 2):
         axes.axhspan(row - 0.5, row + 0.5, color="#f6f7f8", zorder=0, linewidth=0)
     axes.set_yticks(range(len(row_of)), [textwrap.fill(_printable(words), 20) for words in chart.categories.values()])

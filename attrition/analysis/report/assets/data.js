@@ -21,7 +21,7 @@ async function unpack(row) {
   const binary = atob(byId(row.id).textContent);
   const bytes = new Uint8Array(binary.length);
   for (let at = 0; at < binary.length; at++) bytes[at] = binary.charCodeAt(at);
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).text();
+  return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"))).text();
 }
 
 const address = (parts) => `#${new URLSearchParams(Object.entries(parts).filter(([, value]) => present(value)))}`;

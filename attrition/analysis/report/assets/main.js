@@ -20,7 +20,8 @@ async function route() {
   if (view === "transcript") return showTranscript(wanted);
   reading.visit++;
   if (view === "sessions") await showSessions(wanted);
-  if (!cameFrom || shownView !== view) return;
+  // During a long search the reader may have moved on, or begun to type.
+  if (!cameFrom || shownView !== view || filters.contains(document.activeElement)) return;
   const lastRead = view === "sessions" && cameFrom === "transcript" && byId(`row-${reading.row?.id}`);
   scrollTo(0, view === "overview" || lastRead ? (scrolledTo.get(view) ?? 0) : 0);
   if (lastRead) lastRead.focus();
