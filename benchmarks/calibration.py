@@ -5,6 +5,8 @@ pool. The command exits with 1 if a figure misses its target.
 """
 
 import argparse
+import time
+import tracemalloc
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -120,11 +122,20 @@ def print_table(title: str, rows: Iterator[Row], target: tuple[float, float]) ->
     return misses
 
 
+def print_cost(sessions: int = 100_000) -> None:
+    sample = ASSISTANTS["0.5"].pool(1000).rows([number % 1000 for number in range(sessions)])
+    tracemalloc.start()
+    start = time.process_time()
+    intervals(sample)
+    seconds, peak = time.process_time() - start, tracemalloc.get_traced_memory()[1]
+    print(f"\nThe intervals of {sessions:,} sessions: {seconds:.2f} s of CPU, {peak / 1e6:.0f} MB at most")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=1000)
     parser.add_argument("--pool", type=int, default=5000)
-    parser.add_argument("--only", choices=("coverage", "alarms", "power"))
+    parser.add_argument("--only", choices=("coverage", "alarms", "power", "cost"))
     parser.add_argument("--percentile", action="store_true", help="cover with the plain percentile bootstrap")
     given = parser.parse_args()
     trials, method = given.trials, percentile_intervals if given.percentile else intervals
@@ -151,6 +162,8 @@ def main() -> int:
         "power": ("A drop called worse, %", power(), CAUGHT),
     }
     misses = sum(print_table(*table) for name, table in tables.items() if given.only in (None, name))
+    if given.only in (None, "cost"):
+        print_cost()
     print(f"\nFigures that miss their target: {misses}")
     return int(misses > 0)
 
