@@ -98,7 +98,7 @@ def _proposals(run: Run, session: Session) -> dict[int, dict[str, Proposal]]:
 
 def _beat(turn: Turn, proposals: dict[str, Proposal]) -> Beat:
     instruction, topic = turn.instruction, str(turn.instruction.topic)
-    if any(not proposal.scored for proposal in proposals.values()):
+    if not (instruction.scored or instruction.changes) and instruction.move == "stay":
         return Beat(turn.number, topic, aside=turn.user_message)
     # A complaint is about a stored reply, and a reference is to turns that may be gone.
     points_back = "complain" in proposals or any(

@@ -107,7 +107,9 @@ def _message(
         """Words that mention a rule which is no longer there would ask for it."""
         return "" if any(is_said(Change(kind="add", id=rule.id, args=rule.args), words) for rule in gone) else words
 
-    say = fitting(beat.say) if instruction.move != "new" else ""
+    # A recap of the stored stack would leave out a rule that only this candidate has.
+    no_others = all(any(_same(rule, old) for old in stored.instruction.rules) for rule in instruction.rules)
+    say = fitting(beat.say) if no_others and instruction.move != "new" else ""
     wording = word_turn(
         instruction, topic, source.voice, rng, first=first, say_scope=say_scope, name_topic=after_aside, say=say
     )

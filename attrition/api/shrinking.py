@@ -59,11 +59,13 @@ async def ashrink(
         failure = _failure_at(stored, session, turn, rule)
         source = read_source(stored, stored.session(session), plan.settings, dict(plan.inputs))
     kept: list[Case] = []
+    # The name of an HTTP target is its address, which does not belong in a file that is shared.
+    model = "the assistant" if plan.settings.assistant.http else plan.settings.assistant.name
 
     def keep(case: Case, results: list[bool]) -> None:
         note = (
             f"{failure.cause.label.capitalize()}: {failure.rule}. Shrunk from turn {turn} of session {session}; "
-            f"{plan.settings.assistant.name} failed it {sum(results)} of {len(results)} times."
+            f"{model} failed it {sum(results)} of {len(results)} times."
         )
         write_case(case.model_copy(update={"note": note}), path)
         if not kept or len(case.turns) < len(kept[-1].turns):

@@ -15,6 +15,7 @@ from attrition.trackers.topics import Topics
 _DISCOUNT = 0.9
 _TOPICS_IN_VIEW = 24
 _JITTER = 0.01
+_SUSPECTED_AFTER = 2
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class _Place:
 
 
 class Aim:
-    """One decision. A `scout` steers clear of established weaknesses, to find those that they would hide."""
+    """One decision. A `scout` only explores, and steers clear of known weaknesses, which would hide others."""
 
     def __init__(self, learner: Learner, position: Position, rng: Random, *, scout: bool) -> None:
         self._learner, self._position, self._rng, self._scout = learner, position, rng, scout
@@ -106,10 +107,10 @@ class Aim:
 
     def _merit(self, place: _Place, kind: ChangeKind, group: str) -> float:
         asked = self._value(self._asked(place, kind, group))
-        if kind == "add":
+        if kind == "add" and not self._learner.established(f"ask {group}"):
             return asked + max(self._worth(f"modify {group}"), self._worth(f"keep {group}")) / 2
-        if group in place.broken:
-            return asked + 0.1
+        if group not in place.ages:
+            return asked + 0.1 * (group in place.broken)
         # Changing a rule throws away the age that it has gathered.
         wait, worth, _ = self._ripening("age", place.ages[group])
         return asked - worth * _DISCOUNT**wait / 2
@@ -136,16 +137,19 @@ class Aim:
         return self._value(situations) + ahead - 0.05 * bool(after.broken)
 
     def _value(self, situations: Sequence[str]) -> float:
-        worths = sorted(map(self._worth, situations), reverse=True)
-        if worths and worths[-1] < 0:
-            return worths[-1]
+        # A break would be put down to the known weakness, so the other situations add nothing.
+        if known := [name for name in situations if self._worth(name) < 0 or self._learner.established(name)]:
+            return min(map(self._worth, known))
         # Situations overlap, so each further one counts for less.
+        worths = sorted(map(self._worth, situations), reverse=True)
         return sum(worth * 0.4**rank for rank, worth in enumerate(worths))
 
     def _worth_of(self, situation: str) -> float:
-        if self._scout and self._learner.established(situation):
-            return -self._learner.rate(situation)
-        return self._learner.promise(situation, on_its_own=self._scout)
+        learner = self._learner
+        if not self._scout:
+            return learner.promise(situation)
+        suspected = learner.established(situation, _SUSPECTED_AFTER)
+        return -learner.rate(situation) if suspected else learner.curiosity(situation)
 
     def _top_rung(self, scale: str, value: int) -> list[str]:
         """The one rung that speaks for all that `value` reaches: one to avoid, or else the best."""

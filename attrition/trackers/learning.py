@@ -96,28 +96,29 @@ class Learner:
             broke = any(situation in situations for situations in suspects)
             tries, breaks, blamed = self.tally.get(situation, _UNTRIED)
             self.tally[situation] = [tries + 1, breaks + broke, blamed]
-        for situation in dict.fromkeys(max(situations, key=self.rate) for situations in suspects):
+        for situation in dict.fromkeys(max(situations, key=self._share_broken) for situations in suspects):
             self.tally[situation][2] += 1
 
+    def _share_broken(self, situation: str) -> float:
+        tries, breaks, _ = self.tally[situation]
+        return breaks / tries
+
     def rate(self, situation: str) -> float:
-        return _rate(*self.tally.get(situation, _UNTRIED)[:2])
+        tries, breaks, _ = self.tally.get(situation, _UNTRIED)
+        return breaks / (tries + 0.5)
 
-    def established(self, situation: str) -> bool:
-        return self.tally.get(situation, _UNTRIED)[2] >= ESTABLISHED_AFTER and self.rate(situation) >= 0.5
+    def established(self, situation: str, after: int = ESTABLISHED_AFTER) -> bool:
+        return self.tally.get(situation, _UNTRIED)[2] >= after and self.rate(situation) >= 0.5
 
-    def promise(self, situation: str, *, on_its_own: bool = False) -> float:
-        """What one more try is worth: the chance of a break, less for one that is well known, plus curiosity.
-
-        `on_its_own` leaves out the tries whose break another situation explains better.
-        """
+    def curiosity(self, situation: str) -> float:
+        """What a try would teach. Tries whose break something else explains better have taught nothing about it."""
         tries, breaks, blamed = self.tally.get(situation, _UNTRIED)
-        if on_its_own:
-            tries, breaks = tries - breaks + blamed, blamed
+        seen = 1 + tries - breaks + blamed
+        return _curiosity(situation) / (seen * sqrt(seen))
+
+    def promise(self, situation: str) -> float:
+        """What one more try is worth: the chance of a break, less for one that is well known, plus curiosity."""
         # More than linear, so that a bystander with a middling rate counts for little beside the real cause.
-        rate = _rate(tries, breaks)
-        news = ESTABLISHED_AFTER / max(breaks, ESTABLISHED_AFTER)
-        return rate * sqrt(rate) * news + _curiosity(situation) / ((1 + tries) * sqrt(1 + tries))
-
-
-def _rate(tries: int, breaks: int) -> float:
-    return breaks / (tries + 0.5)
+        rate = self.rate(situation)
+        news = ESTABLISHED_AFTER / max(self.tally.get(situation, _UNTRIED)[1], ESTABLISHED_AFTER)
+        return rate * sqrt(rate) * news + self.curiosity(situation)
