@@ -79,6 +79,8 @@ def use(browser, page: Path, sessions: int) -> dict[str, float]:
     with browser.new_context() as context:
         context.set_default_timeout(120_000)
         tab = context.new_page()
+        inspector = context.new_cdp_session(tab)
+        inspector.send("Performance.enable")
         timed(
             "open and click through to the list, s",
             lambda: tab.goto(page.as_uri(), wait_until="commit"),
@@ -86,6 +88,9 @@ def use(browser, page: Path, sessions: int) -> dict[str, float]:
             tab.locator("#session-rows tr").first.wait_for,
         )
         tab.wait_for_load_state()
+        # Unlike the times, this hardly depends on what else the machine is doing.
+        metrics = {metric["name"]: metric["value"] for metric in inspector.send("Performance.getMetrics")["metrics"]}
+        seconds["the same and read all, renderer CPU s"] = metrics["ProcessTime"]
         timed("open a transcript, s", tab.locator("#session-rows th a").first.click, tab.locator("#turn-20").wait_for)
         tab.go_back()
         search = tab.get_by_label("Search")
@@ -117,7 +122,7 @@ def main() -> None:
             builds = [build(run, page) for _ in range(given.repeats)]
             with chromium() as browser:
                 trials = [each | use(browser, page, copies * SESSIONS) for each in builds]
-            print(f"{copies * SESSIONS:,} sessions of {TURNS} turns")
+            print(f"{copies * SESSIONS:,} sessions of {TURNS} turns (load average {os.getloadavg()[0]:.1f})")
             for measure in trials[0]:
                 print(f"  {measure:<40}{statistics.median(trial[measure] for trial in trials):>8.2f}", flush=True)
 
