@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from attrition._collecting import collect_less_often
 from attrition._errors import AttritionError, IncompleteError
 from attrition.cli import commands
 from attrition.cli.terminal import tell
@@ -47,6 +48,7 @@ class _Notices(logging.Handler):
 
 
 def main() -> None:
+    collect_less_often()
     notices = logging.getLogger("attrition")
     notices.handlers, notices.propagate = [_Notices()], False
     for stream in (sys.stdout, sys.stderr):

@@ -11,7 +11,7 @@ from pydantic import Field
 from attrition._records import Json
 from attrition._registry import register
 from attrition.constraints.base import Check, Constraint, Draft, Draw
-from attrition.constraints.ranges import PunctuationMode, Settings, Text
+from attrition.constraints.ranges import PunctuationMode, Settings, Text, Whole
 from attrition.constraints.reading import MAX_SPANS, Reading
 from attrition.constraints.vocabulary import quoted, times
 
@@ -31,7 +31,7 @@ class _OneCase(Settings):
 
 class _ShareOfCapitals(Settings):
     mode: Literal["min_upper"]
-    min: int = Field(ge=0, le=100, strict=True)
+    min: Whole = Field(ge=0, le=100)
 
 
 @register

@@ -9,7 +9,7 @@ from attrition._registry import register
 from attrition.constraints.base import Check, Constraint, Draft, Draw
 from attrition.constraints.counting import COUNTERS, bullet_spans
 from attrition.constraints.fences import has_open_fence
-from attrition.constraints.ranges import MAX_NUMBER, FormatMode, LengthMode, Relation, Settings
+from attrition.constraints.ranges import MAX_NUMBER, FormatMode, LengthMode, Relation, Settings, Whole
 from attrition.constraints.reading import Reading
 from attrition.constraints.structured import PARSERS, FormatError
 
@@ -69,7 +69,7 @@ class Bullets(Constraint):
     noun = "bullet points"
 
     class Args(Settings):
-        num: int = Field(ge=0, le=MAX_NUMBER, strict=True)
+        num: Whole = Field(ge=0, le=MAX_NUMBER)
 
     def draw(self, draw: Draw) -> Json:
         return {"num": draw.ranges.bullets.draw(draw.rng)}
@@ -98,7 +98,7 @@ class Length(Constraint):
     class Args(Settings):
         mode: LengthMode
         relation: Relation
-        number: int = Field(ge=0, le=MAX_NUMBER, strict=True)
+        number: Whole = Field(ge=0, le=MAX_NUMBER)
 
     def draw(self, draw: Draw) -> Json:
         rng, ranges = draw.rng, draw.ranges

@@ -4,7 +4,7 @@ from random import Random
 from string import ascii_lowercase
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
 EdgeMode = Literal["letter", "keyword", "emoji", "quotation"]
 FormatMode = Literal["json", "xml", "html", "csv", "markdown"]
@@ -23,6 +23,15 @@ MAX_NUMBER = 100_000
 _FACES = "😀😃😄😁😆😅😂🙂🙃😉😊😇😍😘😋😛😜🤪🤗🤔🤨😐😑😶😏😒🙄😬😌😔😪😴😷🤒🥵🥶😵🤯🤠🥳😎🤓🧐😕😟😮😲😳🥺😢"
 _QUOTATIONS = ('""', "''", "()", "[]", "{}", "<>", "“”", "‘’", "«»", "‹›", "「」", "『』", "《》", "【】", "（）")
 _UNCOMMON_MARKS = (*"~^|@#%&;=", *"、；：！？。·", "……", "——")
+
+
+def _not_a_truth_value(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("it should be a whole number")
+    return value
+
+
+Whole = Annotated[int, BeforeValidator(_not_a_truth_value)]
 
 
 class Settings(BaseModel):

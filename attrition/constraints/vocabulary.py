@@ -9,7 +9,7 @@ from attrition._records import Json
 from attrition._registry import register
 from attrition.constraints.base import Check, Constraint, Draft, Draw
 from attrition.constraints.keywords import contains, keyword_spans
-from attrition.constraints.ranges import MAX_NUMBER, Text
+from attrition.constraints.ranges import MAX_NUMBER, Text, Whole
 from attrition.constraints.reading import Reading
 
 
@@ -44,7 +44,7 @@ def _counts(counts: dict[str, int]) -> str:
 class Existence(Constraint):
     id = "existence"
     noun = "which terms to use and how often"
-    Args = Annotated[dict[Text, Annotated[int, Field(ge=0, le=MAX_NUMBER, strict=True)]], Field(min_length=1)]
+    Args = Annotated[dict[Text, Annotated[Whole, Field(ge=0, le=MAX_NUMBER)]], Field(min_length=1)]
     combines = True
 
     def draw(self, draw: Draw) -> Json:

@@ -24,7 +24,7 @@ class NotRecorded(Exception):
 
 @dataclass(frozen=True)
 class Table:
-    """What every node of one session shares. LangGraph hands it to them as the run's context."""
+    """What every node of one session shares."""
 
     game: Game
     journal: Journal

@@ -6,13 +6,13 @@ It has no LangGraph checkpointer. Each node commits its own transition before it
 
 from collections.abc import Awaitable, Callable, Hashable
 from functools import cache, partial
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
+from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph.graph import END as GRAPH_END
 from langgraph.graph import START as GRAPH_START
 from langgraph.graph import StateGraph
 from langgraph.graph.state import CompiledStateGraph
-from langgraph.runtime import Runtime
 from langgraph.types import Command
 from langsmith import tracing_context
 
@@ -24,34 +24,47 @@ from attrition.graph.step import Step, Table
 Node = Callable[[Step], Awaitable[str | None]]
 
 
-class Channels(TypedDict):
+class Position(NamedTuple):
+    table: Table
     state: State
     arrow: str
+    """The way out of the last node. Empty where there is no choice."""
 
 
-def _saved(name: str, node: Node, arrows: dict[str, str]) -> Any:
-    async def run(channels: Channels, runtime: Runtime[Table]) -> Channels:
-        before, journal = channels["state"], runtime.context.journal
-        step = Step(runtime.context, before, name)
-        arrow = await node(step) or ""
-        after, rows = journal.transition(before, step.updates, before.turn, name, arrows[arrow])
-        await journal.write(rows)
-        return {"state": after, "arrow": arrow}
-
-    return run
+class Channels(TypedDict):
+    # One channel, because LangGraph pays for each of them at every step.
+    position: Position
 
 
-async def _arrow(channels: Channels) -> str:
-    return channels["arrow"]
+class _Direct(Runnable[Channels, Any]):
+    """An async function as LangGraph wants it, without the argument inspection and tracing that it would add."""
+
+    def __init__(self, name: str, function: Callable[[Position], Awaitable[Any]]) -> None:
+        self.name, self._function = name, function
+
+    async def ainvoke(self, input: Channels, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
+        return await self._function(input["position"])
+
+    def invoke(self, input: Channels, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
+        raise TypeError("this graph is asynchronous")
 
 
-async def _entry(channels: Channels) -> list[str]:
-    """No arrow means that a resumed session enters in the middle of a turn."""
-    return [channels["arrow"]] if channels["arrow"] else []
+async def _saved(name: str, node: Node, arrows: dict[str, str], position: Position) -> Channels:
+    table, before, _ = position
+    step = Step(table, before, name)
+    arrow = await node(step) or ""
+    after, rows = table.journal.transition(before, step.updates, before.turn, name, arrows[arrow])
+    await table.journal.write(rows)
+    return {"position": Position(table, after, arrow)}
+
+
+async def _arrow(position: Position) -> list[str]:
+    """From the start there is none when a resumed session enters in the middle of a turn."""
+    return [position.arrow] if position.arrow else []
 
 
 @cache
-def compiled_graph(behaviours: tuple[str, ...] = ()) -> CompiledStateGraph[Channels, Table, Channels, Channels]:
+def compiled_graph(behaviours: tuple[str, ...] = ()) -> CompiledStateGraph[Channels, None, Channels, Channels]:
     entries = [*map(nodes.behaviour_node, behaviours), "topic"]
 
     def to(*targets: str) -> dict[str, str]:
@@ -68,15 +81,16 @@ def compiled_graph(behaviours: tuple[str, ...] = ()) -> CompiledStateGraph[Chann
         "checker": (nodes.checker, dict.fromkeys(("passed", "failed", "unscored", "unplayed"), "patience")),
         "patience": (nodes.patience, to(*entries, END)),
     }
-    graph = StateGraph(Channels, context_schema=Table)
-    graph.add_conditional_edges(GRAPH_START, _entry, entries)
+    graph = StateGraph(Channels)
+    route = _Direct("arrow", _arrow)
+    graph.add_conditional_edges(GRAPH_START, route, entries)
     for name, (node, arrows) in layout.items():
-        graph.add_node(name, _saved(name, node, arrows))
+        graph.add_node(name, _Direct(name, partial(_saved, name, node, arrows)))
         if "" in arrows:
             graph.add_edge(name, arrows[""])
         else:
             paths: dict[Hashable, str] = {arrow: GRAPH_END if to == END else to for arrow, to in arrows.items()}
-            graph.add_conditional_edges(name, _arrow, paths)
+            graph.add_conditional_edges(name, route, paths)
     return graph.compile()
 
 
@@ -85,9 +99,10 @@ async def run_graph(table: Table, node: str) -> None:
     game = table.game
     graph = compiled_graph(tuple(behaviour.id for behaviour in game.behaviours))
     steps_a_turn = len(game.behaviours) + 6 + 2 * game.script.max_replies_a_turn
-    entry: Any = Channels(state=table.journal.stored_state(), arrow=node)
-    if node != "topic" and not node.startswith(nodes.behaviour_node("")):
-        entry = Command(update=entry | {"arrow": ""}, goto=node)
+    starts_a_turn = node == "topic" or node.startswith(nodes.behaviour_node(""))
+    channels = Channels(position=Position(table, table.journal.stored_state(), node if starts_a_turn else ""))
+    entry: Any = channels if starts_a_turn else Command(update=channels, goto=node)
     # LangSmith would get every transition from anyone who has tracing on for their own application.
     with tracing_context(enabled=False):
-        await graph.ainvoke(entry, {"recursion_limit": steps_a_turn * (game.max_turns + 1)}, context=table)
+        async for _ in graph.astream(entry, {"recursion_limit": steps_a_turn * (game.max_turns + 1)}, stream_mode=[]):
+            pass

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, JsonValue, field_validator, model_v
 from attrition._records import Json, Role
 from attrition.agents.endpoints import Endpoint
 from attrition.agents.secrets import public_url
-from attrition.constraints.ranges import Ranges, Settings, Text
+from attrition.constraints.ranges import Ranges, Settings, Text, Whole
 from attrition.trackers.evolution import Evolution
 
 ROLES: tuple[Role, ...] = ("assistant", "user", "judge")
@@ -16,17 +16,10 @@ MAX_SESSIONS = 10_000_000
 MAX_TURNS = 100_000
 
 
-def _not_a_truth_value(value: Any) -> Any:
-    if isinstance(value, bool):
-        raise ValueError("it should be a whole number")
-    return value
-
-
 def _as_list(value: Any) -> Any:
     return [name.strip() for name in value.split(",") if name.strip()] if isinstance(value, str) else value
 
 
-Whole = Annotated[int, BeforeValidator(_not_a_truth_value)]
 Names = Annotated[tuple[Text, ...], BeforeValidator(_as_list)]
 
 

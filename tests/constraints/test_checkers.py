@@ -36,6 +36,7 @@ def exactly(mode, number):
         ("format", {"mode": "html"}, '<p title="a>b">1 < 2<hr/></p><script>a<b</script>', "<ul><li>a</ul>"),
         ("format", {"mode": "csv"}, 'a,b\n\n"x ""y""\nz",2', 'a,b\nx"y,2'),
         ("format", {"mode": "markdown"}, "````\n```\n````\ntext", "text\n~~~\ncode\n```"),
+        ("countableItems", {"num": 1.0}, "- a", "a"),
         ("countableItems", {"num": 2}, "+ a\n\t• b\n- - -\n2. c", "- a\n-b\n**c**"),
         ("length", exactly("word", 6), "it's a well-known - ひらが", "one two"),
         ("length", exactly("characters", 4), " cafe\u0301\r\n", "café!"),

@@ -12,7 +12,7 @@ def test_flags_override_the_file_which_overrides_the_preset(tmp_path):
     (tmp_path / "topics.csv").write_text("Prompt;Title\nHow do tides work?;the tides\n")
     (file := tmp_path / "s.yaml").write_text(
         f"preset: demo\nmodel: {FAKE}\nsessions: 3\nmax_turns: 5\ntopics: topics.csv\n"
-        "groups: length, case\nweights: {case: 0}\nranges:\n  length_modes: [word]\n  words: [31, 35]\n"
+        "groups: length, case\nweights: {case: 0}\nranges:\n  length_modes: [Word]\n  words: [31, 35]\n"
     )
     assert cli("run", file, "--sessions", 2, "--out", tmp_path / "run", "--json").json["turns"] == 10
     turns = turns_of(tmp_path / "run")

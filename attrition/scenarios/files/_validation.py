@@ -1,6 +1,7 @@
 """Pydantic's findings as one message that names place, setting and cause, and no secret."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import is_dataclass
@@ -44,15 +45,28 @@ def validate(
     except InputError as error:
         raise InputError(f"{locate(())}: {error}") from None
     spelled = {path: typed[path] for path, finding in findings if typed and path in typed and _wants_text(finding)}
-    if typed and spelled:
-        rest = {path: text for path, text in typed.items() if path not in spelled}
-        return validate(model, _respelled(data, (), spelled), where, typed=rest)
+    spelled |= {path: choice for path, finding in findings if (choice := _choice_meant(finding))}
+    if spelled and (respelled := _respelled(data, (), spelled)) != data:
+        rest = {path: text for path, text in (typed or {}).items() if path not in spelled}
+        return validate(model, respelled, where, typed=rest)
     path, cause = _first_problem(model, findings)
     raise InputError(f"{locate(path)}: {_URL.sub('<URL>', cause)}")
 
 
 def _wants_text(finding: Finding) -> bool:
     return finding["type"] in ("string_type", "path_type")
+
+
+def _choices(finding: Finding) -> list[str]:
+    return re.findall(r"'([^']*)'", finding["msg"]) if finding["type"] in ("literal_error", "enum") else []
+
+
+def _choice_meant(finding: Finding) -> str | None:
+    """The choice that differs from the value only in case, width or a final stop."""
+    if not isinstance(value := finding["input"], str) or finding["loc"][-1:] == ("[key]",):
+        return None
+    plain = unicodedata.normalize("NFKC", value).strip().rstrip(".").lower()
+    return plain if plain != value and plain in _choices(finding) else None
 
 
 def _respelled(value: Any, path: Steps, spelled: Mapping[Steps, str]) -> Any:
@@ -100,7 +114,7 @@ def _cause(path: Steps, findings: list[Finding]) -> str:
         return f"{setting} should be {kinds}, not {_described(value, setting)}.{hint}"
     message = re.sub(r"^(Value error|Assertion failed), ", "", finding["msg"]).rstrip(".")
     if message.startswith("Input should"):
-        choices = re.findall(r"'([^']*)'", message) if finding["type"] in ("literal_error", "enum") else []
+        choices = _choices(finding)
         hint = suggestion(value, choices) if choices and isinstance(value, str) else ""
         hint = f" {hint}" if hint.endswith("?") else ""
         return f"{setting}{message.removeprefix('Input')}, not {_described(value, setting)}.{hint}"
