@@ -5,10 +5,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from attrition.constraints.ranges import Whole
 from attrition.scenarios.procedures.backend import ToolMapping
 from attrition.scenarios.procedures.rendering import FORMATS, Format, format_named
 from attrition.scenarios.procedures.schema import LANGUAGES, Language
-from attrition.scenarios.settings import MAX_TURNS, Names, Scenario, Whole
+from attrition.scenarios.settings import MAX_TURNS, Names, Scenario
 
 
 def _names(value: Any, everything: tuple[str, ...]) -> Any:
