@@ -43,7 +43,7 @@ def plan_procedures(scenario: str | Path | Scenario | None, options: Mapping[str
     ]
     plan = _plan("procedures", layered, desk, len(branches) * len(settings.languages), {"branches": branches})
     if plan.settings.sessions < len(branches):
-        plan = plan.noting(f"{plan.settings.sessions} sessions cannot cover all {len(branches)} branches.")
+        plan = plan.noting(f"Covering every branch takes {len(branches)} sessions, and this run has fewer.")
     if settings.tools == "own" and not settings.seed_hook:
         plan = plan.noting("There is no seed_hook, so the assistant's backend does not hold the customers' facts.")
     return plan.noting("No judge is used: every verdict on a procedure is computed." * settings.judge.given)
