@@ -1,6 +1,7 @@
 """Running a batch of sessions against one store."""
 
 import asyncio
+from collections import deque
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -12,6 +13,9 @@ from attrition.graph.player import STOPS_THE_RUN, opened, play, status_for
 from attrition.graph.rows import END, Rows
 from attrition.graph.script import Game
 from attrition.graph.store import Store
+
+# About one turn's CPU. Sessions that start together stay in step, and then each waits for all the others every turn.
+_SECONDS_BETWEEN_STARTS = 0.01
 
 
 @dataclass(frozen=True)
@@ -91,22 +95,27 @@ class Coordinator:
         return None if rows.status else rows
 
 
-async def in_lanes(sessions: Sequence[int], concurrency: int, play_one: Callable[[int], Awaitable[None]]) -> None:
+async def in_lanes(
+    sessions: Sequence[int], concurrency: int, play_one: Callable[[int], Awaitable[None]], stagger: float = 0
+) -> None:
     """A spent budget lets the calls in flight land, since they are paid for. Other stops cancel them."""
-    waiting = iter(sessions)
+    waiting = deque(sessions)
     spent: list[BudgetSpent] = []
 
     async def lane() -> None:
         try:
-            for session in waiting:
-                await play_one(session)
+            while waiting:
+                await play_one(waiting.popleft())
         except BudgetSpent as error:
             spent.append(error)
 
     try:
         async with asyncio.TaskGroup() as group:
-            for _ in range(min(concurrency, len(sessions))):
+            for _ in range(concurrency):
+                if spent or not waiting:
+                    break
                 group.create_task(lane())
+                await asyncio.sleep(stagger)
     except ExceptionGroup as errors:
         raise next((e for e in errors.exceptions if isinstance(e, STOPS_THE_RUN)), errors.exceptions[0]) from None
     if spent:
@@ -119,4 +128,4 @@ async def play_here(coordinator: Coordinator, callers: Mapping[Role, Caller], co
             await play(coordinator.game, rows, callers, coordinator)
 
     for batch in coordinator.batches():
-        await in_lanes(batch, concurrency, play_one)
+        await in_lanes(batch, concurrency, play_one, _SECONDS_BETWEEN_STARTS)
