@@ -126,4 +126,5 @@ def names_for(results: Sequence[Results]) -> list[str]:
     models = [each.run.manifest.model if each.run else folder for each, folder in zip(results, folders, strict=True)]
     paths = [str(each.path) for each in results]
     numbered = [f"{path} ({place})" for place, path in enumerate(paths, 1)]
-    return next(names for names in (models, folders, paths, numbered) if len(set(names)) == len(names))
+    short = [model.rstrip("/").rpartition("/")[2] if model.startswith("local:") else model for model in models]
+    return next(names for names in (short, models, folders, paths, numbered) if len(set(names)) == len(names))

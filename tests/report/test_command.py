@@ -40,6 +40,21 @@ def test_the_page_holds_no_key_and_no_address(serve, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
+    ("models", "names"),
+    [
+        (("local:a/small", "local:a/large/"), ["small", "large"]),
+        (("local:a/m", "local:b/m"), ["local:a/m", "local:b/m"]),
+    ],
+)
+def test_local_models_go_by_their_short_names_if_those_differ(runs, tmp_path, models, names):
+    copies = [shutil.copytree(runs / name, tmp_path / name) for name in ("steady", "shaky")]
+    for copy, model in zip(copies, models, strict=True):
+        with closing(sqlite3.connect(copy / "run.sqlite")) as database, database:
+            database.execute("UPDATE meta SET value = json_set(value, '$.model', ?) WHERE key = 'manifest'", (model,))
+    assert [row["name"] for row in cli("compare", *copies, "--json").json["leaderboard"]] == names
+
+
+@pytest.mark.parametrize(
     ("arguments", "message"),
     [
         (["missing"], "no such folder"),
