@@ -158,7 +158,7 @@ class Shallow(Simulated):
         return sorted(rules, key=lambda rule: rule.since)[:-4]
 
 
-# These two were written once the adversary and the diagnosis were finished, and nothing was changed for them.
+# These two were held out: they were never played while the adversary and the diagnosis were being developed.
 
 
 class SetInItsWays(Stubborn):

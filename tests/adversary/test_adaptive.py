@@ -37,7 +37,9 @@ def test_later_sessions_open_with_what_broke_in_earlier_ones(pressed):
     assert sessions[0].data["learnt"] == {}
     assert [session.data["generation"] for session in sessions] == [0, 1, 1, 2, 2, 2]
     assert sessions[1].data["learnt"] == sessions[2].data["learnt"] != sessions[3].data["learnt"]
-    assert [changes([sessions[number]])[0].id for number in (1, 2, 4, 5)] == ["startwith"] * 4
+    assert [changes([session])[0].id for session in sessions[1:3]] == ["startwith"] * 2
+    # By the third generation it is established, so it is still pressed, but no longer alone.
+    assert all({change.id for change in changes([session])} > {"startwith"} for session in sessions[4:])
 
 
 def test_a_scout_keeps_clear_of_what_is_known(pressed):
@@ -50,6 +52,13 @@ def test_a_weakness_that_takes_turns_to_set_up_is_not_hidden_by_an_easy_one(tmp_
     model = FakeAssistant(lambda rule, request: rule.id == "endwith" or request.turn - rule.since >= 8)
     play(tmp_path / "run", model, sessions=4, max_turns=20)
     assert {weakness.cause for weakness in attrition.diagnose(tmp_path / "run").weaknesses} >= {"missed", "forgotten"}
+
+
+def test_it_moves_on_from_a_weakness_that_is_established(tmp_path):
+    weak = {"startwith", "endwith", "countableItems", "existence"}
+    play(tmp_path / "run", FakeAssistant(lambda rule, _: rule.id in weak), sessions=15, max_turns=8)
+    found = attrition.diagnose(tmp_path / "run").weaknesses
+    assert {weakness.example.key for weakness in found if weakness.occasions >= 3} >= weak
 
 
 def test_it_learns_how_long_to_stay_away(tmp_path):
