@@ -77,10 +77,8 @@ class Simulated(Target):
         topic = _topic_named(request.messages[-1].content) or (memory.turns[-1][0] if memory.turns else "")
         memory.turns.append((topic, rules))
         memory.lost |= {(rule.key, rule.since) for rule in self.loses(rules, memory)}
-        if lost := [rule for rule in rules if (rule.key, rule.since) in memory.lost]:
-            text = breaking(rules, lost)
-        else:
-            text = find_witness([self.believes(rule, memory) for rule in rules])
+        lost = [rule for rule in rules if (rule.key, rule.since) in memory.lost]
+        text = breaking(rules, lost) if lost else find_witness([self.believes(rule, memory) for rule in rules])
         # One token a call makes the run's token budget a budget of calls.
         return Reply(text=text or find_witness(rules) or "", usage=Usage(input_tokens=0, output_tokens=1))
 

@@ -1,6 +1,7 @@
 """Case files, `verify` and the pytest helper."""
 
 from itertools import cycle
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -135,3 +136,10 @@ def test_a_written_case_is_read_back_unchanged(tmp_path_factory, text, word, as_
     case = Case(rule="forbidden", system_prompt=text, turns=[CaseTurn(user=text, rules={"forbidden": [word]})])
     write_case(case, path)
     assert read_case(path) == case
+
+
+def test_the_case_in_the_docs_can_be_played(tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "shrinking.md").read_text(encoding="utf-8")
+    (tmp_path / "pid.yaml").write_text(page.split("```yaml\n")[1].split("```")[0], encoding="utf-8")
+    (result,) = attrition.verify(tmp_path / "pid.yaml", model=lambda messages: "It is windup.").cases
+    assert (result.still_fails, result.cause) == (True, "replaced_rule")
