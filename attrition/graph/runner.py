@@ -14,8 +14,10 @@ from attrition.graph.rows import END, Rows
 from attrition.graph.script import Game
 from attrition.graph.store import Store
 
-# About one turn's CPU. Sessions that start together stay in step, and then each waits for all the others every turn.
-_SECONDS_BETWEEN_STARTS = 0.01
+# At a steady endpoint, sessions that start together stay in step. A few in step share warm CPU caches; many in step
+# each wait for all the others on every turn.
+_STARTED_TOGETHER = 4
+_SECONDS_BETWEEN_STARTS = 0.04
 
 
 @dataclass(frozen=True)
@@ -111,11 +113,12 @@ async def in_lanes(
 
     try:
         async with asyncio.TaskGroup() as group:
-            for _ in range(concurrency):
+            for started in range(1, concurrency + 1):
                 if spent or not waiting:
                     break
                 group.create_task(lane())
-                await asyncio.sleep(stagger)
+                if started % _STARTED_TOGETHER == 0:
+                    await asyncio.sleep(stagger)
     except ExceptionGroup as errors:
         raise next((e for e in errors.exceptions if isinstance(e, STOPS_THE_RUN)), errors.exceptions[0]) from None
     if spent:

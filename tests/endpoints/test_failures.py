@@ -22,6 +22,8 @@ TEMPORARY = [
     error(200, "upstream failed"),
     Raw(200, {"choices": []}),
     Raw(200, "not JSON"),
+    Raw(200, "{}", {"content-length": "many"}),
+    Raw(200, "{}", {"content-encoding": "gzip"}),
     Raw(200, "[" * 100_000),
     "stall",
 ]

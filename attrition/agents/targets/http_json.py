@@ -3,6 +3,7 @@
 import json
 import re
 
+import aiohttp
 import httpx2
 
 from attrition._records import Json, Reply
@@ -44,7 +45,7 @@ class HttpJson(Target):
             response = await self._client.post(
                 filled(http.url, values), json=filled(http.body, values), headers=filled(self._headers, values)
             )
-        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+        except (httpx2.HTTPError, httpx2.InvalidURL, aiohttp.ClientError) as error:
             raise network_failure(error) from None
         if not response.is_success:
             raise failure_for(response.status_code, wire.clean(response.text), response.headers.get("retry-after"))

@@ -4,6 +4,7 @@ import json
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit, urlunsplit
 
+import aiohttp
 import httpx2
 import openai
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
@@ -94,6 +95,8 @@ class OpenAICompatible(Target):
             raise failure_for(failed.status_code, wire.clean(failed.text), failed.headers.get("retry-after")) from None
         except openai.APIConnectionError as error:
             raise network_failure(error.__cause__ or error) from None
+        except aiohttp.ClientError as error:
+            raise network_failure(error) from None
         return self._parsed(str(response.content)).model_copy(update={"sent": self._fields})
 
     def _parsed(self, text: str) -> Reply:
@@ -110,8 +113,8 @@ class OpenAICompatible(Target):
             await self._client.get(
                 "/models", cast_to=httpx2.Response, options={"headers": self._headers, "timeout": timeout}
             )
-        except openai.APIError as error:
-            return not isinstance(error, openai.APITimeoutError)
+        except (openai.APIError, aiohttp.ClientError) as error:
+            return not isinstance(error.__cause__, httpx2.ReadTimeout)
         return True
 
     async def aclose(self) -> None:

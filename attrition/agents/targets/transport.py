@@ -5,7 +5,9 @@ import re
 import ssl
 from collections.abc import Mapping
 
+import aiohttp
 import httpx2
+import openai
 
 from attrition._records import Json
 from attrition.agents import secrets
@@ -27,19 +29,29 @@ for _logger in ("httpx2", "openai._base_client"):
 
 
 def http_client() -> httpx2.AsyncClient:
-    """It follows no redirect, so a key goes nowhere but to the address it was named for."""
-    limits = httpx2.Limits(max_connections=None, max_keepalive_connections=None)
-    return httpx2.AsyncClient(timeout=TIMEOUT, limits=limits)
+    """On aiohttp, which takes less CPU. It follows no redirect, so a key goes only to the address it was named for."""
+    unlimited = httpx2.Limits(max_connections=0)
+    hooks = {"request": [_without_credentials]}
+    return openai.DefaultAioHttpClient(timeout=TIMEOUT, limits=unlimited, follow_redirects=False, event_hooks=hooks)
+
+
+async def _without_credentials(request: httpx2.Request) -> None:
+    """A URL's user and password are in the Authorization header by now, and aiohttp refuses to be given both."""
+    if request.url.userinfo:
+        request.url = request.url.copy_with(userinfo=b"")
 
 
 def network_failure(error: BaseException) -> Exception:
+    """Read from aiohttp's own error, because the wrapper reports a dropped connection as one that was never made."""
     detail = secrets.redact(str(error)) or type(error).__name__
-    cause: BaseException | None = error
-    while cause:
-        if isinstance(cause, ssl.SSLCertVerificationError | httpx2.UnsupportedProtocol | httpx2.InvalidURL):
-            return Misconfigured(f"the URL cannot be used ({detail})")
-        cause = cause.__cause__ or cause.__context__
-    if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
+    causes = [error]
+    while cause := causes[-1].__cause__:
+        causes.append(cause)
+    if any(
+        isinstance(cause, ssl.SSLCertVerificationError | aiohttp.InvalidURL | httpx2.InvalidURL) for cause in causes
+    ):
+        return Misconfigured(f"the URL cannot be used ({detail})")
+    if any(isinstance(cause, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError) for cause in causes):
         return Unreachable(f"could not connect ({detail})")
     return Temporary(f"the connection was dropped ({detail})")
 
