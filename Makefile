@@ -7,7 +7,9 @@ BIN := $(VENV)/bin
 demo: $(VENV)/.local
 	$(BIN)/attrition run --preset demo
 
+# Many tests start the command, so its bytecode is compiled once beforehand.
 test: $(VENV)/.dev
+	$(BIN)/python -m compileall -q attrition
 	$(BIN)/python -m pytest -q -n auto --maxprocesses 4
 
 lint: $(VENV)/.dev

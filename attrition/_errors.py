@@ -1,7 +1,10 @@
 """The errors that callers can catch."""
 
+import sysconfig
+import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
 
 
 class AttritionError(Exception):
@@ -25,3 +28,11 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     names = sorted(known)
     nearest = get_close_matches(word, names, n=1) or get_close_matches(word.lower(), names, n=1)
     return f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(names)}."
+
+
+def crash_report(error: BaseException) -> str:
+    """The error, with the innermost place in the user's own code that it passed through."""
+    installed = (str(Path(__file__).parent), *map(sysconfig.get_path, ("stdlib", "purelib")), "<")
+    own = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(installed)]
+    place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
+    return f"{type(error).__name__}: {error}{place}"

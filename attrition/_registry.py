@@ -6,7 +6,7 @@ from functools import cache
 from importlib.metadata import entry_points
 from typing import ClassVar, TypeVar
 
-from attrition._errors import InputError, PluginError, suggestion
+from attrition._errors import InputError, PluginError, crash_report, suggestion
 
 ENTRY_POINT_GROUP = "attrition.plugins"
 
@@ -77,6 +77,4 @@ def blaming(extension: Extension) -> Iterator[None]:
     except Exception as error:
         if is_builtin(type(extension)):
             raise
-        raise PluginError(
-            f"the plugin {extension._kind} {extension.id!r} crashed: {type(error).__name__}: {error}"
-        ) from error
+        raise PluginError(f"the plugin {extension._kind} {extension.id!r} crashed: {crash_report(error)}") from error

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from random import SystemRandom
 
+from attrition._errors import crash_report
 from attrition._records import Reply, Role
 from attrition.agents import secrets
 from attrition.agents.endpoints import Endpoint
@@ -140,7 +141,7 @@ class Caller:
 
     def _meaning_of(self, error: Exception) -> Exception:
         """A Python target may pass on its own client's errors."""
-        detail = secrets.redact(f"{type(error).__name__}: {error}")
+        detail = secrets.redact(crash_report(error))
         response = getattr(error, "response", None)
         status = getattr(error, "status_code", None) or getattr(response, "status_code", None)
         if isinstance(status, int):

@@ -23,7 +23,7 @@ def checked_url(url: str) -> str:
     except ValueError:
         valid = False
     if not valid:
-        raise ValueError("it must be a URL that starts with http:// or https://")
+        raise ValueError("it must start with http:// or https:// and name a host")
     return url
 
 
@@ -117,4 +117,7 @@ class Endpoint(Settings):
 
     @property
     def name(self) -> str:
-        return self.model or (urlsplit(self.http.url).netloc.rpartition("@")[2] if self.http else "")
+        if self.model or not self.http:
+            return self.model or ""
+        url = urlsplit(self.http.url)
+        return url.netloc.rpartition("@")[2] or url.path

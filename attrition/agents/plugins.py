@@ -8,7 +8,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
 
-from attrition._errors import InputError
+from attrition._errors import InputError, crash_report
 from attrition._registry import ENTRY_POINT_GROUP, registered
 from attrition.agents.targets.in_process import import_from_here
 from attrition.constraints.base import Constraint
@@ -39,7 +39,7 @@ def load_plugin(spec: str) -> Plugin:
     try:
         module = _run_file(Path(spec)) if _is_file(spec) else _import(spec)
     except (Exception, SystemExit) as error:
-        raise InputError(f"the plugin {spec} failed to load: {type(error).__name__}: {error}") from None
+        raise InputError(f"the plugin {spec} failed to load: {crash_report(error)}") from None
     source = Path(module.__file__).read_bytes() if module.__file__ else b""
     own = f"{module.__name__}."
     groups = tuple(name for name, cls in registered(Constraint).items() if f"{cls.__module__}.".startswith(own))

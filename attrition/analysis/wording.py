@@ -72,7 +72,7 @@ def rule_in_words(group: str, args: Json) -> str:
 def remarks(summary: Summary) -> Iterator[str]:
     yield "Sessions ended: " + "; ".join(f"{END_WORDS[end]}: {n}" for end, n in summary.end_reasons.items()) + "."
     if summary.censored:
-        yield f"{count(summary.censored, 'session')} ended with patience left, so the turn counts are lower bounds."
+        yield f"{count(summary.censored, 'session')} ended with patience left, so endurance is a lower bound."
     for session in summary.incomplete[:_INCOMPLETE_SHOWN]:
         yield f"Session {session.session} is left out: {END_WORDS[session.reason]}. {session.detail}".strip()
     if (more := summary.sessions - summary.completed - _INCOMPLETE_SHOWN) > 0:

@@ -95,10 +95,15 @@ def _carried_over(stored: dict[str, Json], flags: Mapping[str, Json], same_model
         same_place = old.scheme == Endpoint(model=str(model)).scheme == "openai"
         stored = stored | {"price": None} if same_place else {name: stored[name] for name in kept}
     url = flags.get("base_url")
-    if url and stored.get("base_url") and public_url(url).rstrip("/") != stored["base_url"].rstrip("/"):
+    if url and stored.get("base_url") and _address(public_url(url)) != _address(stored["base_url"]):
         # The stored key was named for the old address.
         return stored | {"api_key_env": "", "headers": {}}
     return stored
+
+
+def _address(url: str) -> str:
+    """Adding a forgotten /v1 is no move to another endpoint."""
+    return url.rstrip("/").removesuffix("/v1")
 
 
 def _restore_urls(stored: dict[str, Json], flags: dict[str, Any], *, follow: bool) -> None:

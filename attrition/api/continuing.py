@@ -42,7 +42,8 @@ async def aresume(
             return summarise(Results(stored.path, stored))
     with reopen_store(Path(run)) as store:
         before = store.manifest
-        plan = live_plan(store, options, trust=trust, same_models=True)
+        # A misspelt model can be put right as long as nothing has answered.
+        plan = live_plan(store, options, trust=trust, same_models=bool(store.usage()) or not options.get("model"))
         check_can_play(plan)
         game = plan.game(before.run_id)
         now = new_manifest(plan)
@@ -50,7 +51,12 @@ async def aresume(
         changed += ["the built-in checkers"] * (before.checkers != CHECKERS_VERSION)
         notes = (*before.notes, *(f"Resumed after a change to {name}." for name in changed))
         async with players_for(plan, game) as targets:
-            update = {"settings": now.settings, "owner": now.owner, "notes": tuple(dict.fromkeys(notes))}
+            update = {
+                "settings": now.settings,
+                "model": now.model,
+                "owner": now.owner,
+                "notes": tuple(dict.fromkeys(notes)),
+            }
             store._set_manifest(before.model_copy(update=update))
             return await play_out(store, plan, game, targets, on_progress)
 

@@ -19,6 +19,8 @@ from attrition.scenarios.layering import layer
 from attrition.scenarios.planning import plan_run
 from attrition.scenarios.settings import Scenario
 
+_log = logging.getLogger("attrition")
+
 
 async def arun(
     scenario: str | Path | Scenario | None = None,
@@ -59,7 +61,7 @@ async def agenerate(
     if plan.settings.behaviours or "revision" in (plan.settings.groups or ()):
         plan = plan.noting("Messages that depend on replies are written for an assistant that always passes.")
     for note in plan.notes:
-        logging.getLogger("attrition").warning(note)
+        _log.warning(note)
     settings = plan.settings.model_copy(
         update={"assistant": Endpoint(model="object:witness"), "judge": Endpoint(), "patience": 0}
     )
@@ -70,6 +72,8 @@ async def agenerate(
             raise IncompleteError(
                 f"no dialog was written: session {unfinished[0]}: {played.session(unfinished[0]).detail}"
             )
+        if fallbacks := sum("fallback" in turn.flags for session in played.sessions() for turn in session.turns):
+            _log.warning(f"{fallbacks} of the messages are templates, because no paraphrase of them was faithful.")
         return write_numbered(Path(out), "dialog", ((s.number, dialog_records(s)) for s in played.sessions()))
 
 

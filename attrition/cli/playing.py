@@ -49,7 +49,8 @@ def play(
         summary = attrition.score(out)
     except InputError as error:
         if is_run(out) and not existed:
-            raise InputError(f"{error}\nWhat was played is saved. To go on with it: {resume_command(out)}") from None
+            advice = f"Nothing is lost. To go on, add the corrected flag to: {resume_command(out)}"
+            raise InputError(f"{error}\n{advice}") from None
         raise
     passed = conclude(summary, gates, as_json)
     if not summary.complete:
@@ -58,7 +59,9 @@ def play(
         ]
         if cause := next(filter(None, causes), None):
             tell(cause)
-        tell(f"{summary.completed} of {summary.sessions} completed, and all is saved. To finish: {resume_command(out)}")
+        higher = [f"{flag} MORE" for flag in ("--max-tokens-total", "--max-cost") if f"raise {flag}" in (cause or "")]
+        command = " ".join([resume_command(out), *higher])
+        tell(f"{summary.completed} of {summary.sessions} completed, and all is saved. To finish: {command}")
         raise typer.Exit(INCOMPLETE)
     if not passed:
         raise typer.Exit(GATE_FAILED)

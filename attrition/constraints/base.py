@@ -25,7 +25,7 @@ class Check:
     """From 0 to 1, for a graded constraint; otherwise 1 for a pass and 0 for a fail."""
 
 
-@dataclass
+@dataclass(slots=True)
 class Draft:
     """What the witness must hold. Each rule of a stack writes its needs here."""
 

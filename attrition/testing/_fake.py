@@ -22,6 +22,8 @@ class FakeAssistant(Target):
     """
 
     def __init__(self, breaks: str | Callable[[Rule, Request], bool] | None = None) -> None:
+        if isinstance(breaks, str):
+            constraint(breaks)  # A misspelt id would otherwise break nothing, in silence.
         self._breaks = breaks if callable(breaks) else lambda rule, _: rule.id == breaks
 
     async def reply(self, request: Request) -> str:

@@ -148,6 +148,14 @@ def test_resume_keeps_the_model(tmp_path, server):
     assert result.code == 2 and "use fork" in result.err
 
 
+def test_a_misspelt_model_and_a_forgotten_v1_can_be_put_right(tmp_path, server, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-0123456789")
+    server.respond = lambda seen: "Hi" if (seen.path[:3], seen.body["model"]) == ("/v1", "m") else error(404, "no")
+    assert cli("run", *flags(at(server, model="typo", base_url=server.origin)), "--out", tmp_path).code == 2
+    assert cli("resume", tmp_path, "--model", "m", "--base-url", server.url, "--json").json["model"] == "m"
+    assert server.requests[-1].headers["authorization"] == "Bearer sk-0123456789"
+
+
 def test_a_run_at_rest_is_one_database_file(tmp_path, server):
     attrition.run(**at(server), out=tmp_path)
     assert set(os.listdir(tmp_path)) <= {"run.sqlite", "lock"}

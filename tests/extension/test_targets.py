@@ -61,7 +61,7 @@ def test_a_target_that_raises_fails_no_turn(tmp_path):
 
     summary = attrition.run(model=reply, sessions=2, out=tmp_path)
     assert (summary.end_reasons, len(turns_of(tmp_path))) == ({"target_error": 2}, 2)
-    assert "KeyError: 'oops'" in summary.incomplete[0].detail
+    assert "KeyError: 'oops' (test_targets.py, line" in summary.incomplete[0].detail
 
 
 def test_a_target_that_returns_no_text_is_a_wrong_setting(tmp_path):

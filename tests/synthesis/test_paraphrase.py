@@ -148,3 +148,9 @@ def test_generate_then_dialogs_keeps_the_paraphrases_and_each_change(tmp_path, s
     with attrition.open_run(tmp_path / "again") as run:
         again = run.session(0).turns
     assert [(turn.user_message, turn.instruction) for turn in again] == [(t.user_message, t.instruction) for t in live]
+
+
+def test_generate_says_when_it_wrote_templates(tmp_path, serve, caplog):
+    server = serve(user_model(lambda text: ""))
+    attrition.generate(out=tmp_path, user_model="u", user_base_url=server.url, sessions=1, max_turns=2)
+    assert "2 of the messages are templates" in caplog.text

@@ -16,7 +16,7 @@ from langchain_core.messages import AIMessage, BaseMessage, convert_to_messages
 from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph.pregel import Pregel
 
-from attrition._errors import InputError
+from attrition._errors import InputError, crash_report
 from attrition._records import Message, Reply
 from attrition.agents.failures import Misconfigured
 from attrition.agents.targets import wire
@@ -41,7 +41,7 @@ def load_object(spec: str) -> object:
         for attribute in attributes.split("."):
             found = getattr(found, attribute)
     except (Exception, SystemExit) as error:
-        raise InputError(f"cannot load python:{spec}: {type(error).__name__}: {error}") from None
+        raise InputError(f"cannot load python:{spec} from the current folder: {crash_report(error)}") from None
     return found
 
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable
+from difflib import get_close_matches
 from itertools import count
 
 import networkx as nx
@@ -18,6 +19,7 @@ Problem = Callable[[Location, str], InputError]
 """Makes the error for a place in the policy files."""
 
 _BOOLEANS = {"yes": True, "true": True, "no": False, "false": False}
+_NEARLY_THE_SAME = 0.7
 _FACT = re.compile(r"\$([A-Za-z_]\w*)")
 _SUM = re.compile(rf"{_FACT.pattern}(\s*\+\s*{_FACT.pattern})*")
 
@@ -124,6 +126,13 @@ class Compiler:
         written = step.with_
         if written is None:
             written = {key: f"${key}" for key in action.arguments if key in self._source.facts}
+            unused = [fact for fact in self._source.facts if fact not in written]
+            for key in (key for key in action.arguments if key not in written):
+                for fact in get_close_matches(key, unused, n=1, cutoff=_NEARLY_THE_SAME):
+                    hint = f"Write `with: {{{key}: ${fact}}}`, or a `with` that leaves it out."
+                    raise self._problem(
+                        at, f"{name}'s argument {key!r} names no fact, so it would go unchecked. {hint}"
+                    )
         for key in written:
             if key not in action.arguments:
                 hint = suggestion(key, action.arguments) if action.arguments else "It takes none."
@@ -152,6 +161,9 @@ class Compiler:
                 sources.append(Source(facts=names))
             elif isinstance(value, str) and _FACT.search(value):
                 raise self._problem(at, f"cannot read {value!r}: write one `$fact`, or a sum such as `$a + $b`")
+            elif isinstance(value, str) and value in self._source.facts:
+                hint = f"Did you mean `${value}`? For the word itself write {value.swapcase()!r}; case is ignored."
+                raise self._problem(at, f"{value!r} is a fixed word here, but also the name of a fact. {hint}")
             else:
                 sources.append(Source(fixed=value if isinstance(value, int) else word(value)))
         return tuple(sources)

@@ -131,6 +131,8 @@ class Step(Written):
         kinds = (self.do, self.say, self.refuse, self.if_, self.choose, self.any_order, self.go_to)
         if sum(kind is not None for kind in kinds) != 1:
             raise ValueError("a step has exactly one of: do, say, refuse, if, choose, any_order, go_to")
+        if self.else_ is not None and self.choose is not None:
+            raise ValueError("`choose` ends with `otherwise`, not `else`")
         if (self.if_ is None) != (self.then is None) or (self.else_ is not None and self.if_ is None):
             raise ValueError("`if` needs `then`, and `then` and `else` need `if`")
         if self.otherwise is not None and self.choose is None:
