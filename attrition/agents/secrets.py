@@ -8,15 +8,15 @@ from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit, urlunsp
 from attrition._errors import InputError
 
 HIDDEN = "REDACTED"
-# Shorter values are placeholders such as "EMPTY" or "ollama", and hiding them would damage ordinary text.
-_SHORTEST_SECRET = 8
+# Placeholders such as "EMPTY" or "anything" are no secrets, and hiding them in a reply could change its verdicts.
+_PLACEHOLDER = re.compile(r".{0,7}|[A-Za-z][a-z]{0,12}")
 _PUBLIC_PARAMETERS = frozenset(("api-version", "api_version", "version"))
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _known: set[str] = set()
 
 
 def remember(secret: str) -> str:
-    if len(secret) >= _SHORTEST_SECRET:
+    if not _PLACEHOLDER.fullmatch(secret):
         _known.update((secret, quote(secret, safe=""), json.dumps(secret)[1:-1], secret.replace("/", r"\/")))
     return secret
 

@@ -4,7 +4,7 @@ import pytest
 
 import attrition
 from tests.support.command import cli, cli_process
-from tests.support.runs import at, files_of, flags
+from tests.support.runs import at, files_of, flags, turns_of
 from tests.support.server import Raw, error
 
 KEY = "sk-MARKER-0123456789abcdef"
@@ -40,6 +40,12 @@ def test_a_key_is_in_no_output_or_file_even_when_echoed(
     assert key in f"{first.path} {first.headers}" or first.headers["authorization"].startswith("Basic ")
     assert "MARKER" not in str(results) + caplog.text
     assert not any(b"MARKER" in content for content in files_of(tmp_path).values())
+
+
+def test_a_placeholder_key_is_left_alone_in_replies(tmp_path, serve, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "anything")
+    attrition.run(**at(serve(lambda request: "ask me anything"), max_turns=1), out=tmp_path)
+    assert turns_of(tmp_path)[0].answer == "ask me anything"
 
 
 def authorizations(server):
