@@ -1,4 +1,4 @@
-"""Measure the engine against a loopback server. The defaults take about 15 minutes on two cores."""
+"""Measure the engine against a loopback server. The defaults take about 18 minutes on two cores."""
 
 import argparse
 import json
