@@ -47,7 +47,7 @@ class SampleName(Record):
     id: str
 
 
-class CelloScores(Record):
+class Headline(Record):
     """Scores from 0 to 1; None where nothing applies."""
 
     overall: float | None
@@ -57,6 +57,11 @@ class CelloScores(Record):
     """The group of the tasks that are not CELLO's."""
     criteria: dict[Criterion, float | None]
     tasks: dict[str, CelloTask]
+
+
+class CelloScores(Headline):
+    """The scores of one set of answers."""
+
     as_published: bool = False
     samples: int
     answered: int

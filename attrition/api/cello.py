@@ -4,13 +4,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from attrition._errors import InputError
-from attrition.analysis.cello import CelloScores, CelloTask, SampleName
+from attrition.analysis.cello import CelloScores, Headline, SampleName
 from attrition.analysis.cello_answers import score_answers
 from attrition.analysis.cello_metrics import answered_turn, run_scores
 from attrition.analysis.summary import Summary
 from attrition.api._blocking import blocking
 from attrition.api.options import ModelOptions
-from attrition.constraints.cello.rubric import Criterion
 from attrition.graph.reader import is_run, open_run
 from attrition.scenarios.cello.answers import Answer, load_answers
 from attrition.scenarios.cello.loading import load_samples
@@ -21,15 +20,9 @@ if TYPE_CHECKING:
     from attrition.scenarios.settings import Scenario
 
 
-class CelloSummary(Summary):
+class CelloSummary(Headline, Summary):
     """A run's summary, with the headline fields of `CelloScores`."""
 
-    overall: float | None
-    description: float | None
-    input: float | None
-    other: float | None
-    criteria: dict[Criterion, float | None]
-    tasks: dict[str, CelloTask]
     missing: tuple[SampleName, ...]
 
 

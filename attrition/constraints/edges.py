@@ -12,7 +12,7 @@ from attrition._registry import register
 from attrition.constraints.base import Check, Constraint, Draft, Draw
 from attrition.constraints.keywords import keyword_spans, visible
 from attrition.constraints.ranges import Letter, Settings, Text
-from attrition.constraints.reading import Reading
+from attrition.constraints.reading import Reading, run_length
 from attrition.constraints.vocabulary import quoted, usable_keywords
 
 _PASSED_OVER = regex.compile(rf"[\s\p{{P}}{regex.escape(string.punctuation)}]*")
@@ -37,11 +37,6 @@ class _QuotationArgs(Settings):
     mode: Literal["quotation"]
     left: Text
     right: Text
-
-
-def _passed_over(text: str) -> int:
-    match = _PASSED_OVER.match(text)
-    return match.end() if match else 0
 
 
 class _Edge(Constraint):
@@ -103,14 +98,14 @@ class _Edge(Constraint):
         if not spans:
             return False
         if self.at_start:
-            return spans[0][0] <= _passed_over(text)
-        return spans[-1][1] >= len(text) - _passed_over(text[::-1])
+            return spans[0][0] <= run_length(_PASSED_OVER, text)
+        return spans[-1][1] >= len(text) - run_length(_PASSED_OVER, text[::-1])
 
     def _has_emoji(self, text: str, emoji: str) -> bool:
         text, emoji = text.translate(_SELECTORS), emoji.translate(_SELECTORS)
         if not self.at_start:
             text, emoji = text[::-1], emoji[::-1]
-        rest = text[_passed_over(text) :]
+        rest = text[run_length(_PASSED_OVER, text) :]
         return rest.startswith(emoji) and not rest.startswith(_JOINER, len(emoji))
 
 

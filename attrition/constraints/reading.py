@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 
+import regex
+
 from attrition._records import Rule
 from attrition.constraints.fences import unfenced
 from attrition.constraints.keywords import ZERO_WIDTH
@@ -32,7 +34,7 @@ def _tidy(text: str) -> str:
     return text[run_length(_MARGIN, text) : len(text) - run_length(_MARGIN, text[::-1])]
 
 
-def run_length(pattern: re.Pattern[str], text: str) -> int:
+def run_length(pattern: re.Pattern[str] | regex.Pattern[str], text: str) -> int:
     match = pattern.match(text)
     return match.end() if match else 0
 

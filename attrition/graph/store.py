@@ -30,14 +30,17 @@ class Store(Run):
                 self._connection.execute("BEGIN")
                 _insert(self._connection, rows)
         except sqlite3.OperationalError as error:
-            raise CannotSave(f"cannot save to {self.path} ({error}); is the disk full?") from None
+            raise self._cannot_save(error) from None
 
     def _set_manifest(self, manifest: Manifest) -> None:
         try:
             self._connection.execute("UPDATE meta SET value = ? WHERE key = 'manifest'", (manifest.model_dump_json(),))
         except sqlite3.OperationalError as error:
-            raise CannotSave(f"cannot save to {self.path} ({error}); is the disk full?") from None
+            raise self._cannot_save(error) from None
         self.manifest = manifest
+
+    def _cannot_save(self, error: sqlite3.OperationalError) -> CannotSave:
+        return CannotSave(f"cannot save to {self.path} ({error}); is the disk full?")
 
 
 def _insert(connection: sqlite3.Connection, rows: Rows) -> None:
