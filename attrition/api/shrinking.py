@@ -2,6 +2,7 @@
 
 import logging
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Unpack
 
 from attrition._errors import IncompleteError, InputError, suggestion
@@ -102,9 +103,8 @@ def _free(path: Path) -> Path:
     if path.exists() or path.is_symlink():
         raise InputError(f"{path} exists, and is never overwritten; name a new file")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch()
-        path.unlink()
+        # The folders are made only when there is a case to put in them.
+        TemporaryFile(dir=next(folder for folder in path.absolute().parents if folder.exists())).close()
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
     return path

@@ -153,6 +153,7 @@ def write_case(case: Case, path: Path) -> None:
         text = _HEADER + yaml.dump(data, Dumper=_Writer, sort_keys=False, allow_unicode=True, width=100)
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         draft.write_text(text, encoding="utf-8")
         draft.replace(path)
     except OSError as error:

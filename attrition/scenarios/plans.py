@@ -2,6 +2,7 @@
 
 import hashlib
 import importlib
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -100,6 +101,12 @@ def base_plan(kind: str, layered: Layered[Any]) -> Plan:
 def with_system_prompt(plan: Plan) -> Plan:
     if (file := plan.settings.system_prompt_file) is None:
         return plan
+    reads_as_text = " " in str(file) and not file.suffix[1:].isalnum()
+    if reads_as_text and not os.path.exists(file):
+        raise InputError(
+            f"no file is named {str(file)[:60]!r}. --system-prompt takes a file; "
+            "the text itself can go under system_prompt in a scenario"
+        )
     update = {"system_prompt": read_text(file).strip(), "system_prompt_file": None}
     return replace(plan, settings=plan.settings.model_copy(update=update)).reading([file])
 

@@ -155,6 +155,15 @@ def test_the_command_uses_the_runs_model_and_writes_no_key_or_address(tmp_path, 
     assert "never overwritten" in again.err
 
 
+def test_the_folder_is_made_only_for_a_case(tmp_path, over_http):
+    server, (*command, _) = over_http
+    case = tmp_path / "cases" / "bullets" / "case.yaml"
+    assert cli(*command, case, "--rule", "length").code == 2 and not (tmp_path / "cases").exists()
+    blocked = cli(*command, tmp_path / "run" / "run.sqlite" / "case.yaml")
+    assert (blocked.code, server.requests) == (2, []) and "cannot write" in blocked.err
+    assert cli(*command, case).code == 0 and case.is_file()
+
+
 def test_an_endpoint_error_is_not_the_failure(tmp_path, over_http, quick_retries):
     server, command = over_http
     server.respond = lambda _: error(500, "down")

@@ -61,6 +61,8 @@ def test_a_bad_setting_is_named_with_its_line(tmp_path, line, cause):
         (("--model", "python:math:pi"), "no target"),
         (("--model", FAKE, "--preset", "dem"), "Did you mean 'demo'?"),
         (("--model", FAKE, "--topics", "absent.csv"), "absent.csv"),
+        (("--model", FAKE, "--system-prompt", "Be brief. Be kind"), "--system-prompt takes a file"),
+        (("--model", FAKE, "--system-prompt", "my prompt.txt"), "my prompt.txt: no such file"),
         (("--model", FAKE, "--patience", -1), "patience"),
         (("--model", FAKE, "--behaviour", "complains"), "Did you mean 'complain'?"),
         (("--model", "m", "--api-key-env", "UNSET_KEY"), "UNSET_KEY is not set"),
