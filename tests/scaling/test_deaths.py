@@ -76,6 +76,22 @@ def test_after_the_coordinator_is_killed_workers_end_and_resume_finishes(
     assert repeats(server) == [1, 1, 1, 1]
 
 
+def test_workers_end_with_the_coordinator_though_a_target_is_stuck(tmp_path):
+    (tmp_path / "stuck.py").write_text(
+        "import asyncio, pathlib, time\n"
+        "def wait():\n"
+        "    pathlib.Path('asked').touch()\n"
+        "    time.sleep(60)\n"
+        "async def reply(messages):\n"
+        "    await asyncio.to_thread(wait)\n"
+    )
+    with spawn("run", "--model", "python:stuck:reply", "--sessions", 1, "--workers", 2, cwd=tmp_path) as coordinator:
+        until((tmp_path / "asked").exists)
+        players = players_of(coordinator.pid)
+        coordinator.kill()
+        assert players and until(lambda: have_ended(players), seconds=20)
+
+
 def test_ctrl_c_saves_and_leaves_no_worker(gate, serve, usual, tmp_path):
     with spawn(*usual(serve(gate), tmp_path / "run"), "--workers", 2, start_new_session=True) as coordinator:
         until(lambda: gate.held == 4)
@@ -140,3 +156,19 @@ def test_a_session_that_kills_its_workers_is_set_aside(tmp_path, monkeypatch):
 
     assert summary.completed == 1
     assert "workers died" in summary.incomplete[0].detail
+
+
+def test_sessions_that_only_shared_a_worker_with_the_culprit_are_finished(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("attrition.api._scaling.pool._DEATHS_A_SESSION", 2)
+    Path("deadly_in_company.py").write_text(
+        "import asyncio, os, attrition\n"
+        "class Bot(attrition.Target):\n"
+        "    async def reply(self, request):\n"
+        "        await asyncio.sleep(0.3 if request.session == 0 else 1)\n"
+        "        return os._exit(1) if request.session == 0 else 'fine'\n"
+    )
+
+    summary = attrition.run(model="python:deadly_in_company:Bot", sessions=6, max_turns=1, workers=2, out="run")
+
+    assert [each.session for each in summary.incomplete] == [0]

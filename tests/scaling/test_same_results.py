@@ -4,7 +4,7 @@ from pathlib import Path
 
 import attrition
 from tests.scaling.support import KEY, record
-from tests.support.command import cli
+from tests.support.command import cli, cli_process
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 BOT = """
@@ -49,6 +49,15 @@ def test_an_adaptive_run_with_own_code_and_packs_is_the_same_everywhere(scaled, 
     assert cli("replay", "there", "--plugin", "hashtags.py", "--plugin", "nag.py").code == 0
     with attrition.open_run("there") as run:
         assert run.session(6).data["learnt"]
+
+
+def test_what_a_target_prints_stays_out_of_the_json(tmp_path):
+    (tmp_path / "chatty.py").write_text("def reply(messages):\n    print('Thinking...')\n    return 'fine'\n")
+    flags = ("--model", "python:chatty:reply", "--sessions", 2, "--max-turns", 1, "--workers", 2, "--json")
+
+    result = cli_process("run", *flags, cwd=tmp_path)
+
+    assert result.json["completed"] == result.err.count("Thinking...") == 2
 
 
 def test_procedures_reach_a_cluster_with_their_policy_and_hook(cluster, tmp_path, monkeypatch):

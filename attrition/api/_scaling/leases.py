@@ -7,7 +7,7 @@ worker that is wrongly taken for dead can neither save a row nor be allowed a ca
 import asyncio
 import logging
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 from attrition._records import Role
@@ -33,11 +33,13 @@ class Lease:
         self._channel, self._shared = channel, shared
         self.sessions: dict[int, asyncio.Future[Exception | None]] = {}
         self.has_saved_a_call = False
+        self._on_reply: dict[int, Callable[[], None]] = {}
         self._errands: dict[int, asyncio.Task[None]] = {}
 
-    async def play(self, rows: Rows) -> None:
+    async def play(self, rows: Rows, on_reply: Callable[[], None]) -> None:
         """As `play` does. `Closed` means that the worker is gone, and the session may be lent again."""
         ended = self.sessions[rows.session] = asyncio.get_running_loop().create_future()
+        self._on_reply[rows.session] = on_reply
         self._channel.send("play", pack_rows(rows))
         if error := await asyncio.shield(ended):
             raise error
@@ -55,6 +57,7 @@ class Lease:
                 case ["release", ticket]:
                     self._errands.pop(ticket).cancel()
                 case ["done", session, stop]:
+                    del self._on_reply[session]
                     self.sessions.pop(session).set_result(stop and unpack_stop(stop))
                 case ["notice", level, text]:
                     logging.getLogger("attrition").log(level, "%s", text)
@@ -70,6 +73,7 @@ class Lease:
         await self._shared.coordinator.write(rows)
         for call in rows.calls:
             self.has_saved_a_call = True
+            self._on_reply[rows.session]()
             # A rejected request is saved too, with no tokens.
             self._shared.answers[call.role] += bool(call.input_tokens or call.output_tokens)
 

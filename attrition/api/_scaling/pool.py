@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections import Counter
-from contextlib import AbstractAsyncContextManager, suppress
+from contextlib import AbstractAsyncContextManager, ExitStack, suppress
 from typing import Protocol
 
 from attrition._errors import IncompleteError, InputError
@@ -43,6 +43,7 @@ class Pool:
         self._ready: dict[str, Lease] = {}
         self._unusable: dict[str, str] = {}
         self._deaths: Counter[str] = Counter()
+        self._last_chance = asyncio.Lock()
         self._failure: Exception | None = None
         self._changed = asyncio.Event()
         self._closing = False
@@ -84,7 +85,12 @@ class Pool:
                 detail = f"{_DEATHS_A_SESSION} workers died at the same point of this session"
                 return await coordinator.write(Rows(session, status=(EndReason.SIMULATOR_ERROR, detail)))
             try:
-                return await (await self._least_busy()).play(rows)
+                with ExitStack() as alone:
+                    # One at a time until it has a reply, or a culprit would take along all that shared its worker.
+                    if deaths[len(rows.calls)] == _DEATHS_A_SESSION - 1:
+                        await self._last_chance.acquire()
+                        alone.callback(self._last_chance.release)
+                    return await (await self._least_busy()).play(rows, on_reply=alone.close)
             except Closed:
                 deaths[len(rows.calls)] += 1
         return None

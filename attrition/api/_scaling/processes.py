@@ -16,6 +16,7 @@ _START = (
     "import sys; sys.path[:] = sys.argv[2:]; from attrition.api._scaling import worker; worker.main(int(sys.argv[1]))"
 )
 _SECONDS_TO_CLOSE = 5
+_STANDARD_ERROR = 2
 
 
 @asynccontextmanager
@@ -26,10 +27,14 @@ async def worker_process() -> AsyncIterator[tuple[asyncio.StreamReader, asyncio.
     ours, theirs = socket.socketpair()
     reader, writer = await asyncio.open_connection(sock=ours)
     with theirs:
-        command = [sys.executable, "-c", _START, str(theirs.fileno()), *map(str, sys.path)]
-        # In a session of its own, Ctrl-C reaches only the coordinator.
+        command = [sys.executable, "-u", "-c", _START, str(theirs.fileno()), *map(str, sys.path)]
+        # In a session of its own, Ctrl-C reaches only the coordinator. What a target prints must not spoil the JSON.
         process = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()], start_new_session=True
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=_STANDARD_ERROR,
+            pass_fds=[theirs.fileno()],
+            start_new_session=True,
         )
     try:
         yield reader, writer

@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
+import os
 import socket
 import tempfile
+import threading
 from collections.abc import Mapping
 from contextlib import AsyncExitStack, suppress
 from itertools import count
@@ -22,6 +24,8 @@ from attrition.api._scaling.protocol import STOPS, pack_rows, pack_stop, unpack_
 from attrition.graph.player import play
 from attrition.graph.rows import Rows
 from attrition.graph.script import Game
+
+_SECONDS_TO_END = 5
 
 
 class RemoteLedger:
@@ -151,6 +155,10 @@ async def _serve(connection: socket.socket) -> None:
         pass
     finally:
         writer.close()
+        # Python waits for a target's threads, and a coordinator that was killed cannot end this process.
+        deadline = threading.Timer(_SECONDS_TO_END, os._exit, [1])
+        deadline.daemon = True
+        deadline.start()
 
 
 def main(descriptor: int) -> None:
