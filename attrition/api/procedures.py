@@ -1,5 +1,7 @@
 """Service procedures: reading policies, playing customers against them, and the three tasks."""
 
+import os
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Unpack
@@ -76,8 +78,19 @@ def procedures_list(policies: str | Path | None = None) -> list[PolicyInfo]:
 
 
 def procedures_render(policy: str, format: str = "nested", policies: str | Path | None = None) -> str:
-    """One policy as an assistant is given it: `nested` if-then text, `flat` rules, or those rules as `json`."""
+    """One policy as an assistant is given it: `nested` if-then text, `flat` rules, or those rules as `json`.
+
+    `policy` is an id, or the path of a file that holds just one policy.
+    """
     desk = load_desk(policies)
+    if policies is None and policy not in desk.policies and os.path.exists(policy):
+        path, desk = policy, load_desk(policy)
+        policy, *others = desk.policies
+        if others:
+            raise InputError(
+                f"{path} holds several policies: {', '.join(desk.policies)}. "
+                f"Name one, as in: attrition procedures render {policy} --policies {shlex.quote(path)}"
+            )
     if policy not in desk.policies:
         raise InputError(f"unknown policy {policy!r}. {suggestion(policy, desk.policies)}")
     return render(desk, desk.policies[policy], format_named(format))

@@ -37,6 +37,22 @@ def test_the_policy_in_the_manual_runs_as_printed_and_outlives_its_file(tmp_path
     assert cli("replay", tmp_path / "run").code == 0
 
 
+def test_a_policy_file_may_stand_where_a_scenario_or_an_id_is_expected(folder):
+    assert "Call find_booking" in cli("procedures", "render", "hotel.yaml").out
+    brief = ("--tools", "own", "--max-turns", 1)
+    played = cli("procedures", "run", "hotel.yaml", "--model", "python:hotel_bot:reply", *brief, "--json")
+    assert played.json["sessions"] == 5
+    assert cli("procedures", "tasks", "hotel.yaml", "--task", 1, "--write", "cases.jsonl", "--json").json["cases"] == 5
+    twice = cli("procedures", "run", "hotel.yaml", "--policies", "hotel.yaml", "--model", "python:hotel_bot:reply")
+    assert (twice.code, "--policies" in twice.err) == (2, True)
+
+
+def test_rendering_a_file_of_several_policies_says_how_to_name_one(folder):
+    edit(folder / "hotel.yaml", "policies:\n", "policies:\n  look: {opening: Hello., steps: [find_booking]}\n")
+    result = cli("procedures", "render", "hotel.yaml")
+    assert (result.code, "render look --policies hotel.yaml" in result.err) == (2, True)
+
+
 def test_a_language_without_a_translation_is_refused(folder):
     result = cli("procedures", "run", "deployed.yaml", "--language", "fr")
     assert result.code == 2

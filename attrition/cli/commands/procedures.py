@@ -84,7 +84,7 @@ def list_policies(policies: Policies = None, as_json: Json = False) -> None:
 
 
 def render(
-    policy: Annotated[str, typer.Argument(metavar="POLICY", help="A policy's id.")],
+    policy: Annotated[str, typer.Argument(metavar="POLICY", help="A policy's id, or a file with one policy.")],
     format: Annotated[str, typer.Option(metavar=_FORMATS, help="Also f1, f2 and f3.")] = "nested",
     policies: Policies = None,
     as_json: Json = False,

@@ -28,6 +28,14 @@ def restore_desk(stored: Json) -> Desk:
     return _compile(source, lambda at, cause: InputError(f"the stored policies, at {'.'.join(map(str, at))}: {cause}"))
 
 
+def holds_policies(path: Path) -> bool:
+    """Whether the path is a policy file or folder. In a scenario file, `policies` is a path and not a mapping."""
+    if not path.is_file():
+        return path.is_dir() and bool(files_of(path))
+    data = read_document(path).data
+    return isinstance(data, dict) and any(isinstance(data.get(section), dict) for section in _SECTIONS)
+
+
 def files_of(path: Path) -> list[Path]:
     return sorted(p for p in path.iterdir() if p.suffix in (".yaml", ".yml", ".json")) if path.is_dir() else [path]
 

@@ -10,7 +10,7 @@ from attrition._records import Json
 from attrition.scenarios.layering import Layered, layer
 from attrition.scenarios.plans import Plan, base_plan
 from attrition.scenarios.procedures.backend import check_mappings
-from attrition.scenarios.procedures.loading import files_of, load_desk
+from attrition.scenarios.procedures.loading import files_of, holds_policies, load_desk
 from attrition.scenarios.procedures.policy import Desk
 from attrition.scenarios.procedures.rendering import branch_conditions
 from attrition.scenarios.procedures.seeding_hook import load_hook
@@ -89,6 +89,10 @@ def _check_task(layered: Layered[TaskScenario], judged: bool) -> None:
 
 
 def _layered(cls: type[S], scenario: str | Path | Scenario | None, options: Mapping[str, Any]) -> Layered[S]:
+    if isinstance(scenario, str | Path) and holds_policies(Path(scenario)):
+        if options.get("policies") is not None:
+            raise InputError(f"{scenario} holds policies, and so does --policies. Give one file, or their folder.")
+        scenario, options = None, {**options, "policies": scenario}
     layered = layer(cls, scenario, options)
     for name in _NOT_HERE:
         if name in layered.settings.model_fields_set:
