@@ -157,3 +157,5 @@ def test_retrieval_answers_are_read_in_any_wrapping():
         "offer-refund",
     )
     assert retrieval_answer("Policy: cost\nNext action: empty", *known) == (["cost"], "empty")
+    assert retrieval_answer('{"policies": ["cost"], "action": null}', *known) == (["cost"], "empty")
+    assert retrieval_answer('{"policies": ["cost"]}', *known) == (["cost"], "")

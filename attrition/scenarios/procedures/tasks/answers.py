@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from attrition._records import Json
 from attrition.agents.asking import json_objects
+from attrition.scenarios.procedures.tasks.dialogs import EMPTY
 
 _READ_AT_MOST = 20_000
 
@@ -14,8 +15,11 @@ def retrieval_answer(text: str, policies: Sequence[str], actions: Sequence[str])
     fields = _fields(text, ("policies", "policy", "action"))
     ranked = fields.get("policies", fields.get("policy", []))
     names = ranked if isinstance(ranked, list) else re.split(r"[,;]", str(ranked))
+    action = _named(fields.get("action", ""), actions)
+    if "action" in fields and action not in actions and _bare(action) in ("", "none", "null"):
+        action = EMPTY
     # An unknown name keeps its rank, or a long list of guesses would move the right one up.
-    return list(dict.fromkeys(_named(name, policies) for name in names)), _named(fields.get("action", ""), actions)
+    return list(dict.fromkeys(_named(name, policies) for name in names)), action
 
 
 def verdict_answer(text: str, yes: str, no: str) -> bool | None:
