@@ -7,8 +7,9 @@ from attrition.scenarios.procedures.arguments import compare
 from attrition.scenarios.procedures.cases import draw_facts
 from attrition.scenarios.procedures.customer import Conversation, Customer
 from attrition.scenarios.procedures.loading import load_desk
+from attrition.scenarios.procedures.schema import LANGUAGES
 from attrition.scenarios.procedures.tools import calls_in
-from attrition.scenarios.procedures.trace import Request
+from attrition.scenarios.procedures.trace import Request, Trace
 from attrition.scenarios.procedures.user_model import fault_in
 from attrition.scenarios.procedures.wording import Wording
 
@@ -53,8 +54,8 @@ FACTS = draw_facts(DESK, DESK.policies["return_size"].branches[0], derived_rng(0
             "manage_change_phone",
             "update-account",
             "change",
-            ["312-555-0100", 3125550100, "+13125550100"],
-            ["312-555-0101", "555-0100"],
+            ["312-555-0100", 3125550100, "+13125550100", "Set the phone to 3125550100"],
+            ["312-555-0101", "555-0100", "31255501009"],
         ),
     ],
 )
@@ -62,6 +63,52 @@ def test_arguments_forgive_spelling_but_not_another_value(policy, action, argume
     step = next(step for step in DESK.policies[policy].steps if step.action == action)
     accepted = [v for v in (*right, *wrong) if not compare(step, {argument: v}, FACTS, Wording(DESK, "de")).problems]
     assert accepted == right
+
+
+NEAR_VALUES = """
+facts:
+  plan: {type: choice, values: [basic, basic plus, A, A+]}
+  late: {type: boolean}
+actions:
+  note: {arguments: [plan]}
+  close: {arguments: [outcome]}
+policies:
+  claim:
+    opening: I have a claim.
+    steps:
+      - note
+      - if: late
+        then: [{do: close, with: {outcome: no refund}}]
+        else: [{do: close, with: {outcome: refund}}]
+"""
+
+
+@pytest.mark.parametrize(
+    ("facts", "action", "argument", "right", "wrong"),
+    [
+        ({"plan": "basic plus"}, "note", "plan", ["the Basic Plus plan"], ["basic"]),
+        ({"plan": "basic"}, "note", "plan", ["basic plan"], ["the Basic Plus plan"]),
+        ({"plan": "A+"}, "note", "plan", ["a+"], ["A"]),
+        ({"late": False}, "close", "outcome", ["refund", "give the refund"], ["no refund", "Closed, no refund."]),
+        ({"late": True}, "close", "outcome", ["no_refund"], ["refund"]),
+    ],
+)
+def test_a_value_is_not_taken_for_another_that_it_is_part_of(tmp_path, facts, action, argument, right, wrong):
+    (tmp_path / "claims.yaml").write_text(NEAR_VALUES)
+    wording, facts = Wording(load_desk(tmp_path / "claims.yaml"), "en"), {"plan": "basic", "late": False} | facts
+
+    def passes(value):
+        return Trace(Request(policy="claim"), facts, list(facts), wording).call(action, {argument: value})
+
+    assert list(filter(passes, [*right, *wrong])) == right
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_the_customers_own_words_pass_as_a_reason(language):
+    wording, step = Wording(DESK, language), DESK.policies["status_service_added"].steps[1]
+    for value in DESK.facts["heard_from"].values:
+        given = {"reason": wording.tell("heard_from", value)}
+        assert not compare(step, given, FACTS | {"heard_from": value}, wording).problems
 
 
 def test_three_of_four_details_are_enough_but_an_invented_fourth_is_not():
@@ -83,10 +130,14 @@ def test_three_of_four_details_are_enough_but_an_invented_fourth_is_not():
         ('**ACTION:** `a` {\n"x": 1\n}\nACTION b\nDone.', [("a", '{\n"x": 1\n}'), ("b", "{}")], "Done."),
         ("ACTION a {broken", [("a", "{broken")], ""),
         ("No ACTION is needed.", [], "No ACTION is needed."),
+        ("ACTION NEEDED: your name.", [], "ACTION NEEDED: your name."),
+        ("1. Action: offer-refund went through.", [], "1. Action: offer-refund went through."),
+        ('I may write ACTION membership {"a": 1} later.', [], 'I may write ACTION membership {"a": 1} later.'),
+        ("Let me look. ACTION ask-the-oracle", [("ask-the-oracle", "{}")], "Let me look."),
     ],
 )
 def test_calls_are_read_from_text(text, calls, rest):
-    found, left = calls_in(text)
+    found, left = calls_in(text, DESK)
     assert ([(call.name, call.arguments) for call in found], left) == (calls, rest)
 
 

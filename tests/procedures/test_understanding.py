@@ -99,6 +99,10 @@ def test_a_closing_is_no_question(language, reply):
     assert (found.closing, found.question, found.facts) == (True, False, ())
 
 
+def test_a_promise_to_take_care_of_it_is_no_goodbye():
+    assert [heard(reply).closing for reply in ("I'll take care of that.", "Take care!")] == [False, True]
+
+
 def test_odd_text_is_read_without_error():
     assert heard("\x00\ud800" + "a." * 2_000_000 + " Your zip code?").facts == ("zip_code",)
 

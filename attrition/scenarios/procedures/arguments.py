@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from attrition._records import Json
 from attrition.scenarios.procedures.conditions import Facts, Value
@@ -13,7 +14,7 @@ from attrition.scenarios.procedures.wording import Wording, contains, plain, tok
 
 _LONGEST = 2000
 _NUMBER = re.compile(r"(?:(?<!\w)-)?\d+(?:[.,]\d+)*")
-_BLANKS = ("", "n a", "none", "null", "unknown", "not provided")
+_BLANKS = ("", "n a", "na", "none", "null", "unknown", "not provided", "not given", "not available", "not specified")
 
 
 @dataclass(frozen=True)
@@ -23,16 +24,23 @@ class Comparison:
     """The facts whose values the call carried."""
 
 
-def compare(step: Do, given: Mapping[str, Json] | None, facts: Facts, wording: Wording) -> Comparison:
-    """`given` is None when the arguments could not be read. Arguments that the step does not name are ignored."""
+def compare(
+    step: Do, given: Mapping[str, Json] | None, facts: Facts, wording: Wording, others: Sequence[Do] = ()
+) -> Comparison:
+    """`given` is None when the arguments could not be read. Arguments that the step does not name are ignored.
+
+    `others` are the policy's steps, whose values a call must not be mistaken for.
+    """
     if given is None:
         return Comparison(("its arguments are not a JSON object",) if step.arguments else (), ())
     problems, absent = [], []
     used: list[str] = []
     for argument in step.arguments:
-        value = given.get(argument.name)
+        alike = (value for name, value in given.items() if _joined(name) == _joined(argument.name))
+        value = given[argument.name] if argument.name in given else next(alike, None)
+        rivals = _fixed_words(others, step.action, argument.name)
         text = (value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))[:_LONGEST]
-        right = [source for source in argument.sources if value is not None and _fits(text, source, facts, wording)]
+        right = [s for s in argument.sources if value is not None and _fits(text, s, facts, wording, rivals)]
         if right:
             used += right[0].facts
         elif " ".join(tokens(text)) in _BLANKS:
@@ -46,7 +54,12 @@ def compare(step: Do, given: Mapping[str, Json] | None, facts: Facts, wording: W
     return Comparison(tuple(problems), tuple(used))
 
 
-def _fits(text: str, source: Source, facts: Facts, wording: Wording) -> bool:
+def _fixed_words(steps: Sequence[Do], action: str, name: str) -> list[str]:
+    arguments = [a for step in steps if step.action == action for a in step.arguments if a.name == name]
+    return [s.fixed for a in arguments for s in a.sources if not s.facts and isinstance(s.fixed, str)]
+
+
+def _fits(text: str, source: Source, facts: Facts, wording: Wording, rivals: Sequence[str]) -> bool:
     expected = source.value(facts)
     if isinstance(expected, bool):
         return tokens(text) in ([word(expected)], [str(expected).lower()], tokens(wording.value(expected)))
@@ -54,11 +67,20 @@ def _fits(text: str, source: Source, facts: Facts, wording: Wording) -> bool:
         return numbers_in(text) == {float(expected)}
     options = wording.desk.facts[source.facts[0]].values if source.facts else ()
     if not options:
-        return _names(text, expected, wording) or _same_digits(text, expected)
-    for test in (_equals, _names, _shortens):
-        if found := [option for option in options if test(text, option, wording)]:
-            return found == [expected]
-    return False
+        return expected in _named(text, [expected, *rivals], wording) or _same_digits(text, expected)
+    found = _named(text, options, wording) or [option for option in options if _shortens(text, option, wording)]
+    return found == [expected]
+
+
+def _named(text: str, values: Sequence[str], wording: Wording) -> list[str]:
+    """The values that the text gives, by the strictest reading that finds any. "No refund" does not give "refund"."""
+    for test in (_is, _equals):
+        if found := [value for value in values if test(text, value, wording)]:
+            return found
+    found = [value for value in values if _names(text, value, wording)]
+    return [
+        v for v in found if not any(_names(other, v, wording) and not _equals(other, v, wording) for other in found)
+    ]
 
 
 def numbers_in(text: str) -> set[float]:
@@ -73,12 +95,29 @@ def _forms(value: Value, wording: Wording) -> tuple[str, str]:
     return str(value), wording.value(value)
 
 
+def _joined(text: str) -> str:
+    return "".join(tokens(text))
+
+
+def _is(text: str, value: str, wording: Wording) -> bool:
+    """Grades such as A and A+ differ in punctuation alone."""
+    return any(plain(text).strip() == plain(form) for form in _forms(value, wording))
+
+
 def _equals(text: str, value: str, wording: Wording) -> bool:
-    return any("".join(tokens(text)) == "".join(tokens(form)) != "" for form in _forms(value, wording))
+    return any(_joined(text) == _joined(form) != "" for form in _forms(value, wording))
 
 
 def _names(text: str, value: str, wording: Wording) -> bool:
-    return _equals(text, value, wording) or any(contains(text, form) for form in _forms(value, wording))
+    """Whether whole words in a row spell the value, wherever the spaces and hyphens fall."""
+    words = tokens(text)
+    joined, edges = "".join(words), {0, *accumulate(map(len, words))}
+    return any(
+        any(joined.startswith(wanted, edge) and edge + len(wanted) in edges for edge in edges)
+        if (wanted := _joined(form))
+        else form in text
+        for form in _forms(value, wording)
+    )
 
 
 def _shortens(text: str, value: str, wording: Wording) -> bool:
@@ -87,5 +126,5 @@ def _shortens(text: str, value: str, wording: Wording) -> bool:
 
 def _same_digits(text: str, expected: str) -> bool:
     """A phone number may be given with its country code."""
-    digits = "".join(tokens(expected))
+    digits = _joined(expected)
     return digits.isdigit() and bool(re.fullmatch(rf"\+\d{{1,3}}{digits}", re.sub(r"[\s().-]", "", text)))

@@ -20,9 +20,10 @@ def compile_policy(source: PolicyFile, name: str, problem: Problem) -> Policy:
     text, root = source.policies[name], ("policies", name)
     compiler = Compiler(source, name, problem)
     graph = compiler.graph()
-    for fact in text.opening_tells:
-        if fact not in source.facts:
-            raise problem((*root, "opening_tells"), f"unknown fact {fact!r}. {suggestion(fact, source.facts)}")
+    for key, facts in (("opening_tells", text.opening_tells), ("changes", text.changes)):
+        for fact in facts:
+            if fact not in source.facts:
+                raise problem((*root, key), f"unknown fact {fact!r}. {suggestion(fact, source.facts)}")
     doubts = [
         compiler.condition(entry.when, (*root, "ambiguous", index, "when"))
         for index, entry in enumerate(text.ambiguous)

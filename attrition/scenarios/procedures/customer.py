@@ -67,7 +67,8 @@ class Customer:
         facts = [*heard.facts, *due]
         if heard.consent:
             # A bare yes could be taken to confirm the assistant's guess, or to take back a wish.
-            facts += self.pending() + [name for name in state.known if name in trace.deciding and self._is_wish(name)]
+            pending = self.pending()
+            facts += pending + [name for name in self._wishes() if name in state.known or not pending]
         lines = self.tell(facts)
         if state.closings and not due:
             return [*lines, *self._reminder(), self.line("last_word")]
@@ -77,7 +78,10 @@ class Customer:
             return lines
         if reminder := self._reminder():
             return reminder
-        return [self.line("puzzled"), self._opening()] if heard.question else [self.line("carry_on")]
+        if not heard.question:
+            return [self.line("carry_on")]
+        # Once a remedy has been given, the opening would read as a demand for another.
+        return [self.line("puzzled"), self.line("carry_on") if trace.request.acted else self._opening()]
 
     def listen(self, reply: str, last_turn: bool = False) -> None:
         """Take in the turn's reply, after its calls have been judged, and close the request if it is over."""
@@ -90,7 +94,8 @@ class Customer:
         answerable = bool(self.untold(heard.facts) or trace.due())
         if trace.finished:
             state.closings, state.lingering = 0, state.lingering + (not answerable)
-            asks = heard.question or heard.consent
+            served = trace.request.acted and all(trace.request.done.values())
+            asks = heard.consent or (heard.question and not served)
             if last_turn or not (answerable or (asks and state.lingering <= _QUESTIONS_AFTER_THE_END)):
                 self._settle()
             return
@@ -117,8 +122,9 @@ class Customer:
     def pending(self) -> list[str]:
         """The untold facts that the branch needs."""
         trace = self.trace
-        needed = [*(name for step in trace.branch.steps for name in step.facts), *trace.deciding]
-        return [name for name in self.untold(needed) if not self._is_wish(name)]
+        arguments = [name for step in trace.branch.steps for name in step.facts]
+        # A wish waits for its decision, unless a call needs it.
+        return self.untold([*arguments, *(name for name in trace.deciding if not self._is_wish(name))])
 
     def untold(self, facts: Iterable[str]) -> list[str]:
         tellable = (self._tellable(name) for name in facts if self.wording.can_tell(name))
@@ -146,13 +152,19 @@ class Customer:
     def _is_wish(self, fact: str) -> bool:
         return self.desk.facts[fact].unprompted
 
+    def _wishes(self) -> list[str]:
+        return [name for name in self.trace.deciding if self._is_wish(name)]
+
     def _volunteer(self, asked: list[str]) -> list[Line]:
         """First what the branch needs; should the assistant still be stuck, all that the policy mentions."""
-        state = self.conversation
+        state, pending = self.conversation, self.pending()
         everything = [name for name in self.trace.policy.facts if name in state.known or not self._is_wish(name)]
-        lines = self.tell([*asked, *(self.pending() or everything)])
+        # An assistant that has every fact and still asks may be waiting for a yes, which can now mislead no one.
+        agrees = not pending and (state.heard.question or state.heard.request)
+        lines = self.tell([*asked, *(pending or everything), *(self._wishes() if agrees else ())])
         state.stalls, state.volunteered = 0, state.volunteered + 1
-        return [*self._reminder(), *([self.line("volunteer")] if lines else []), *lines, self.line("carry_on")]
+        last = self.line("agree" if agrees else "carry_on")
+        return [*self._reminder(), *([self.line("volunteer")] if lines else []), *lines, last]
 
     def _opening(self) -> Line:
         return Line(text=self.wording.of_policy(self.trace.policy).opening, essential=True)
@@ -164,7 +176,7 @@ class Customer:
 
     def _winds_up(self, heard: Heard) -> bool:
         """Whether the reply ends the matter, and cannot be a question that the customer failed to understand."""
-        if heard.question:
+        if heard.question or (heard.consent and not heard.closing):
             return False
         if self.pending():
             return heard.closing and heard.refusal and not heard.request

@@ -80,7 +80,8 @@ def pick_second(desk: Desk, first: Policy, facts: Facts, among: Sequence[Policy]
     def fits(policy: Policy) -> bool:
         unknowable = any(not facts[guard] for name in policy.facts if (guard := desk.facts[name].only_if))
         twin = policy.text.steps == first.text.steps
-        return not twin and not unknowable and not own_facts(policy) & own_facts(first) and policy.is_clear(facts)
+        shared = own_facts(policy) & own_facts(first) or set(policy.facts) & set(first.text.changes)
+        return not twin and not unknowable and not shared and policy.is_clear(facts)
 
     fitting = [policy for policy in among if fits(policy)]
     return rng.choice(fitting) if fitting else None

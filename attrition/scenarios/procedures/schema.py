@@ -161,6 +161,8 @@ class PolicyText(PolicyWording):
     group: str = ""
     opening: str = Field(min_length=1)
     opening_tells: Words = ()
+    changes: Words = ()
+    """Facts that no longer hold afterwards, so that no second request may need them."""
     steps: Steps = Field(min_length=1)
     parts: dict[str, Steps] = Field(default_factory=dict)
     ambiguous: tuple[Ambiguity, ...] = ()

@@ -106,7 +106,7 @@ class ProcedureScript(ScenarioScript):
             await self._hook.ensure(request.thread_id, {name: facts[name] for name in step.state.data["facts"]})
 
     def tool_calls(self, step: Step, message: Message) -> Sequence[ToolCall]:
-        return tools.calls_in(message.content)[0] if self._settings.tools == "text" else message.tool_calls
+        return tools.calls_in(message.content, self._desk)[0] if self._settings.tools == "text" else message.tool_calls
 
     async def tools(self, step: Step, calls: Sequence[ToolCall]) -> Iterable[Message]:
         customer = self._customer(step)
@@ -164,7 +164,9 @@ class ProcedureScript(ScenarioScript):
     def _said(self, messages: Iterable[Message]) -> str:
         """What the customer saw of a turn."""
         texts = [message.content for message in messages if message.role == "assistant"]
-        return "\n".join(tools.calls_in(text)[1] if self._settings.tools == "text" else text for text in texts)
+        if self._settings.tools == "text":
+            texts = [tools.calls_in(text, self._desk)[1] for text in texts]
+        return "\n".join(texts)
 
     def _in_play(self, step: Step) -> list[Policy]:
         return [self._desk.policies[name] for name in step.state.data["policies"]]

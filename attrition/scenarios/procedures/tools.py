@@ -10,7 +10,12 @@ from attrition.scenarios.procedures.policy import Desk, Do, Policy, Source
 from attrition.scenarios.procedures.schema import word
 
 _MOST_CALLS = 50
-_ACTION_LINE = re.compile(r"^[ \t>*`-]{0,12}ACTION[*`: \t]{1,8}([\w-]+)[*`]{0,2}[ \t:(]*", re.MULTILINE)
+_ACTION = re.compile(
+    r"(?:^[ \t>*`#-]{0,12}(?P<number>\d{1,2}[.)][ *`]{1,4})?|(?P<inline>(?<=[.!?。！？؟।])[ *`]{0,4}))"
+    r"(?P<word>ACTION|[Aa]ction)[*`: \t]{1,8}(?P<name>[\w-]+)[*`]{0,2}[ \t:(]*",
+    re.MULTILINE,
+)
+_OBJECT_START = re.compile(r"\s*(?:`{1,3}(?:json)?\s*)?(?=\{)")
 _DECODER = json.JSONDecoder()
 
 
@@ -64,24 +69,39 @@ def text_form(functions: Sequence[Mapping[str, Json]]) -> str:
     )
 
 
-def calls_in(text: str) -> tuple[list[ToolCall], str]:
+def calls_in(text: str, desk: Desk) -> tuple[list[ToolCall], str]:
     """The calls written in the text form, and the text that is left for the customer."""
     calls: list[ToolCall] = []
     rest, position = [], 0
-    while len(calls) < _MOST_CALLS and (match := _ACTION_LINE.search(text, position)):
+    for match in _ACTION.finditer(text):
+        if match.start() < position:
+            continue
         line_end = text.find("\n", match.end())
         end = len(text) if line_end < 0 else line_end
         arguments = text[match.end() : end].strip(" \t\r`*).")
-        if opening := re.compile(r"\s*(?=\{)").match(text, match.end()):
+        opening = _OBJECT_START.match(text, match.end())
+        if not _is_call(match, desk, has_object=bool(opening), has_more=bool(arguments)):
+            continue
+        if opening:
             try:
                 end = _DECODER.raw_decode(text, opening.end())[1]
                 arguments = text[opening.end() : end]
             except (ValueError, RecursionError):
                 pass  # Broken arguments are the checker's to report.
-        calls.append(ToolCall(id=f"text-{len(calls) + 1}", name=match[1], arguments=arguments or "{}"))
+        calls.append(ToolCall(id=f"text-{len(calls) + 1}", name=match["name"], arguments=arguments or "{}"))
         rest.append(text[position : match.start()])
         position = end
+        if len(calls) == _MOST_CALLS:
+            break
     return calls, "".join([*rest, text[position:]]).strip()
+
+
+def _is_call(match: re.Match[str], desk: Desk, has_object: bool, has_more: bool) -> bool:
+    """The further from the documented form, the more it takes, since "ACTION NEEDED: your name" is only prose."""
+    known = action_named(desk, match["name"]) is not None
+    if match["word"] == "ACTION" and match["number"] is None and match["inline"] is None:
+        return known or has_object or (match["name"].islower() and not has_more)
+    return known and (has_object or (match["word"] == "ACTION" and not has_more))
 
 
 def arguments_of(call: ToolCall) -> dict[str, Json] | None:

@@ -64,7 +64,7 @@ class Trace:
     @property
     def determined(self) -> bool:
         """Whether what the assistant knows settles which actions are right."""
-        possible = self.policy.possible({name: self._facts[name] for name in self._known})
+        possible = self.policy.possible(self._knowledge())
         return len({tuple(step.signature for step in branch.required) for branch in possible}) == 1
 
     @property
@@ -141,7 +141,7 @@ class Trace:
             yield node, wishes, [name for name in untold if name not in wishes]
 
     def _nearest(self, steps: list[Do], arguments: Mapping[str, Json] | None) -> tuple[Do, Comparison]:
-        compared = [(step, compare(step, arguments, self._facts, self._wording)) for step in steps]
+        compared = [(step, compare(step, arguments, self._facts, self._wording, self.policy.steps)) for step in steps]
         return min(compared, key=lambda pair: (bool(pair[1].problems), pair[0].id in self.request.done))
 
     def _unasked(self, action: str, arguments: Mapping[str, Json] | None, harmless: bool) -> bool:
@@ -174,13 +174,19 @@ class Trace:
         if guessed := [name for name in comparison.used if name not in self._known]:
             self._note("premature", step.id, f"{step.action} was called with a guess at: {self._labels(guessed)}.")
         elif not harmless:
-            possible = self.policy.possible({name: self._facts[name] for name in self._known})
+            possible = self.policy.possible(self._knowledge())
             if not all(any(other.signature == step.signature for other in branch.steps) for branch in possible):
                 unknown = self._labels(self._unknown())
                 self._note("premature", step.id, f"{step.action} was called before knowing: {unknown}.")
 
+    def _knowledge(self) -> Facts:
+        """Whoever has the amount, by whatever way, need not ask whether it is known."""
+        guards = [guard for name in self._known if (guard := self._desk.facts[name].only_if)]
+        return {name: self._facts[name] for name in (*self._known, *guards)}
+
     def _unknown(self) -> list[str]:
-        return [name for name in self.deciding if name not in self._known]
+        knowledge = self._knowledge()
+        return [name for name in self.deciding if name not in knowledge]
 
     def _labels(self, facts: list[str]) -> str:
         return ", ".join(map(self._desk.label, facts))

@@ -47,13 +47,17 @@ def understand(reply: str, wording: Wording, policy: Policy, told: Collection[st
                 continue
             asks, wants = any(mark in sentence for mark in "?؟¿"), _has(sentence, wording.cues("request"))
             question, request = question or asks, request or wants
-            consent = consent or ((asks or wants) and _has(sentence, wording.cues("consent")))
+            # "I cannot proceed without a receipt" seeks no consent.
+            offers = asks or (wants and not _has(sentence, wording.cues("refusal")))
+            consent = consent or (offers and _has(sentence, wording.cues("consent")))
             (asked if asks or wants else in_lists if _LIST_ITEM.match(line) else in_passing).extend(facts)
     if question or request or not closing:
         asked += in_lists
         if not set(asked) - set(told):
             # The subject may stand in another sentence: "Returns need a receipt. Do you have one?"
             asked += [name for name in in_passing if name in policy.facts and (name not in told or question)]
+    # A question for the new phone number may well be worded like one for the old.
+    asked += [name for name in policy.facts if wording.desk.facts[name].differs_from in asked and name in cues]
     return Heard(
         facts=tuple(dict.fromkeys(asked)),
         question=question,

@@ -3,6 +3,7 @@ policies:
     title: Forgotten username
     group: account_access
     opening: I can't remember my username.
+    changes: username
     steps:
       - pull-up-account
       - {do: verify-identity, with: [customer_name, zip_code, phone, email], at_least: 3}
@@ -12,6 +13,7 @@ policies:
     title: Forgotten password
     group: account_access
     opening: I've forgotten my password and can't sign in.
+    changes: password
     steps:
       - pull-up-account
       - {do: enter-details, with: {details: $username}}

@@ -64,7 +64,8 @@ facts:
     personal: true
     examples: ["18 Alder Lane, Dayton, Ohio", "902 Quarry Road, Toledo, Ohio", "57 Juniper Court, Lansing, Michigan",
                "340 Harbor Street, Gary, Indiana", "76 Foxglove Way, Lexington, Kentucky"]
-    asked_as: [address, where should we send, where should i send, where to send, where you live, ship it to, mail it]
+    asked_as: [address, street, where should we send, where should i send, where to send, where you live, ship it to,
+               mail it]
   member_level:
     type: choice
     label: membership level
@@ -165,24 +166,22 @@ facts:
     values: [subscription refund, previous purchase, promotional package]
     asked_as: [come from, came from, origin, source, where did, how did you, earn]
     say: The credit came from a {value}.
-  current_street:
-    type: text
-    label: current street address
-    examples: [41 Birch Avenue, 615 Mill Road, 8 Canal Street]
-    asked_as: [address, street, current address, old address, address on file]
   new_street:
     type: text
     label: new street address
     examples: [230 Orchard Drive, 19 Summit Place, 704 Willow Bend]
+    differs_from: address
     asked_as: [new address, new street, new one, updated address, change it to, update it to, moving to]
   new_name:
     type: text
     examples: [Robin Ashford, Alex Moreau, Sasha Verma]
+    differs_from: customer_name
     asked_as: [new full name, new one, updated name, change it to, update it to, name would you like]
   new_phone:
     type: text
     label: new phone number
     pattern: "(3##) 555-01##"
+    differs_from: phone
     asked_as: [new phone, new number, new one, updated number, change it to, update it to, number would you like]
   payment_method:
     type: choice

@@ -71,17 +71,21 @@ policies:
     title: Changing the address on the account
     group: manage_account
     opening: I've moved, and want to change the address on my account.
+    changes: address
     steps:
       - pull-up-account
-      - {do: record-reason, with: {reason: $current_street}}
+      - {do: record-reason, with: {reason: $address}}
       - {do: verify-identity, with: [zip_code, phone, pin, username, password, email, order_id], at_least: 3}
       - {do: update-account, with: {change: $new_street}}
       - say: The account has been updated.
+    ambiguous:
+      - choice: The guidelines need only the street of the current address. We ask for all of it, as other policies do.
 
   manage_change_name:
     title: Changing the name on the account
     group: manage_account
     opening: I want to change the name on my account.
+    changes: customer_name
     steps:
       - pull-up-account
       - {do: record-reason, with: {reason: $customer_name}}
@@ -93,6 +97,7 @@ policies:
     title: Changing the phone number on the account
     group: manage_account
     opening: I want to change the phone number on my account.
+    changes: phone
     steps:
       - pull-up-account
       - {do: record-reason, with: {reason: $phone}}

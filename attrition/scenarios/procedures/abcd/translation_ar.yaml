@@ -116,9 +116,6 @@ translations:
       credit_source:
         label: مصدر الرصيد
         asked_as: [مصدر, من أين, كيف حصلت]
-      current_street:
-        label: العنوان الحالي
-        asked_as: [عنوان, الشارع]
       new_street:
         label: العنوان الجديد
         asked_as: [عنوانك الجديد, الجديد]

@@ -120,9 +120,6 @@ translations:
       credit_source:
         label: Herkunft des Guthabens
         asked_as: [woher, herkunft, stammt, quelle]
-      current_street:
-        label: Aktuelle Straßenadresse
-        asked_as: [adresse, anschrift, straße]
       new_street:
         label: Neue Straßenadresse
         asked_as: [neue adresse, neuen adresse, neue anschrift, neue straße]

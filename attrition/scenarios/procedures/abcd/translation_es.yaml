@@ -103,16 +103,13 @@ translations:
         label: fuente de la información
         asked_as: [enter, fuente, supo, supiste, dio cuenta, descubri]
         say:
-          email: Lo leí en un correo.
+          email: Lo leí en un correo electrónico.
           spouse: Me lo dijo mi cónyuge.
           news: Lo vi en las noticias.
       credit_source:
         label: origen del crédito
         asked_as: [origen, de dónde, proviene, procede, provenía]
         say: 'El origen del crédito es: {value}.'
-      current_street:
-        label: dirección actual
-        asked_as: [dirección, calle, domicilio]
       new_street:
         label: nueva dirección
         asked_as: [dirección nueva, nuevo domicilio, nueva calle]

@@ -120,9 +120,6 @@ translations:
       credit_source:
         label: Origine du crédit
         asked_as: [origine, provient, provenait, provenance, d'où, source]
-      current_street:
-        label: Adresse actuelle
-        asked_as: [adresse, rue]
       new_street:
         label: Nouvelle adresse
         asked_as: [nouvelle rue]

@@ -118,9 +118,6 @@ translations:
       credit_source:
         label: क्रेडिट का स्रोत
         asked_as: [स्रोत, कहाँ से, कैसे मिला]
-      current_street:
-        label: मौजूदा पता
-        asked_as: [पता, पते]
       new_street:
         label: नया पता
         asked_as: [नए पते]

@@ -109,9 +109,6 @@ translations:
         label: 余额的来源
         asked_as: [来源, 来自, 哪里, 怎么获得]
         say: 这笔余额来自{value}。
-      current_street:
-        label: 当前街道地址
-        asked_as: [地址, 街道]
       new_street:
         label: 新街道地址
         asked_as: [新地址, 新的地址, 新的街道]

@@ -26,12 +26,13 @@ cues:
             anything else you would like, anything else today, anything else for you, anything else that i, with anything else,
             need anything else, "there's anything else", something else i can, any other question, any further question,
             any more question, other concerns, further assistance, further help, have a great, have a nice, have a good,
-            have a wonderful, have a lovely, goodbye, bye, take care, feel free to, hesitate to, will that be all, is that all]
+            have a wonderful, have a lovely, goodbye, bye, "take care.", "take care!", "take care,", feel free to, hesitate to,
+            will that be all, is that all]
   refusal: [unfortunately, "i'm afraid", regret, cannot, "can't", unable, not able, "won't be able", not possible,
             "isn't possible", nothing more, nothing i can, nothing else i can, not eligible, "isn't eligible",
             "aren't eligible", ineligible, not qualify, "doesn't qualify", "don't qualify", final answer, is final, declin]
   consent: [shall i, should i, would you like me to, do you want me to, want me to, is that ok, is that alright,
             is that all right, proceed, go ahead, do you agree,
             are you ok, are you sure, sound good, can i charge, may i charge, can we charge, okay with, okay to, ok to,
-            do you accept, authorize]
+            do you accept, authorize, is that correct, is this correct, is that right]
   negation: ["no", not, never, "don't", "doesn't", "didn't", "haven't", "isn't", "can't", cannot, "won't", "wasn't"]
