@@ -1,4 +1,6 @@
-"""Do the intervals and the verdicts of `compare` mean what they say? Run: python -m benchmarks.calibration
+"""Do the intervals and the verdicts of `compare` and of the baseline gate mean what they say?
+
+Run: python -m benchmarks.calibration
 
 Each simulated assistant plays a large pool of sessions, whose metrics are the truth. A trial draws a run from the
 pool. The command exits with 1 if a figure misses its target.
@@ -24,6 +26,7 @@ from attrition.analysis.sample import Sample
 METRICS = list(ENDURANCE.labels)
 SIZES = (20, 50)
 COVERAGE, FALSE_ALARMS, CAUGHT = (0.90, 0.98), (0, 0.07), (0.80, 1)
+GATE_SIZES, MARGIN, WRONG_PASSES = (5, 20, 50, 100, 200), 0.05, 0.05
 
 
 @cache
@@ -73,6 +76,22 @@ ASSISTANTS = {
 }
 
 
+def collapsing(share: float, chance: float) -> Assistant:
+    """It fails every turn of that share of the sessions."""
+    return Assistant(lambda _, ease: chance * (ease >= share), 20, 0)
+
+
+GATED = {
+    "1, then 5.5% of sessions fail throughout": (steady(1, 20, 0), collapsing(0.055, 1)),
+    "0.95, then 6% of sessions fail throughout": (steady(0.95, 20, 0), collapsing(0.06, 0.95)),
+    "0.9, then 0.845": (steady(0.9, 20), steady(0.845, 20)),
+    "1, unchanged": (steady(1, 20), steady(1, 20)),
+    "0.9, unchanged": (steady(0.9, 20), steady(0.9, 20)),
+    "0.75, unchanged": (steady(0.75, 20), steady(0.75, 20)),
+}
+"""The baseline, and the run that is held against it."""
+
+
 def percentile_intervals(sample: Sample) -> dict[str, Interval | None]:
     """The plain bootstrap, to measure against."""
     counts = np.random.default_rng(0).multinomial(len(sample), np.full(len(sample), 1 / len(sample)), 2000)
@@ -107,6 +126,28 @@ def called(pool: Sample, baseline: Sample, sessions: int, trials: int) -> dict[s
     return calls
 
 
+def let_through(pool: Sample, baseline: Sample, sessions: int, trials: int) -> float:
+    """How often the baseline gate passes, on the pass rate and with its usual margin."""
+    rng = derived_rng("gate", sessions)
+    draws = (rng.sample(range(len(pool)), sessions) for _ in range(trials))
+    return sum(paired_changes(pool.rows(n), baseline.rows(n))["isr"].lowest >= -MARGIN for n in draws) / trials
+
+
+def print_gate(pool_size: int, trials: int) -> int:
+    print(f"\nThe baseline gate passes, % (target at most {WRONG_PASSES:.0%} for a drop beyond the margin)\n")
+    print(f"| Assistant | True drop | {' | '.join(map(str, GATE_SIZES))} |\n| --- |{' ---: |' * (len(GATE_SIZES) + 1)}")
+    misses = 0
+    for name, (before, after) in GATED.items():
+        pool, baseline = after.pool(pool_size), before.pool(pool_size, "again")
+        drop = baseline.values()["isr"] - pool.values()["isr"]
+        shares = [let_through(pool, baseline, size, trials) for size in GATE_SIZES]
+        missed = [drop > MARGIN and share > WRONG_PASSES for share in shares]
+        cells = (f"{share * 100:.1f}{'*' * miss}" for share, miss in zip(shares, missed, strict=True))
+        print(f"| {name} | {drop * 100:.1f} | {' | '.join(cells)} |", flush=True)
+        misses += sum(missed)
+    return misses
+
+
 Row = tuple[str, int, dict[str, float]]
 
 
@@ -135,7 +176,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=1000)
     parser.add_argument("--pool", type=int, default=5000)
-    parser.add_argument("--only", choices=("coverage", "alarms", "power", "cost"))
+    parser.add_argument("--only", choices=("coverage", "alarms", "power", "gate", "cost"))
     parser.add_argument("--percentile", action="store_true", help="cover with the plain percentile bootstrap")
     given = parser.parse_args()
     trials, method = given.trials, percentile_intervals if given.percentile else intervals
@@ -162,6 +203,8 @@ def main() -> int:
         "power": ("A drop called worse, %", power(), CAUGHT),
     }
     misses = sum(print_table(*table) for name, table in tables.items() if given.only in (None, name))
+    if given.only in (None, "gate"):
+        misses += print_gate(given.pool, trials)
     if given.only in (None, "cost"):
         print_cost()
     print(f"\nFigures that miss their target: {misses}")

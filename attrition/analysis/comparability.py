@@ -14,6 +14,8 @@ _NOT_CONDITIONS = {
 }
 _FILES = {"topics", "personas", "dialogs", "policies", "released"}
 _LONGEST_SHOWN = 60
+_MIXED_CHECKERS = "Resumed after a change to the built-in checkers."
+"""Such a run still names the version that it began with."""
 
 
 def same_family(one: str, other: str) -> bool:
@@ -55,6 +57,8 @@ def scoring_contrasts(ours: Entrant, theirs: Entrant) -> Iterator[str]:
     """What could give the same reply another verdict."""
     if ours.manifest and theirs.manifest:
         yield from _contrast("checkers version", ours.manifest.checkers, theirs.manifest.checkers)
+        if mixed := [each.name for each in (ours, theirs) if _MIXED_CHECKERS in each.summary.notes]:
+            yield f"checkers: they changed part of the way through {' and '.join(mixed)}"
         yield from _contrast("judge", _model(ours.manifest, "judge"), _model(theirs.manifest, "judge"))
     elif ours.other_checkers != theirs.other_checkers:
         yield f"checkers: {(ours if ours.other_checkers else theirs).name} was scored by other checkers"
@@ -93,6 +97,12 @@ def obstacle_to_pairing(ours: Entrant, theirs: Entrant) -> str:
             return f"{each.name} is {each.set_apart}"
     if not same_family(ours.kind, theirs.kind):
         return "they are different kinds of run"
+    if "procedures" in (ours.kind, theirs.kind):
+        if ours.kind != theirs.kind:
+            return "an eval folder does not keep a procedure's customers"
+        # Cutting the longer run would leave out its open requests, which the shorter one has counted as failures.
+        if ours.max_turns != theirs.max_turns:
+            return "their turn caps differ, and a request that is open at the cap fails"
     # Pairing only the sessions that happen to match would pick them by how the assistants did.
     for number, script in ours.scripts.items():
         other = theirs.scripts.get(number, b"")

@@ -9,12 +9,12 @@ from pydantic import Field
 from attrition._errors import InputError, suggestion
 from attrition._records import Record
 from attrition._words import count
-from attrition.analysis.comparability import contrasts, obstacle_to_pairing, release_contrast
+from attrition.analysis.comparability import contrasts, obstacle_to_pairing, release_contrast, same_family
 from attrition.analysis.entrants import Entrant, names_for, tighter
 from attrition.analysis.intervals import FEW, Interval, paired_changes
 from attrition.analysis.metrics import ENDURANCE, Label, Values, labels_of, metric_sets
 from attrition.analysis.results import Results
-from attrition.analysis.sample import in_common
+from attrition.analysis.sample import Sample, in_common
 from attrition.analysis.summary import Summary
 from attrition.analysis.wording import amount, figure, signed_span
 
@@ -33,7 +33,7 @@ _ROUNDING = 1e-12
 
 class Standing(Record):
     rank: int | None
-    """None for an adaptive run, a fork, or a run with no value to rank."""
+    """None for an adaptive run, a fork, another kind of run than the first, or a run with no value to rank."""
     name: str
     run: str
     model: str | None
@@ -119,17 +119,27 @@ def compare_results(
 
 
 def _standings(entrants: Sequence[Entrant], metric: str) -> Iterator[Standing]:
-    values = [None if each.set_apart else each.summary.metrics[metric] for each in entrants]
+    # Every kind has a pass rate, but of other things. An eval folder does not say which kind it came from.
+    kind = next((each.kind for each in entrants if not each.set_apart and each.kind != "eval"), "eval")
+    unlike = [each for each in entrants if not (each.set_apart or same_family(each.kind, kind))]
+    values = [None if each.set_apart or each in unlike else each.summary.metrics[metric] for each in entrants]
     ranked = [value for value in values if value is not None]
     shared = Standing.model_fields.keys() & Summary.model_fields.keys()
     for entrant, value in zip(entrants, values, strict=True):
+        other_kind = f"another kind of run ({entrant.kind} against {kind}), so it is not ranked"
         yield Standing(
             rank=None if value is None else 1 + sum(other > value + _ROUNDING for other in ranked),
             name=entrant.name,
-            flags=tuple(entrant.flags()),
+            flags=(*[other_kind] * (entrant in unlike), *entrant.flags()),
             summary=entrant.summary,
             **{name: getattr(entrant.summary, name) for name in shared},
         )
+
+
+def paired_samples(run: Entrant, baseline: Entrant) -> tuple[Sample, Sample]:
+    """The sessions that are complete in both, cut at the lower patience and turn cap."""
+    limits = tighter(run.patience, baseline.patience), tighter(run.max_turns, baseline.max_turns)
+    return in_common(run.sample(*limits), baseline.sample(*limits))
 
 
 def pair_of(run: Entrant, baseline: Entrant, metric: str) -> Pair:
@@ -137,8 +147,7 @@ def pair_of(run: Entrant, baseline: Entrant, metric: str) -> Pair:
     sessions = 0
     differences: dict[str, Difference] = {}
     if not obstacle:
-        limits = tighter(run.patience, baseline.patience), tighter(run.max_turns, baseline.max_turns)
-        ours, theirs = in_common(run.sample(*limits), baseline.sample(*limits))
+        ours, theirs = paired_samples(run, baseline)
         sessions = len(ours)
         obstacle = "" if sessions else "no session is complete in both"
     if obstacle:

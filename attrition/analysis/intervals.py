@@ -20,6 +20,7 @@ Z = 1.959964
 FEW = 5
 """When fewer sessions than this differ from the rest, resampling them says too little."""
 _TAILS = (0.025, 0.975)
+_CHANCE_OF_UNSEEN = 0.05
 _RESAMPLES = 2000
 _MOST_UNITS = 600
 _TINY = 1e-9
@@ -40,6 +41,12 @@ class Change:
     standard_error: float
     differing: int
     """The sessions in which the two are not the same."""
+    sessions: int
+    """Those that define the metric."""
+    widest: float
+    """The most by which the two could differ in one session."""
+    lowest: float
+    """The interval's low end, allowing for rare sessions that go wholly wrong, which the run may happen to lack."""
 
 
 def _generator(purpose: str) -> np.random.Generator:
@@ -62,6 +69,15 @@ def rate_interval(rate: float, variance: float, sessions: int, trials: float) ->
     pull = Z**2 / trials
     middle, half = (rate + pull / 2) / (1 + pull), math.sqrt(pull * spread + pull**2 / 4) / (1 + pull)
     return min(rate, max(0.0, middle - half)), max(rate, min(1.0, middle + half))
+
+
+def reach_with_unseen(reach: float, room: float, sessions: float) -> float:
+    """One side of an interval, if unseen sessions could lie as far off as `room`.
+
+    With no `reach` it is the rule of three. As in Wilson's interval, such sessions would add variance of their own.
+    """
+    pull: float = room * (1 - _CHANCE_OF_UNSEEN ** (1 / sessions))
+    return min(room, pull / 2 + math.hypot(pull / 2, reach))
 
 
 class _Resampler:
@@ -145,19 +161,25 @@ def paired_changes(sample: Sample, baseline: Sample) -> dict[str, Change]:
         own = ours.by_session(), theirs[name].by_session()
         differing = int((~np.isclose(*own, equal_nan=True)).sum())
         sessions, error = min(int((~np.isnan(each)).sum()) for each in own), ratios.standard_error
-        interval = None
+        ends = (*sample.bounds(name), *baseline.bounds(name))
+        limit, widest = max(ends), max(ends) - min(ends)
+        interval, lowest = None, -widest
         if sessions > 1:
             reach = t_quantile(sessions - 1) * math.sqrt(sessions / (sessions - 1))
             if differing >= FEW and error > _TINY:
                 # Symmetric, since skew cancels in a difference.
                 resampled = float(np.quantile(np.abs(resampler.pivots(ratios)), 0.95))
                 reach = resampled if resampled <= _WILDEST_PIVOT else reach
-            limit = max(sample.bounds(name)[1], baseline.bounds(name)[1])
             low, high = max(-limit, value - reach * error), min(limit, value + reach * error)
             if error <= _TINY:
                 # Every session differs by the same amount; some that were not played may not differ at all.
                 low, high = sorted((value, value * _TAILS[0] ** (1 / sessions)))
-            # Four sessions all lean one way by chance one time in eight, so they cannot rule out zero.
-            interval = (low, high) if min(differing, sessions) >= FEW else (min(low, 0.0), max(high, 0.0))
-        changes[name] = Change(value, interval, error, differing)
+            lowest = min(low, value - reach_with_unseen(reach * error, widest + value, sessions))
+            if min(differing, sessions) < FEW:
+                # Four sessions all lean one way by chance one time in eight, so they cannot rule out zero. Nor do they
+                # show how far others may differ.
+                highest = max(high, value + reach_with_unseen(reach * error, widest - value, sessions))
+                low, high = min(lowest, 0.0), max(highest, 0.0)
+            interval, lowest = (low, high), min(low, lowest)
+        changes[name] = Change(value, interval, error, differing, sessions, widest, lowest)
     return changes

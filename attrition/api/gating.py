@@ -15,6 +15,7 @@ from attrition.analysis.metrics import labels_of
 from attrition.analysis.results import open_results
 from attrition.analysis.summary import Summary
 from attrition.api.scoring import score
+from attrition.graph.schema import DATABASE
 
 _SHAPE_THE_MESSAGES = ("seed", "scope", "evolution")
 
@@ -76,6 +77,8 @@ def _check_baseline(path: Path, kind: str | None, settings: Mapping[str, Json]) 
 
 
 def _check_writable(file: Path) -> None:
+    if file.name == DATABASE:
+        raise InputError(f"--junit: cannot write {file}: a file of that name holds a run")
     try:
         nearest = next(path for path in (file, *file.absolute().parents) if path.exists())
     except OSError as error:

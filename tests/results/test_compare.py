@@ -9,10 +9,12 @@ import pytest
 from markdown_it import MarkdownIt
 
 import attrition
+from tests.procedures.assistants import Follower
 from tests.results.folders import passing, played, random_sessions, write_evals
 from tests.support.command import cli
 
 HOSTILE = "=1+1 <img src=x> [bold]a|b[link](u) *c* \x1b[31m;@d"
+RESUMED = "Resumed after a change to the built-in checkers."
 
 
 def pair_of(*sources, **options):
@@ -96,6 +98,7 @@ def test_other_limits_are_flagged_and_both_runs_cut_to_the_lower(bad, tmp_path):
     ("change", "flag", "gate_passes"),
     [
         (lambda manifest: manifest.update(checkers=99), "checkers version: 99 against", False),
+        (lambda manifest: manifest.update(notes=[RESUMED]), "checkers: they changed part of the way", False),
         (lambda manifest: manifest["settings"]["judge"].update(model="j"), "judge: j against none", False),
         (lambda manifest: manifest.update(plugins=[{"name": "p", "spec": "p", "digest": "ab"}]), "plugins: p@ab", True),
     ],
@@ -103,7 +106,7 @@ def test_other_limits_are_flagged_and_both_runs_cut_to_the_lower(bad, tmp_path):
 def test_other_scoring_is_flagged(good, tmp_path, change, flag, gate_passes):
     other = with_manifest(good, tmp_path / "other", change)
     assert pair_of(good, other).flags[0].startswith(flag)
-    assert attrition.gate(other, baseline=good).passed is gate_passes
+    assert attrition.gate(other, baseline=good, margin=0.5).passed is gate_passes
 
 
 def test_an_export_pairs_with_its_run_and_other_checkers_are_noticed(bad, tmp_path):
@@ -143,6 +146,30 @@ def test_procedure_runs_are_paired_on_their_customers(tmp_path):
         attrition.procedures_run(model=lambda _, name=name: f"Hello {name}", out=tmp_path / name, **options)
     comparison = attrition.compare(*(tmp_path / name for name in "abc"))
     assert comparison.metric == "resolved" and [pair.paired for pair in comparison.pairs] == [True, False, False]
+
+
+def test_procedure_runs_are_not_paired_across_turn_caps_or_with_an_export(tmp_path):
+    short, long = tmp_path / "short", tmp_path / "long"
+    for out, cap in ((short, 2), (long, 30)):
+        attrition.procedures_run(model=Follower(), sessions=6, max_turns=cap, out=out)
+    assert attrition.score(short).metrics["resolved"] < attrition.score(long).metrics["resolved"]
+    pair = pair_of(short, long)
+    assert not pair.paired and "turn caps differ" in pair.sentence
+    assert attrition.gate(long, baseline=short, margin=1).checks[-1].outcome == "not comparable"
+    attrition.export(long, out=tmp_path / "e")
+    assert "does not keep a procedure's customers" in pair_of(long, tmp_path / "e").sentence
+
+
+def test_another_kind_of_run_than_the_first_is_not_ranked(good, bad, tmp_path):
+    attrition.procedures_run(model=Follower(), sessions=2, out=tmp_path / "desk")
+    leaderboard = attrition.compare(bad, tmp_path / "desk", good).leaderboard
+    assert [(row.name, row.rank) for row in leaderboard] == [("good", 1), ("bad", 2), ("desk", None)]
+    assert leaderboard[-1].flags[0].startswith("another kind of run (procedures against evolve)")
+
+
+def test_runs_that_agree_in_a_few_sessions_may_differ_in_others(tmp_path):
+    found = pair_of(*(write_evals(tmp_path / name, ["PPh"] * 20) for name in "ab")).differences["isr"]
+    assert found.verdict == "noise" and found.interval == pytest.approx((-3 / 20, 3 / 20), rel=0.1)
 
 
 @pytest.fixture

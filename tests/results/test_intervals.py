@@ -11,7 +11,7 @@ from attrition._records import EndReason, Instruction, Session, Turn
 from attrition.analysis.intervals import intervals, paired_changes
 from attrition.analysis.metrics import ENDURANCE, MetricSet
 from attrition.analysis.sample import Sample
-from benchmarks.calibration import ASSISTANTS, called, coverage, steady
+from benchmarks.calibration import ASSISTANTS, called, collapsing, coverage, let_through, steady
 
 TRIALS = 150
 
@@ -59,6 +59,13 @@ def test_luck_is_seldom_called_a_difference_and_a_real_drop_is():
     alarms = called(steady(0.9, 20).pool(1000, "again"), baseline, 20, TRIALS)
     assert statistics.mean(calls.total() for calls in alarms.values()) <= 0.07 * TRIALS
     assert called(steady(0.75, 20).pool(1000, "again"), baseline, 50, 30)["isr"]["worse"] >= 0.8 * 30
+
+
+@pytest.mark.parametrize(("chance", "sessions"), [(1, 5), (1, 20), (0.95, 20)])
+def test_the_gate_seldom_passes_a_drop_that_comes_from_rare_sessions(chance, sessions):
+    pool, baseline = collapsing(0.08, chance).pool(500), steady(chance, 20, 0).pool(500, "again")
+    assert baseline.values()["isr"] - pool.values()["isr"] > 0.05
+    assert let_through(pool, baseline, sessions, 60) <= 0.05
 
 
 def test_sessions_that_all_agree_do_not_give_certainty():
