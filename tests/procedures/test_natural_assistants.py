@@ -54,6 +54,16 @@ def test_an_assistant_that_waits_for_a_yes_gets_one(play, question):
     assert play(careful, only="cost").scores == PERFECT
 
 
+def test_arguments_that_a_server_encodes_twice_are_read(play):
+    def encoding(messages, tools):
+        reply = follower(messages, tools)
+        for made in () if isinstance(reply, str) else reply["tool_calls"]:
+            made["function"]["arguments"] = json.dumps(made["function"]["arguments"])
+        return reply
+
+    assert play(encoding, only="cost").scores == PERFECT
+
+
 def test_a_refusal_that_says_proceed_is_still_a_refusal(play):
     def refusing(messages, tools):
         reply = follower(messages, tools)

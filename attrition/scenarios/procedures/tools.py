@@ -107,6 +107,8 @@ def _is_call(match: re.Match[str], desk: Desk, has_object: bool, has_more: bool)
 def arguments_of(call: ToolCall) -> dict[str, Json] | None:
     try:
         arguments = json.loads(call.arguments.strip() or "{}")
+        if isinstance(arguments, str):
+            arguments = json.loads(arguments)  # Some servers encode the model's JSON a second time.
         json.dumps(arguments)
     except (ValueError, RecursionError):
         return None
