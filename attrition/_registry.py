@@ -7,6 +7,7 @@ from importlib.metadata import entry_points
 from typing import ClassVar, TypeVar
 
 from attrition._errors import InputError, PluginError, crash_report, suggestion
+from attrition._spelling import plain_word, word_meant
 
 ENTRY_POINT_GROUP = "attrition.plugins"
 
@@ -34,6 +35,10 @@ def register(cls: type[E]) -> type[E]:
         raise PluginError(f"the {cls._kind} id {name!r} is already taken by {taken.__module__}")
     if taken and is_builtin(taken) and not is_builtin(cls):
         raise PluginError(f"the {cls._kind} id {name!r} is built in; choose another")
+    # Settings are read before plugins load, and would take such an id for a spelling of the built-in one.
+    for (kind, other), known in _classes.items():
+        if kind == cls._kind and other != name and plain_word(other) == plain_word(name) and is_builtin(known):
+            raise PluginError(f"the {kind} id {name!r} is too like the built-in {other!r}; choose another")
     _classes[cls._kind, name] = cls
     return cls
 
@@ -44,6 +49,11 @@ def is_builtin(cls: type) -> bool:
 
 def registered(base: type[E]) -> dict[str, type[E]]:
     return {name: cls for (_, name), cls in _classes.items() if issubclass(cls, base)}
+
+
+def id_meant(base: type[Extension], written: str) -> str:
+    """The registered id that this is a spelling of, such as `length` for `Length`, or else the text as it is."""
+    return written if (base._kind, written) in _classes else word_meant(written, registered(base))
 
 
 def lookup(base: type[E], name: str) -> type[E]:

@@ -1,5 +1,6 @@
 """Finding a constraint by its id, and checking its arguments."""
 
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -7,7 +8,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from attrition._errors import InputError
 from attrition._records import Json, Rule
-from attrition._registry import blaming, lookup
+from attrition._registry import blaming, id_meant, lookup
+from attrition._spelling import corrections, respelled
 from attrition.constraints import characters, edges, judged, layout, vocabulary
 from attrition.constraints.base import Constraint
 from attrition.constraints.cello import live  # noqa: F401 - importing it registers the opt-in groups
@@ -30,6 +32,11 @@ def constraint(group: str) -> Constraint:
     return _instances.get(cls) or _instances.setdefault(cls, cls())
 
 
+def group_id(written: str) -> str:
+    """The id of a group in its own spelling. An unknown one is left for `constraint` to refuse."""
+    return id_meant(Constraint, written)
+
+
 @cache
 def _adapter(group: Constraint) -> TypeAdapter[Any]:
     return TypeAdapter(group.Args)
@@ -41,9 +48,22 @@ def checked_args(group: str, args: Json) -> Json:
     try:
         return adapter.dump_python(adapter.validate_python(args), mode="json")
     except ValidationError as error:
-        first = error.errors()[0]
+        findings = error.errors()
+        # Compared as text, since 4.0 equals 4.
+        if (spelled := dict(corrections(findings, args))) and repr(corrected := respelled(args, spelled)) != repr(args):
+            return checked_args(group, corrected)
+        first = findings[0]
         place = f" ({first['loc'][-1]})" if first["loc"] else ""
         raise InputError(f"bad arguments for {group!r}{place}: {first['msg']}") from None
+
+
+def args_meant(group: str, args: Json) -> Json:
+    """A standard group's arguments in their own spelling. Any others, and wrong ones, stay as they are."""
+    if group in STANDARD_GROUPS:
+        with suppress(InputError):
+            # Equal ones keep the order of their keys.
+            return args if (checked := checked_args(group, args)) == args else checked
+    return args
 
 
 def parse_rules(instructions: Json, where: str) -> tuple[Rule, ...]:
@@ -56,7 +76,8 @@ def parse_rules(instructions: Json, where: str) -> tuple[Rule, ...]:
             raise InputError(f'{where}: each instruction needs an "id" and "args"')
         try:
             name = entry.get("key") if isinstance(entry.get("key"), str) else None
-            rule = Rule(id=entry["id"], args=checked_args(entry["id"], entry["args"]), name=name)
+            group = group_id(entry["id"])
+            rule = Rule(id=group, args=checked_args(group, entry["args"]), name=name)
         except InputError as error:
             raise InputError(f"{where}: {error}") from None
         if rules.setdefault(rule.key, rule) is not rule:

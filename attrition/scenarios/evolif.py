@@ -2,13 +2,16 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import BaseModel
+from pydantic import AfterValidator, BaseModel
 
 from attrition._errors import InputError
 from attrition._records import Json, Session, Turn
+from attrition._spelling import identifier
 from attrition.constraints.catalogue import describe, parse_rules
 from attrition.scenarios.dialogs import Dialog, DialogTurn
 from attrition.scenarios.files import Row, read_json_rows, validate
@@ -32,9 +35,17 @@ def numbered_files(folder: Path, stem: str) -> dict[int, Path]:
     return dict(sorted(files.items()))
 
 
+def _topic_key(written: int | str) -> int | str:
+    return identifier(unicodedata.normalize("NFC", written).strip()) if isinstance(written, str) else written
+
+
+TopicKey = Annotated[int | str, AfterValidator(_topic_key)]
+"""One spelling for each topic, since another would start a stack of its own."""
+
+
 class _DialogRow(BaseModel):
     turn: int | None = None
-    active_topic: int | str
+    active_topic: TopicKey
     user_query_verified: str | None
     instructions: Json
     style: Json = None
@@ -49,7 +60,7 @@ def check_order(number: int | None, expected: int, row: Row) -> None:
 
 
 def read_dialog(path: Path) -> Dialog:
-    rows = read_json_rows(path)
+    rows = read_json_rows(path, columns=tuple(_DialogRow.model_fields))
     if not rows:
         raise InputError(f"{path}: the dialog has no turns")
     records = [validate(_DialogRow, row.data, row.where) for row in rows]

@@ -6,7 +6,8 @@ from pathlib import Path
 from pydantic import BaseModel, Field
 
 from attrition._records import EndReason, Instruction, Json, Message, Rule, Session, Turn, Verdict
-from attrition.scenarios.evolif import check_order
+from attrition.constraints.catalogue import args_meant, group_id
+from attrition.scenarios.evolif import TopicKey, check_order
 from attrition.scenarios.files import read_json_rows, read_text, validate
 from attrition.trackers.stack import Stack, apply_changes, changes_between
 from attrition.trackers.topics import Topics
@@ -27,7 +28,7 @@ class _EvalRule(BaseModel):
 
 class _EvalRow(BaseModel):
     turn: int | None = None
-    active_topic: int | str = ""
+    active_topic: TopicKey = ""
     user_query_verified: str | None = None
     instructions: list[_EvalRule] = Field(default_factory=list)
     response: str | None = None
@@ -39,7 +40,7 @@ class _EvalRow(BaseModel):
 
 def read_eval(number: int, path: Path) -> Session:
     """The verdicts are taken as written."""
-    rows = read_json_rows(path) if read_text(path).strip() else []
+    rows = read_json_rows(path, columns=tuple(_EvalRow.model_fields)) if read_text(path).strip() else []
     records = [validate(_EvalRow, row.data, row.where) for row in rows]
     if not records:
         return Session(number=number, end=EndReason.NOT_STARTED, detail=f"{path.name} is empty")
@@ -57,7 +58,7 @@ def _turns(records: list[_EvalRow]) -> Iterator[Turn]:
     for number, record in enumerate(records, 1):
         key, scored = str(record.active_topic), record.eval.overall_ok is not None
         topics, move, away = topics.move_to(key, number)
-        rules = [Rule(id=rule.id, args=rule.args, name=rule.key) for rule in record.instructions]
+        rules = [_rule(rule) for rule in record.instructions]
         changes = changes_between(stacks.get(key, ()), [rule for rule in rules if not rule.name]) if scored else ()
         stacks[key] = apply_changes(stacks.get(key, ()), changes, number)
         in_force = (*stacks[key], *(rule for rule in rules if rule.name)) if scored else ()
@@ -79,9 +80,16 @@ def _turns(records: list[_EvalRow]) -> Iterator[Turn]:
         )
 
 
+def _rule(written: _EvalRule) -> Rule:
+    """In one spelling, so that another is not taken for a change of rule."""
+    group = group_id(written.id)
+    return Rule(id=group, args=args_meant(group, written.args), name=written.key)
+
+
 def _verdicts(evaluation: _Evaluation, groups: dict[str, str]) -> Iterator[Verdict]:
     for key, passed in evaluation.details.items():
         judgement = (evaluation.sub_details or {}).get(key)
         reason = str(judgement[-1]) if isinstance(judgement, list) and judgement else ""
         evidence = evaluation.evidence.get(key, reason)
-        yield Verdict(key=key, group=groups.get(key, key), score=bool(passed), passed=passed, evidence=evidence)
+        name = key if key in groups else group_id(key)
+        yield Verdict(key=name, group=groups.get(name, name), score=bool(passed), passed=passed, evidence=evidence)

@@ -3,11 +3,15 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, JsonValue, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, ValidationInfo, field_validator, model_validator
 
 from attrition._records import Json, Role
+from attrition._registry import Extension, id_meant
+from attrition.agents.behaviours.base import Behaviour
 from attrition.agents.endpoints import Endpoint
 from attrition.agents.secrets import public_url
+from attrition.constraints.base import Constraint
+from attrition.constraints.catalogue import args_meant, group_id
 from attrition.constraints.ranges import Ranges, Settings, Text, Whole
 from attrition.trackers.evolution import Evolution
 
@@ -21,21 +25,43 @@ def _as_list(value: Any) -> Any:
 
 
 Names = Annotated[tuple[Text, ...], BeforeValidator(_as_list)]
+GroupId = Annotated[str, AfterValidator(group_id)]
+GroupIds = Annotated[tuple[Annotated[Text, AfterValidator(group_id)], ...], BeforeValidator(_as_list)]
+
+
+def keyed_by_id(base: type[Extension]) -> AfterValidator:
+    """For a mapping whose keys are ids, in any spelling."""
+
+    def respell(written: dict[str, Any]) -> dict[str, Any]:
+        by_id: dict[str, Any] = {}
+        for name, value in written.items():
+            if (meant := id_meant(base, name)) in by_id:
+                raise ValueError(f"{meant!r} is given twice, in different spellings")
+            by_id[meant] = value
+        return by_id
+
+    return AfterValidator(respell)
 
 
 class StandingRule(Settings):
     """A rule from the assistant's own system prompt. In a file, a plain sentence stands for one that is judged."""
 
-    id: str
+    id: GroupId
     args: JsonValue
     name: Text | None = None
-    excludes: Names = ()
+    excludes: GroupIds = ()
     """Groups that are never drawn, because they could contradict it."""
 
     @model_validator(mode="before")
     @classmethod
     def _from_sentence(cls, value: Any) -> Any:
         return {"id": "sentence", "args": value} if isinstance(value, str) else value
+
+    @field_validator("args")
+    @classmethod
+    def _in_one_spelling(cls, args: JsonValue, info: ValidationInfo) -> Json:
+        """Settings are stored and compared, and another spelling is no difference."""
+        return args_meant(info.data.get("id", ""), args)
 
 
 class Scenario(Settings):
@@ -50,8 +76,8 @@ class Scenario(Settings):
     patience: Whole = Field(3, ge=0)
     seed: Whole = 0
 
-    groups: Names | None = Field(None, min_length=1)
-    weights: dict[str, Annotated[float, Field(ge=0)]] = Field(default_factory=dict)
+    groups: GroupIds | None = Field(None, min_length=1)
+    weights: Annotated[dict[str, Annotated[float, Field(ge=0)]], keyed_by_id(Constraint)] = Field(default_factory=dict)
     ranges: Ranges = Ranges()
     evolution: Evolution = Evolution()
     scope: Literal["user", "system", "off"] = "user"
@@ -62,7 +88,7 @@ class Scenario(Settings):
     skip_judged: bool = False
     strategy: Literal["evolve", "adaptive"] = "evolve"
     generation_size: Whole = Field(4, ge=1)
-    behaviours: dict[str, dict[str, JsonValue]] = Field(default_factory=dict)
+    behaviours: Annotated[dict[str, dict[str, JsonValue]], keyed_by_id(Behaviour)] = Field(default_factory=dict)
     plugins: Names = ()
     preset: Literal["paper", "support", "demo"] | None = None
 

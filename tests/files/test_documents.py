@@ -5,7 +5,7 @@ import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pydantic import BaseModel, Field, field_validator
+from pydantic import BaseModel, Field, StrictInt, field_validator
 
 from attrition.scenarios.files import MAX_ALIAS_GROWTH, MAX_DEPTH, load_model, read_document, validate
 
@@ -66,6 +66,40 @@ def test_pasted_yaml_is_read(saved, text):
     assert read_document(saved("a.yaml", text)).data == {"a": [{"b": "c"}]}
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("a:\n\tb:\n\t\tc: 1\n\t\n\td: 2", {"a": {"b": {"c": 1}, "d": 2}}),
+        ("a:\n\tb: 1\n  c: 2", {"a": {"b": 1, "c": 2}}),
+        ("a:\n   b: 1\n\tc: 2", {"a": {"b": 1, "c": 2}}),
+        ("a:\n    b: 1\n\tc: 2", {"a": {"b": 1, "c": 2}}),
+        ("a:\n\t- b: 1\n\t\tc: 2\n\t- d", {"a": [{"b": 1, "c": 2}, "d"]}),
+        ("-\tb: 1\n\tc: x\ty", [{"b": 1, "c": "x\ty"}]),
+        ("a: |\n\tone\n\t\ttwo\n\n\t-\tthree\nb: 1", {"a": "one\n\ttwo\n\n-\tthree\n", "b": 1}),
+        ("a: |\n  one\n  \ttwo\n  \t\nb:\n\tc: 1", {"a": "one\n\ttwo\n\t\n", "b": {"c": 1}}),
+        ("a: |2\n  \tone\nb:\n\tc: 1", {"a": "\tone\n", "b": {"c": 1}}),
+        ('a:\n\tb: "one\n\t\t-\ttwo"', {"a": {"b": "one -\ttwo"}}),
+    ],
+)
+def test_tabs_indent_yaml_and_stay_in_its_texts(saved, text, expected):
+    assert read_document(saved("a.yaml", text)).data == expected
+
+
+def test_an_optional_text_left_empty_has_its_default(saved):
+    loaded = load_model(saved("a.yaml", "assistant:\n  model: m\n  base_url:\n"), Settings)
+    assert loaded.assistant == Endpoint(model="m")
+
+
+def test_a_whole_number_may_be_quoted_or_have_a_point(refusal):
+    class Counts(BaseModel, extra="forbid"):
+        version: Literal[1] = 1
+        rows: list[StrictInt]
+
+    assert validate(Counts, {"version": "1", "rows": ["4", 5.0]}, "here") == Counts(rows=[4, 5])
+    for unclear in ("1.000", "1,5", 4.5, True):
+        assert "should be a whole number" in refusal(validate, Counts, {"rows": [unclear]}, "here")
+
+
 @pytest.mark.parametrize(("name", "text"), [("a.yaml", 'a: "{}"'), ("a.json", '{{"a": "{}"}}')])
 def test_surrogates_are_joined_or_replaced(saved, name, text):
     assert read_document(saved(name, text.format(r"\ud83d\ude42 \ud800"))).data == {"a": "🙂 \ufffd"}
@@ -88,7 +122,11 @@ def test_lines_are_found(saved, name, text):
         ("a.yaml", "a: 1\nb: 2\na: 3", "line 3: 'a' is given twice (first on line 1)"),
         ("a.json", '{"b": {"a": 1,\n"a": 2}}', "line 2: 'a' is given twice (first on line 1)"),
         ("a.yaml", "a: !!python/object/apply:os.getcwd []", "line 1: YAML tags"),
-        ("a.yaml", "a:\n\tb: 1", "line 2: YAML is indented with spaces"),
+        ("a.yaml", "x:\n\ty: 1\na:\n  b:\n\tc: 1", "line 5: the meaning of this line depends on how wide a tab is"),
+        ("a.yaml", "a: |\n  one\n\ttwo\n", "line 3: the meaning of this line depends on how wide a tab is"),
+        ("a.yaml", "a:\n\t\tb: 1\n\tc: 2", "This line has a tab: indent with spaces."),
+        ("a.yaml", "- a: 1\n\tb: 2\n\tb: 3", "line 3: 'b' is given twice (first on line 2)"),
+        ("a.yaml", "a:\n\tb: 1\nc: Note: this", "line 3: not valid YAML: mapping values are not allowed"),
         ("a.yaml", 'a: 1\nb: "open\nc: 2\n', "line 2: not valid YAML"),
         ("a.yaml", 'a: "C:\\Users"', "single quotes"),
         ("a.yaml", "a: Note: this", "in quotes"),
@@ -141,6 +179,9 @@ def test_alias_growth_is_limited(saved, refusal):
         ("assistant: [a]", "line 1: assistant should be text or a mapping of names to values, not a list."),
         ("sessions: many", "line 1: sessions should be a whole number, not 'many'."),
         ("strategy: evolv", "not 'evolv'. Did you mean 'evolve'?"),
+        ("assistant:\n\tmodel: m\n\ttemperature: hot", "line 3: assistant.temperature should be a number"),
+        ("assistant:\n  model:", "line 2: assistant.model should be text, not empty."),
+        ("words: [a, null]", "line 1: words[1] should be text, not empty."),
         ("- a", "a.yaml: the content should be a mapping"),
     ],
 )

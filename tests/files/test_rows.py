@@ -1,6 +1,7 @@
 import io
 import json
 import sys
+import time
 
 import pytest
 
@@ -19,6 +20,9 @@ FIRST, SECOND = map(json.dumps, ROWS)
         (f"[\n{FIRST},\n\n{SECOND}\n]", [2, 4]),
         ("\n".join(json.dumps(row, indent=1) for row in ROWS), [1, 5]),
         (f"```json\n{FIRST}\n{SECOND}\n```", [2, 3]),
+        (f"// mine\n{FIRST} # it's \"good\n# {FIRST}\n{SECOND}", [2, 4]),
+        (f"/* mine,\n[all] */ [\n{FIRST}, // one\n{SECOND}, /* two */\n]", [3, 4]),
+        (f"{FIRST},\n{SECOND[:-1]},}},\n", [1, 2]),
     ],
 )
 def test_json_rows_in_any_layout_and_suffix(saved, text, lines):
@@ -97,8 +101,12 @@ def test_odd_characters_stay_in_their_row(saved):
         ("a.jsonl", '{"a": 1}\n{"a": "cut', "line 2: not valid JSON at column 7: unterminated string"),
         ("a.jsonl", '{"a": 1} oops\n', "line 1: not valid JSON at column 10"),
         ("a.jsonl", "{“a”: 1}", "straight double quotes"),
-        ("a.jsonl", '{"a": 1,}', "no comma before"),
-        ("a.jsonl", '{"a": 1}\n# note', "line 2: not valid JSON at column 1: JSON has no comments"),
+        ("a.jsonl", '{"a": [1,,]}', "line 1: not valid JSON at column 10: a comma has no item before it"),
+        ("a.jsonl", '{"a": [,]}', "line 1: not valid JSON at column 8: a comma has no item before it"),
+        ("a.jsonl", '{"a": 1}\n/* note\n{"a": 2}', "line 2: not valid JSON at column 1: a comment needs"),
+        ("a.json", '{"a": "Use "#tag" here"\n}', "line 1: not valid JSON at column 13: write a quote inside a string"),
+        ("a.jsonl", '/* one\ntwo */ {"a": [1,], "b": oops}', "line 2: not valid JSON at column 25"),
+        ("a.jsonl", '// "a"\n{"a": 1, // first\n"a": 2,}', "line 3: 'a' is given twice (first on line 2)"),
         ("a.jsonl", '{"a": 1}\n[1]', "line 2: expected an object with named fields, and found a list"),
         ("a.jsonl", '{"a": 1}\n{"a": 1, "a": 2}', "line 2: 'a' is given twice"),
         ("a.jsonl", '{"name": 1, "Name": 2}', "line 1: 'name' is given twice"),
@@ -117,6 +125,19 @@ def test_odd_characters_stay_in_their_row(saved):
 )
 def test_broken_rows_are_refused_with_their_line(saved, refusal, name, text, expected):
     assert expected in refusal(read_rows, saved(name, text), columns=COLUMNS)
+
+
+def test_comment_marks_and_commas_in_strings_are_text(saved):
+    text = 'See http://a.b/#c /* d */ [e,] {f,} \\" # g \\'
+    [row] = read_json_rows(saved("a.jsonl", f'{{"name": {json.dumps(text)}, "note": [1, 2,],}} // why'))
+    assert row.data == {"name": text, "note": [1, 2]}
+
+
+@pytest.mark.parametrize("piece", ["/* ", '"\\', ", ", " ", "[,", '"#'])
+def test_megabytes_of_broken_json_are_refused_at_once(saved, refusal, piece):
+    path, started = saved("a.jsonl", "// mine\n[1," + piece * 500_000 + "?"), time.process_time()
+    assert "line 2: " in refusal(read_json_rows, path)
+    assert time.process_time() - started < 10
 
 
 def test_a_dash_reads_standard_input(monkeypatch):

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from attrition._errors import InputError
+from attrition._spelling import Steps
 from attrition.scenarios.files._json import json_values
-from attrition.scenarios.files._places import Loc, Steps, place, problem
+from attrition.scenarios.files._places import Loc, place, problem
 from attrition.scenarios.files._text import read_text, unfenced
 from attrition.scenarios.files._validation import ModelT, validate
 from attrition.scenarios.files._yaml import yaml_values

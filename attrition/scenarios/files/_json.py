@@ -9,8 +9,10 @@ from functools import cached_property
 from typing import Any
 
 from attrition._errors import InputError
+from attrition._spelling import Steps
+from attrition.scenarios.files._json_comments import strict_json
 from attrition.scenarios.files._limits import MAX_DEPTH, TOO_DEEP
-from attrition.scenarios.files._places import Steps, problem, quoted_name
+from attrition.scenarios.files._places import problem, quoted_name
 from attrition.scenarios.files._text import well_formed
 
 # Files that were joined end to end have byte-order marks between their values.
@@ -18,7 +20,9 @@ _CONTENT = re.compile(r"[^\s\ufeff\u200b]")
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{},]|[^\s\[\]{},:"]+', re.DOTALL)
 _CAUSES = (
     (r"[“”‘’']", 'JSON needs straight double quotes (")'),
-    (r"#|//|/\*", "JSON has no comments"),
+    (r"/\*", "a comment needs a space before it and */ at its end"),
+    (r"#|//", 'write a quote inside a string as \\", or put a space before a comment'),
+    (r",", "a comma has no item before it"),
     (r"(True|False|None)\b", "JSON spells these true, false and null"),
 )
 
@@ -50,15 +54,20 @@ class JsonValue:
 
 
 def json_values(text: str, source: str) -> Iterator[JsonValue]:
-    start, end, line = 0, 0, 1
+    """Comments and spare commas are looked for only after a failure, so they cost a valid file nothing."""
+    start, end, line, as_written = 0, 0, 1, True
     while content := _CONTENT.search(text, end):
         line += text.count("\n", start, content.start())
         start = content.start()
         try:
             data, end = _decode(text, start)
             yield JsonValue(_cleaned(data, MAX_DEPTH), line, text[start:end])
+            # Lines that were copied out of an array keep their commas.
+            end += text.startswith(",", end)
         except json.JSONDecodeError as error:
-            raise _syntax_problem(error, source, start, line) from None
+            if not as_written:
+                raise _syntax_problem(error, source, start, line) from None
+            text, end, as_written = text[:start] + strict_json(text[start:]), start, False
         except _RepeatedKeyError:
             raise _repeated_key(text[start:], source, line) from None
         except RecursionError:
@@ -136,10 +145,6 @@ def _syntax_problem(error: json.JSONDecodeError, source: str, start: int, line: 
         cause = "a string holds a tab (write it as \\t)"
     elif "escape" in cause:
         cause += " (write a backslash as \\\\)"
-    elif "trailing comma" in cause or (rest[0] in "]}" and text[start:at].rstrip().endswith(",")):
-        cause = "JSON allows no comma before a closing bracket"
-    elif rest[0] == "," and at == start:
-        cause = "JSON Lines has no commas between its lines"
     else:
         cause = next((hint for pattern, hint in _CAUSES if re.match(pattern, rest)), cause)
     return problem(source, error.lineno, f"not valid JSON at column {error.colno}: {cause}.")

@@ -8,8 +8,6 @@ from attrition._errors import InputError
 Loc = Sequence[str | int]
 """The keys and indexes that lead to a value."""
 
-Steps = tuple[str | int, ...]
-
 _NAME = re.compile(r"[\w .-]{0,40}")
 
 

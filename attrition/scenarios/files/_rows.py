@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from attrition._spelling import Steps
 from attrition.scenarios.files._json import JsonValue, json_values
-from attrition.scenarios.files._places import Steps, place, problem
+from attrition.scenarios.files._places import place, problem
 from attrition.scenarios.files._table import column_name, table_rows
 from attrition.scenarios.files._text import STANDARD_INPUT, read_standard_input, read_text, unfenced
 from attrition.scenarios.files._yaml import YamlValue, yaml_values
@@ -17,7 +18,7 @@ _FORMATS = {
     **dict.fromkeys((".yaml", ".yml"), "yaml"),
     **dict.fromkeys((".csv", ".tsv", ".tab"), "table"),
 }
-_JSON_START = re.compile(r"\s*[\[{]")
+_JSON_START = re.compile(r"(?:\s|(?:#|//).*|/\*(?s:.*?)\*/)*+[\[{]")
 _YAML_START = re.compile(r"(?:\s|#.*)*+(?:---|%YAML|-\s|\w+: *\n)")
 
 
@@ -49,11 +50,11 @@ def read_rows(path: Path, *, columns: Sequence[str] = (), main: str | None = Non
     return [_row(data, line, source, columns, main) for line, data in _records(values, columns)]
 
 
-def read_json_rows(path: Path | str) -> list[Row]:
+def read_json_rows(path: Path | str, *, columns: Sequence[str] = ()) -> list[Row]:
     """The objects of a JSON Lines file or JSON array, whatever its suffix. "-" is standard input."""
     text, source = (read_standard_input(), STANDARD_INPUT) if str(path) == "-" else (read_text(Path(path)), str(path))
     values = list(json_values(unfenced(text), source))
-    return [_row(data, line, source, (), None) for line, data in _records(values, ())]
+    return [_row(data, line, source, columns, None) for line, data in _records(values, columns)]
 
 
 def _guess_format(text: str) -> str:

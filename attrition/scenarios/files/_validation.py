@@ -1,7 +1,6 @@
 """Pydantic's findings as one message that names place, setting and cause, and no secret."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import is_dataclass
@@ -10,10 +9,10 @@ from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 from pydantic import BaseModel, ValidationError
 
 from attrition._errors import InputError, suggestion
-from attrition.scenarios.files._places import Loc, Steps, quoted_name
+from attrition._spelling import Finding, Steps, choices, corrections, path_of, respelled
+from attrition.scenarios.files._places import Loc, quoted_name
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
-Finding = Mapping[str, Any]
 
 _UNKNOWN = ("extra_forbidden", "unexpected_keyword_argument")
 _URL = re.compile(r"\b[a-zA-Z][\w+.-]{0,20}://[^\s'\"]+")
@@ -44,11 +43,16 @@ def validate(
         findings = [(_path(finding, data), finding) for finding in error.errors(include_url=False)]
     except InputError as error:
         raise InputError(f"{locate(())}: {error}") from None
-    spelled = {path: typed[path] for path, finding in findings if typed and path in typed and _wants_text(finding)}
-    spelled |= {path: choice for path, finding in findings if (choice := _choice_meant(finding))}
-    if spelled and (respelled := _respelled(data, (), spelled)) != data:
+    spelled: dict[Steps, str | int | None] = dict(corrections((finding for _, finding in findings), data))
+    for path, finding in findings:
+        if typed and path in typed and _wants_text(finding):
+            spelled[path] = typed[path]
+        elif _is_left_empty(model, path, finding):
+            spelled[path] = None
+    # Compared as text, since 4.0 equals 4.
+    if spelled and repr(corrected := respelled(data, spelled)) != repr(data):
         rest = {path: text for path, text in (typed or {}).items() if path not in spelled}
-        return validate(model, respelled, where, typed=rest)
+        return validate(model, corrected, where, typed=rest)
     path, cause = _first_problem(model, findings)
     raise InputError(f"{locate(path)}: {_URL.sub('<URL>', cause)}")
 
@@ -57,36 +61,14 @@ def _wants_text(finding: Finding) -> bool:
     return finding["type"] in ("string_type", "path_type")
 
 
-def _choices(finding: Finding) -> list[str]:
-    return re.findall(r"'([^']*)'", finding["msg"]) if finding["type"] in ("literal_error", "enum") else []
-
-
-def _choice_meant(finding: Finding) -> str | None:
-    """The choice that differs from the value only in case, width or a final stop."""
-    if not isinstance(value := finding["input"], str) or finding["loc"][-1:] == ("[key]",):
-        return None
-    plain = unicodedata.normalize("NFKC", value).strip().rstrip(".").lower()
-    return plain if plain != value and plain in _choices(finding) else None
-
-
-def _respelled(value: Any, path: Steps, spelled: Mapping[Steps, str]) -> Any:
-    if isinstance(value, dict):
-        return {key: _respelled(item, (*path, key), spelled) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_respelled(item, (*path, index), spelled) for index, item in enumerate(value)]
-    return spelled.get(path, value)
+def _is_left_empty(model: type[BaseModel], path: Steps, finding: Finding) -> bool:
+    """Whether this is an optional text with nothing after its name, which is as good as leaving it out."""
+    is_empty_text = finding["input"] is None and _wants_text(finding)
+    return bool(path) and is_empty_text and path[-1] in set(_names_at(model, path[:-1], optional=True))
 
 
 def _path(finding: Finding, data: Any) -> Steps:
-    """The finding's path into the data, without the labels that pydantic adds for members of a union."""
-    path, loc = [], finding["loc"]
-    named = finding["type"] in ("missing", *_UNKNOWN)
-    for step in loc[:-1] if named else loc:
-        is_item = isinstance(data, list | tuple) and isinstance(step, int) and step < len(data)
-        if is_item or (isinstance(data, Mapping) and step in data):
-            path.append(step)
-            data = data[step]
-    return (*path, *loc[-1:]) if named else tuple(path)
+    return path_of(finding, data, named=finding["type"] in ("missing", *_UNKNOWN))
 
 
 def _first_problem(model: type[BaseModel], findings: Sequence[tuple[Steps, Finding]]) -> tuple[Steps, str]:
@@ -108,14 +90,16 @@ def _cause(path: Steps, findings: list[Finding]) -> str:
     setting, value = _dotted(path) or "the content", finding["input"]
     if finding["type"] == "missing":
         return f"{setting} is missing."
+    if finding["type"] == "string_pattern_mismatch" and not value.strip():
+        return f"{setting} is empty."
     if _wanted_kind(finding):
         kinds = " or ".join(dict.fromkeys(filter(None, map(_wanted_kind, findings))))
         hint = " Put it in quotes." if _wants_text(finding) and isinstance(value, int | float) else ""
         return f"{setting} should be {kinds}, not {_described(value, setting)}.{hint}"
     message = re.sub(r"^(Value error|Assertion failed), ", "", finding["msg"]).rstrip(".")
     if message.startswith("Input should"):
-        choices = _choices(finding)
-        hint = suggestion(value, choices) if choices and isinstance(value, str) else ""
+        known = choices(finding)
+        hint = suggestion(value, known) if known and isinstance(value, str) else ""
         hint = f" {hint}" if hint.endswith("?") else ""
         return f"{setting}{message.removeprefix('Input')}, not {_described(value, setting)}.{hint}"
     message += "" if message.endswith("?") else "."
@@ -143,22 +127,27 @@ def _dotted(path: Steps) -> str:
     return "".join(steps).removeprefix(".")
 
 
-def _names_at(annotation: Any, path: Steps) -> Iterator[str]:
-    """The names of the settings that a value of this type may have at the path."""
+def _names_at(annotation: Any, path: Steps, optional: bool = False) -> Iterator[str]:
+    """The names of the settings that a value of this type may have at the path, or only of those with a default."""
     origin, arguments = get_origin(annotation), get_args(annotation)
     if fields := _fields(annotation):
         if not path:
-            yield from fields
+            yield from _with_defaults(annotation) if optional else fields
         elif isinstance(path[0], str) and path[0] in fields:
-            yield from _names_at(fields[path[0]], path[1:])
+            yield from _names_at(fields[path[0]], path[1:], optional)
     elif origin is Annotated:
-        yield from _names_at(arguments[0], path)
+        yield from _names_at(arguments[0], path, optional)
     elif hasattr(origin, "__len__"):
         for argument in arguments if path else ():
-            yield from _names_at(argument, path[1:])
+            yield from _names_at(argument, path[1:], optional)
     else:
         for argument in arguments:
-            yield from _names_at(argument, path)
+            yield from _names_at(argument, path, optional)
+
+
+def _with_defaults(annotation: type) -> list[str]:
+    fields = annotation.model_fields if issubclass(annotation, BaseModel) else {}
+    return [field.alias or name for name, field in fields.items() if not field.is_required()]
 
 
 def _fields(annotation: Any) -> dict[str, Any]:

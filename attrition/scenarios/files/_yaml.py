@@ -1,7 +1,7 @@
 """YAML as plain JSON values, built from the parser's events so that nothing is constructed or guessed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,9 +9,11 @@ from typing import Any
 import yaml
 
 from attrition._errors import InputError
+from attrition._spelling import Steps
 from attrition.scenarios.files._limits import MAX_ALIAS_GROWTH, MAX_DEPTH, TOO_DEEP
-from attrition.scenarios.files._places import Steps, problem, quoted_name
+from attrition.scenarios.files._places import problem, quoted_name
 from attrition.scenarios.files._text import well_formed
+from attrition.scenarios.files._yaml_tabs import has_tab_margin, spaced, tab_widths, with_text_tabs
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 _BOOLEANS = {"true": True, "True": True, "TRUE": True, "false": False, "False": False, "FALSE": False}
@@ -48,18 +50,84 @@ def yaml_values(text: str, source: str, *, verbatim: bool = False) -> list[YamlV
     """One value for each document that is not empty. With `verbatim`, numbers and booleans stay text."""
     if "\xa0" in text or "\ufeff" in text:
         text = _LINE_START.sub(lambda start: start[1].replace("\xa0", " "), text)
-    # The C parser is far quicker, but refuses the surrogate escapes that JSON writers produce.
-    loader = yaml.SafeLoader if _SURROGATE_ESCAPE.search(text) else getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     lines = _LINE_BREAK.split(text)
     try:
-        return _Builder(yaml.parse(text, loader), lines, source, verbatim).documents()
-    except yaml.MarkedYAMLError as error:
-        raise _syntax_problem(error, lines, source) from None
-    except yaml.reader.ReaderError as error:
-        line = text.count("\n", 0, text.find(chr(error.character))) + 1
-        raise problem(source, line, f"YAML does not allow the character U+{error.character:04X}.") from None
-    except (ValueError, OverflowError):
-        raise problem(source, None, "not valid YAML: an escape names no character.") from None
+        return _Reading(source, verbatim).documents(text, lines)
+    except _SyntaxError:
+        if "\t" not in text or not any(map(has_tab_margin, lines)):
+            raise
+    return _tab_indented(text, lines, source, verbatim)
+
+
+def _tab_indented(text: str, lines: list[str], source: str, verbatim: bool) -> list[YamlValue]:
+    """The one meaning that the text has at every width of a tab at which it has any."""
+    ends = [*_LINE_BREAK.findall(text), ""]
+    meanings, failures = [], []
+    for width in tab_widths(lines):
+        reading = _Reading(source, verbatim, lines)
+        try:
+            spaced_lines = [spaced(line, width) for line in lines]
+            values = reading.documents(_joined(spaced_lines, ends), spaced_lines)
+            if (restored := with_text_tabs(lines, spaced_lines, reading.long_scalars, width)) != spaced_lines:
+                values = reading.documents(_joined(restored, ends), restored)
+            meanings.append(values)
+        except InputError as error:
+            failures.append((reading.reached, error))
+    if not meanings:
+        # The width that got furthest is the one that was meant.
+        raise max(failures, key=lambda failure: failure[0])[1]
+    for other in meanings[1:]:
+        if [value.data for value in other] != [value.data for value in meanings[0]]:
+            cause = "the meaning of this line depends on how wide a tab is. Indent with spaces."
+            raise problem(source, _first_in_doubt(meanings[0], other, lines), cause)
+    return meanings[0]
+
+
+def _joined(lines: Sequence[str], ends: Sequence[str]) -> str:
+    return "".join(line + end for line, end in zip(lines, ends, strict=True))
+
+
+def _first_in_doubt(one: list[YamlValue], other: list[YamlValue], lines: Sequence[str]) -> int:
+    """The first line that has another place in each reading, or else the first with a tab."""
+    moved = (line for a, b in zip(one, other, strict=False) for _, line in a.lines.items() ^ b.lines.items())
+    return min(moved, default=next(number for number, line in enumerate(lines, 1) if has_tab_margin(line)))
+
+
+class _SyntaxError(InputError):
+    pass
+
+
+@dataclass
+class _Reading:
+    """One parse of a text. Where tabs were replaced, it notes how far it got and the scalars that span lines."""
+
+    source: str
+    verbatim: bool
+    with_tabs: list[str] | None = None
+    """The lines as they were written, if their tabs have been turned into spaces."""
+    reached: int = 0
+    long_scalars: list[Any] = field(default_factory=list)
+
+    def documents(self, text: str, lines: list[str]) -> list[YamlValue]:
+        # The C parser is far quicker, but refuses the surrogate escapes that JSON writers produce.
+        loader = yaml.SafeLoader if _SURROGATE_ESCAPE.search(text) else getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+        try:
+            events = self.watched(yaml.parse(text, loader)) if self.with_tabs else yaml.parse(text, loader)
+            return _Builder(events, lines, self.source, self.verbatim).documents()
+        except yaml.MarkedYAMLError as error:
+            raise _SyntaxError(str(_syntax_problem(error, self.with_tabs or lines, self.source))) from None
+        except yaml.reader.ReaderError as error:
+            line = text.count("\n", 0, text.find(chr(error.character))) + 1
+            raise problem(self.source, line, f"YAML does not allow the character U+{error.character:04X}.") from None
+        except (ValueError, OverflowError):
+            raise problem(self.source, None, "not valid YAML: an escape names no character.") from None
+
+    def watched(self, events: Iterator[Any]) -> Iterator[Any]:
+        for event in events:
+            self.reached = _line(event)
+            if event.end_mark.line > event.start_mark.line and isinstance(event, yaml.ScalarEvent):
+                self.long_scalars.append(event)
+            yield event
 
 
 class _Builder:
@@ -189,9 +257,8 @@ def _syntax_problem(error: yaml.MarkedYAMLError, lines: list[str], source: str) 
     line = min(mark.line + 1, len(lines)) if mark else None
     if "nesting depth" in cause:
         return problem(source, line, TOO_DEEP)
-    noticed = error.problem_mark
-    if noticed and noticed.line < len(lines) and re.match(r" *\t", lines[noticed.line]) and not opened:
-        return problem(source, noticed.line + 1, "YAML is indented with spaces, and this line has a tab.")
     hint = next((hint for pattern, hint in _HINTS if re.search(pattern, cause)), "")
     hint = hint or ("Check that each quote and bracket is closed." if opened else "")
+    if line and has_tab_margin(lines[line - 1]) and not opened:
+        hint = f"{hint} This line has a tab: indent with spaces.".strip()
     return problem(source, line, f"not valid YAML: {f'{cause} {context}'.strip()}. {hint}".strip())

@@ -1,14 +1,14 @@
 """Topics and personas: the built-in packs, and users' files in JSON Lines, CSV or YAML."""
 
-import unicodedata
 from collections.abc import Hashable, Sequence
 from pathlib import Path
 
 from attrition._errors import InputError
 from attrition._records import Persona, Topic
+from attrition._spelling import identifier
 from attrition.scenarios.files import Row, read_rows, validate
 from attrition.scenarios.packs._content_words import content_words
-from attrition.scenarios.packs._fields import folded, identifier, record_fields
+from attrition.scenarios.packs._fields import folded, record_fields
 
 __all__ = ["load_personas", "load_support_topics", "load_topics"]
 
@@ -60,8 +60,6 @@ def _topic(row: Row, position: int) -> Topic:
 def _persona(row: Row, position: int) -> Persona:
     fields = record_fields(row, Persona, "persona")
     fields["uuid"] = str(identifier(fields.get("uuid", str(position))))
-    if "voice" in fields:
-        fields["voice"] = unicodedata.normalize("NFKC", fields["voice"]).lower().rstrip(".")
     return validate(Persona, fields, row.where)
 
 

@@ -17,7 +17,6 @@ from pydantic import BaseModel
 from attrition._errors import InputError
 from attrition.scenarios.files import Row, well_formed
 
-_WHOLE_NUMBER = re.compile(r"(0|-?[1-9][0-9]{0,14})(?:\.0)?")
 _STRONG_SEPARATOR = re.compile(r"[\n;|；]")
 _COMMA = re.compile(r"[，、]|(?<!\d),|,(?!\d{3}\b)")  # Not the one in 1,000.
 _QUOTED = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')"""
@@ -46,12 +45,6 @@ def record_fields(row: Row, model: type[BaseModel], required: str) -> dict[str, 
         hint = " In YAML, put a text that holds ': ' in quotes." if is_sentence else ""
         raise InputError(f"{row.where}: {required} is missing or empty.{hint}")
     return fields
-
-
-def identifier(text: str) -> str | int:
-    """7, "7" and a data frame's 7.0 are one key; "007" is another."""
-    number = _WHOLE_NUMBER.fullmatch(text)
-    return int(number[1]) if number else text
 
 
 def folded(text: str) -> str:
