@@ -1,7 +1,6 @@
 """Gates: whether a run is good enough to ship."""
 
 import math
-from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,9 +10,9 @@ from attrition._errors import InputError
 from attrition._records import Record
 from attrition._words import count
 from attrition.analysis.comparability import scoring_contrasts
-from attrition.analysis.comparison import headline, pair_of, paired_samples
+from attrition.analysis.comparison import Difference, headline, pair_of, paired_samples
 from attrition.analysis.entrants import Entrant
-from attrition.analysis.intervals import FEW, Change, Z, paired_changes, reach_with_unseen
+from attrition.analysis.intervals import FEW, Z, paired_changes
 from attrition.analysis.metrics import Label, labels_of
 from attrition.analysis.summary import Summary
 from attrition.analysis.wording import amount, figure, signed, signed_span
@@ -92,7 +91,7 @@ def floor_check(summary: Summary, metric: str, floor: float) -> GateCheck:
 
 
 def baseline_check(run: Entrant, baseline: Entrant, metric: str | None, margin: float | None) -> GateCheck:
-    """Passes only if a drop beyond the margin is ruled out, even one that comes from a few rare sessions."""
+    """Passes only if the whole paired interval shows a drop no larger than the margin."""
     metric = metric or headline([run.summary, baseline.summary])
     pair, label = pair_of(run, baseline, metric), labels_of(run.kind)[metric]
 
@@ -119,29 +118,26 @@ def baseline_check(run: Entrant, baseline: Entrant, metric: str | None, margin: 
         f"difference {signed_span(found.interval, label)}; {count(pair.sessions, 'paired session')}). "
         f"The margin is {amount(margin, label)}."
     )
-    change = paired_changes(*paired_samples(run, baseline))[metric]
     if found.interval and pair.sessions >= FEW:
-        if change.lowest >= -margin - _ROUNDING:
+        if found.interval[0] >= -margin - _ROUNDING:
+            lowest = paired_changes(*paired_samples(run, baseline))[metric].lowest
+            if lowest < -margin - _ROUNDING:
+                message += (
+                    " A run this small can miss rare sessions that go wholly wrong, which could make the difference "
+                    f"{signed(lowest, label)}."
+                )
             return check("not worse", message)
         if found.interval[1] < -margin - _ROUNDING:
             return check("worse", message)
-        if found.interval[0] >= -margin - _ROUNDING:
-            message += f" Rare sessions that go wholly wrong could make the difference {signed(change.lowest, label)}."
-    if (needed := _sessions_needed(change, margin, pair.sessions)) is None:
-        return check("inconclusive", f"{message} The difference is too near the margin for more sessions to decide.")
+    if (needed := _sessions_needed(found, margin, pair.sessions)) is None:
+        return check("inconclusive", f"{message} The drop is too near the margin for more sessions to decide.")
     return check("inconclusive", f"{message} About {needed:,} sessions in each run should decide it.", needed)
 
 
-def _sessions_needed(change: Change, margin: float, played: int) -> int | None:
+def _sessions_needed(found: Difference, margin: float, sessions: int) -> int | None:
     """If the true difference is the one that was seen."""
-    to_spare = change.value + margin
-
-    def is_enough(sessions: int) -> bool:
-        error = change.standard_error * played / math.sqrt(max(1, played - 1) * sessions)
-        reach = Z * error
-        if to_spare >= 0:
-            reach = reach_with_unseen(reach, change.widest + change.value, sessions * change.sessions / played)
-        return reach + _Z_FOR_POWER * error <= abs(to_spare) + _ROUNDING
-
-    needed = bisect_left(range(_MOST_SESSIONS), True, lo=1, key=is_enough)
-    return max(needed, played + FEW) if needed < _MOST_SESSIONS else None
+    noise = ((Z + _Z_FOR_POWER) * found.standard_error) ** 2 * sessions**2 / max(1, sessions - 1)
+    signal = (found.difference + margin) ** 2
+    if noise > signal * _MOST_SESSIONS:
+        return None
+    return max(math.ceil(noise / signal) if noise else 0, sessions + FEW)

@@ -41,10 +41,6 @@ class Change:
     standard_error: float
     differing: int
     """The sessions in which the two are not the same."""
-    sessions: int
-    """Those that define the metric."""
-    widest: float
-    """The most by which the two could differ in one session."""
     lowest: float
     """The interval's low end, allowing for rare sessions that go wholly wrong, which the run may happen to lack."""
 
@@ -71,7 +67,7 @@ def rate_interval(rate: float, variance: float, sessions: int, trials: float) ->
     return min(rate, max(0.0, middle - half)), max(rate, min(1.0, middle + half))
 
 
-def reach_with_unseen(reach: float, room: float, sessions: float) -> float:
+def _reach_with_unseen(reach: float, room: float, sessions: float) -> float:
     """One side of an interval, if unseen sessions could lie as far off as `room`.
 
     With no `reach` it is the rule of three. As in Wilson's interval, such sessions would add variance of their own.
@@ -174,12 +170,8 @@ def paired_changes(sample: Sample, baseline: Sample) -> dict[str, Change]:
             if error <= _TINY:
                 # Every session differs by the same amount; some that were not played may not differ at all.
                 low, high = sorted((value, value * _TAILS[0] ** (1 / sessions)))
-            lowest = min(low, value - reach_with_unseen(reach * error, widest + value, sessions))
-            if min(differing, sessions) < FEW:
-                # Four sessions all lean one way by chance one time in eight, so they cannot rule out zero. Nor do they
-                # show how far others may differ.
-                highest = max(high, value + reach_with_unseen(reach * error, widest - value, sessions))
-                low, high = min(lowest, 0.0), max(highest, 0.0)
-            interval, lowest = (low, high), min(low, lowest)
-        changes[name] = Change(value, interval, error, differing, sessions, widest, lowest)
+            # Four sessions all lean one way by chance one time in eight, so they cannot rule out zero.
+            interval = (low, high) if min(differing, sessions) >= FEW else (min(low, 0.0), max(high, 0.0))
+            lowest = min(interval[0], value - _reach_with_unseen(reach * error, widest + value, sessions))
+        changes[name] = Change(value, interval, error, differing, lowest)
     return changes

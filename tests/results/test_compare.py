@@ -106,7 +106,7 @@ def test_other_limits_are_flagged_and_both_runs_cut_to_the_lower(bad, tmp_path):
 def test_other_scoring_is_flagged(good, tmp_path, change, flag, gate_passes):
     other = with_manifest(good, tmp_path / "other", change)
     assert pair_of(good, other).flags[0].startswith(flag)
-    assert attrition.gate(other, baseline=good, margin=0.5).passed is gate_passes
+    assert attrition.gate(other, baseline=good).passed is gate_passes
 
 
 def test_an_export_pairs_with_its_run_and_other_checkers_are_noticed(bad, tmp_path):
@@ -165,11 +165,6 @@ def test_another_kind_of_run_than_the_first_is_not_ranked(good, bad, tmp_path):
     leaderboard = attrition.compare(bad, tmp_path / "desk", good).leaderboard
     assert [(row.name, row.rank) for row in leaderboard] == [("good", 1), ("bad", 2), ("desk", None)]
     assert leaderboard[-1].flags[0].startswith("another kind of run (procedures against evolve)")
-
-
-def test_runs_that_agree_in_a_few_sessions_may_differ_in_others(tmp_path):
-    found = pair_of(*(write_evals(tmp_path / name, ["PPh"] * 20) for name in "ab")).differences["isr"]
-    assert found.verdict == "noise" and found.interval == pytest.approx((-3 / 20, 3 / 20), rel=0.1)
 
 
 @pytest.fixture

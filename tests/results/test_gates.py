@@ -74,13 +74,13 @@ def test_a_slip_is_refused_before_anything_is_played(tmp_path, good, crashed, ar
 
 def test_an_incomplete_run_never_passes(tmp_path):
     def interrupt(number, rows):
-        rows[-1]["end_reason"] = "endpoint_error" if number == 59 else None
+        rows[-1]["end_reason"] = "endpoint_error" if number == 9 else None
 
-    whole, cut = write_evals(tmp_path / "whole", ["PP"] * 60), write_evals(tmp_path / "cut", ["PP"] * 60, interrupt)
+    whole, cut = write_evals(tmp_path / "whole", ["PP"] * 10), write_evals(tmp_path / "cut", ["PP"] * 10, interrupt)
     for gate in (("--fail-under", "isr=0.5"), ("--baseline", whole), ("--junit", tmp_path / "junit.xml")):
         assert cli("score", whole, *gate).code == 0
         result = cli("score", cut, *gate)
-        assert result.code == 3 and "FAIL complete: 59 of 60 completed" in result.err
+        assert result.code == 3 and "FAIL complete: 9 of 10 completed" in result.err
     assert not attrition.gate(cut)
 
 
@@ -133,24 +133,24 @@ def test_an_inconclusive_gate_fails_and_names_enough_sessions(tmp_path):
     assert attrition.gate(run, baseline=baseline).checks[-1].outcome in ("not worse", "worse")
 
 
-def test_a_run_is_no_worse_than_itself_given_enough_sessions(tmp_path):
-    few = write_evals(tmp_path / "few", ["PP"] * 5)
-    check = attrition.gate(few, baseline=few).checks[-1]
-    # If 5% of sessions now failed, 58 would show none of them more than one time in twenty.
-    assert (check.outcome, check.sessions_needed) == ("inconclusive", 59)
-    for sessions in (58, 59):
-        folder = write_evals(tmp_path / str(sessions), ["PP"] * sessions)
-        assert attrition.gate(folder, baseline=folder).passed is (sessions == 59)
+def test_a_run_is_no_worse_than_itself_given_enough_sessions(bad, tmp_path):
+    assert attrition.gate(bad, baseline=bad, margin=0)
     tiny = write_evals(tmp_path / "e", ["PP"] * 2)
     assert attrition.gate(tiny, baseline=tiny).checks[-1].outcome == "inconclusive"
+
+
+@pytest.mark.parametrize(("sessions", "warned"), [(5, True), (58, True), (59, False)])
+def test_a_pass_says_when_the_run_is_too_small_to_show_a_rare_collapse(tmp_path, sessions, warned):
+    # If 5% of sessions now failed, 58 would show none of them more than one time in twenty.
+    folder = write_evals(tmp_path / "e", ["PP"] * sessions)
+    check = attrition.gate(folder, baseline=folder).checks[-1]
+    assert check.passed and ("rare sessions that go wholly wrong" in check.message) is warned
 
 
 def test_small_differences_in_a_few_sessions_do_not_rule_out_a_rare_collapse(tmp_path):
     slip, clean = "P" * 19 + "h", "P" * 20
     run, baseline = write_evals(tmp_path / "a", [slip, clean] * 5), write_evals(tmp_path / "b", [clean, slip] * 5)
-    assert attrition.compare(baseline, run).pairs[0].differences["isr"].interval[0] > -0.05
-    check = attrition.gate(run, baseline=baseline).checks[-1]
-    assert check.outcome == "inconclusive" and "Rare sessions that go wholly wrong" in check.message
+    assert "rare sessions that go wholly wrong" in attrition.gate(run, baseline=baseline).checks[-1].message
 
 
 def test_a_baseline_with_other_messages_does_not_pass(good, tmp_path):

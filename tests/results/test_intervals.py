@@ -62,10 +62,10 @@ def test_luck_is_seldom_called_a_difference_and_a_real_drop_is():
 
 
 @pytest.mark.parametrize(("chance", "sessions"), [(1, 5), (1, 20), (0.95, 20)])
-def test_the_gate_seldom_passes_a_drop_that_comes_from_rare_sessions(chance, sessions):
+def test_the_gate_seldom_passes_a_drop_from_rare_sessions_without_a_warning(chance, sessions):
     pool, baseline = collapsing(0.08, chance).pool(500), steady(chance, 20, 0).pool(500, "again")
     assert baseline.values()["isr"] - pool.values()["isr"] > 0.05
-    assert let_through(pool, baseline, sessions, 60) <= 0.05
+    assert let_through(pool, baseline, sessions, 60)[1] <= 0.05
 
 
 def test_sessions_that_all_agree_do_not_give_certainty():
