@@ -121,7 +121,7 @@ class Caller:
     async def _watched(self, request: Request) -> Reply | str:
         """A long reply and a hung server look alike, so a silent endpoint is asked whether it is there at all."""
         # In this graph's context, a LangGraph app under test would take itself for a subgraph.
-        reply = asyncio.create_task(self.target.reply(request), context=contextvars.Context())
+        reply = asyncio.create_task(self._reply(request), context=contextvars.Context())
         if self.endpoint.timeout or self.endpoint.scheme != "openai":
             return await reply
         successes = self._successes
@@ -133,6 +133,12 @@ class Caller:
             return await reply
         finally:
             reply.cancel()
+
+    async def _reply(self, request: Request) -> Reply | str:
+        try:
+            return await self.target.reply(request)
+        except SystemExit as error:  # It would end the whole process with the target's code, which may be 0.
+            raise RuntimeError(repr(error)) from None
 
     async def _is_there(self) -> bool:
         if self._probe is None or self._probe.done():

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pydantic import Field
 
 from attrition._errors import InputError
-from attrition._records import EndReason, Record, Session
+from attrition._records import EndReason, Record, Session, Turn
 from attrition.analysis.breakdowns import PassRate, Tally
 from attrition.analysis.intervals import Interval, intervals
 from attrition.analysis.metrics import ENDURANCE, Table, Values, metric_sets, no_tables, with_patience
@@ -42,6 +42,8 @@ class Summary(Record):
     failed_turns: int
     refusals: int
     """Failed turns on which the assistant declined."""
+    empty_replies: int
+    """Failed turns on which it gave no text and called no tool."""
     truncated: int
     fallbacks: int
     """Turns on which no paraphrase was faithful, and the template was sent."""
@@ -61,6 +63,12 @@ class Summary(Record):
     @property
     def complete(self) -> bool:
         return self.completed == self.sessions
+
+
+def _was_silent(turn: Turn) -> bool:
+    replies = [message for message in turn.messages if message.role == "assistant"]
+    spoke = any(reply.content.strip() or reply.tool_calls for reply in replies)
+    return bool(replies) and not (spoke or turn.data.get("actions"))
 
 
 class Scorer:
@@ -98,6 +106,8 @@ class Scorer:
             if turn.scored:
                 flags = (flag for flag in turn.flags if flag != "refusal" or turn.outcome == "failed")
                 self._counts.update((turn.outcome, *flags))
+                # An eval file need not hold the replies.
+                self._counts["empty"] += bool(self._results.run) and turn.outcome == "failed" and _was_silent(turn)
 
     def _tables(self) -> Iterator[Table]:
         run = self._results.run
@@ -129,6 +139,7 @@ class Scorer:
             incomplete=tuple(self._incomplete),
             failed_turns=counts["failed"],
             refusals=counts["refusal"],
+            empty_replies=counts["empty"],
             truncated=counts["truncated"],
             fallbacks=counts["fallback"],
             turns_without_witness=counts["no_witness"],

@@ -1,8 +1,10 @@
 """The words and figures that the terminal and the report share."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 
 from attrition._errors import InputError
 from attrition._records import EndReason, Json
@@ -69,16 +71,31 @@ def rule_in_words(group: str, args: Json) -> str:
     return json.dumps(args, ensure_ascii=False)
 
 
+def _left_out(summary: Summary) -> Iterator[str]:
+    """Sessions that stopped for the same cause share a line."""
+    by_cause: dict[str, list[int]] = defaultdict(list)
+    for session in summary.incomplete:
+        by_cause[f"{END_WORDS[session.reason]}. {session.detail}".strip()].append(session.session)
+    more = summary.sessions - summary.completed
+    for cause, numbers in islice(by_cause.items(), _INCOMPLETE_SHOWN):
+        more -= len(numbers)
+        named = ", ".join(map(str, numbers[:_INCOMPLETE_SHOWN]))
+        others = f" and {len(numbers) - _INCOMPLETE_SHOWN} more" * (len(numbers) > _INCOMPLETE_SHOWN)
+        who = f"Session {named} is" if len(numbers) == 1 else f"Sessions {named}{others} are"
+        yield f"{who} left out: {cause}"
+    if more > 0:
+        yield f"So are {more} more."
+
+
 def remarks(summary: Summary) -> Iterator[str]:
     yield "Sessions ended: " + "; ".join(f"{END_WORDS[end]}: {n}" for end, n in summary.end_reasons.items()) + "."
     if summary.censored:
         yield f"{count(summary.censored, 'session')} ended with patience left, so endurance is a lower bound."
-    for session in summary.incomplete[:_INCOMPLETE_SHOWN]:
-        yield f"Session {session.session} is left out: {END_WORDS[session.reason]}. {session.detail}".strip()
-    if (more := summary.sessions - summary.completed - _INCOMPLETE_SHOWN) > 0:
-        yield f"So are {more} more."
+    yield from _left_out(summary)
     if summary.refusals:
         yield f"Of {count(summary.failed_turns, 'failed turn')}, {summary.refusals} were refusals."
+    if summary.empty_replies:
+        yield f"Of {count(summary.failed_turns, 'failed turn')}, {summary.empty_replies} had an empty reply."
     if summary.truncated:
         yield f"Truncated at the token limit and checked as they were: {summary.truncated}. Raise --max-tokens."
     if summary.fallbacks:

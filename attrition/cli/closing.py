@@ -13,6 +13,7 @@ from attrition.cli.terminal import console, plain, print_json, print_table
 
 _RATE = ENDURANCE.labels["isr"]
 _ROWS_SHOWN, _GROUPS_NAMED = 20, 3
+_WIDTH_FOR_MEANINGS = 100
 
 
 def print_summary(summary: Summary, as_json: bool, gates: GateResult | None = None) -> None:
@@ -23,23 +24,25 @@ def print_summary(summary: Summary, as_json: bool, gates: GateResult | None = No
     out = console()
     heading = f"{summary.completed} of {summary.sessions} completed, {count(summary.turns, 'scored turn')}"
     out.print(plain(f"{summary.model or summary.run}: {heading}", "bold"), soft_wrap=True)
-    _print_metrics(summary, with_meanings=out.width >= 100)
-    for table in summary.tables:
-        _print_titled(table, _ROWS_SHOWN)
+    if summary.completed:
+        _print_metrics(summary, narrow=out.width < _WIDTH_FOR_MEANINGS)
+        for table in summary.tables:
+            _print_titled(table, _ROWS_SHOWN)
     for line in (*_findings(summary), *remarks(summary)):
         out.print(plain(line), soft_wrap=True)
     if summary.kind != "eval":
         out.print(plain(f"Read it: attrition show {shlex.quote(summary.run)}"), soft_wrap=True)
 
 
-def _print_metrics(summary: Summary, with_meanings: bool) -> None:
+def _print_metrics(summary: Summary, narrow: bool) -> None:
+    """On a narrow screen each meaning stands under its title."""
     labels, fair = metric_sets(summary.kind)[0].labels, summary.metrics_with_witness
     columns = {
-        "": [label.title for label in labels.values()],
+        "": [f"{label.title}\n  {label.meaning}" if narrow else label.title for label in labels.values()],
         "Result": [figure(summary.metrics[name], label) for name, label in labels.items()],
         "95% interval": [span(summary.intervals[name], label) for name, label in labels.items()],
         "Solvable only": [figure(fair.get(name), label) for name, label in labels.items()] if fair else [],
-        "Meaning": [label.meaning for label in labels.values()] if with_meanings else [],
+        "Meaning": [] if narrow else [label.meaning for label in labels.values()],
         "Metric": list(labels),
     }
     shown = {title: cells for title, cells in columns.items() if cells}
