@@ -37,6 +37,8 @@ def print_summary(summary: Summary, as_json: bool, gates: GateResult | None = No
 def _print_metrics(summary: Summary, narrow: bool) -> None:
     """On a narrow screen each meaning stands under its title."""
     labels, fair = metric_sets(summary.kind)[0].labels, summary.metrics_with_witness
+    if summary.kind == "procedure_tasks":  # A run plays some of the tasks, and the others have nothing to show.
+        labels = {name: label for name, label in labels.items() if summary.metrics[name] is not None} or labels
     columns = {
         "": [f"{label.title}\n  {label.meaning}" if narrow else label.title for label in labels.values()],
         "Result": [figure(summary.metrics[name], label) for name, label in labels.items()],

@@ -5,7 +5,7 @@ import logging
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import yaml
 from pydantic import Field, JsonValue
@@ -14,13 +14,14 @@ from attrition._errors import InputError, suggestion
 from attrition._records import Change, Rule
 from attrition.agents.synthesis.templates import amendments_for
 from attrition.agents.synthesis.verification import states_change
+from attrition.constraints.base import Constraint
 from attrition.constraints.catalogue import checked_args, constraint, describe
 from attrition.constraints.ranges import Settings, Text
 from attrition.constraints.witness import find_witness
 from attrition.scenarios.dialogs import Dialog, DialogTurn
 from attrition.scenarios.files import Document, read_document
 from attrition.scenarios.plans import standing_rules
-from attrition.scenarios.settings import Scenario, StandingRule
+from attrition.scenarios.settings import GroupId, Scenario, StandingRule, keyed_by_id
 from attrition.trackers.stack import changes_between
 
 FORMAT = 1
@@ -31,7 +32,7 @@ class CaseTurn(Settings):
     topic: Text | None = None
     """Without it, the topic of the turn before."""
     user: Text
-    rules: dict[str, JsonValue] | None = None
+    rules: Annotated[dict[str, JsonValue], keyed_by_id(Constraint)] | None = None
     """The topic's whole stack after this message, by group. Without it, the stack is unchanged."""
     aside: bool = False
     """Nothing is checked."""
@@ -39,7 +40,7 @@ class CaseTurn(Settings):
 
 class Case(Settings):
     case: Literal[1] = 1
-    rule: Text
+    rule: GroupId
     note: str = ""
     system_prompt: str = ""
     scope_message: str = ""

@@ -8,6 +8,8 @@ from typing import Any, Generic, TypeVar
 
 from attrition._errors import InputError, suggestion
 from attrition._records import Json, Role
+from attrition._registry import id_meant
+from attrition.agents.behaviours.base import Behaviour
 from attrition.agents.endpoints import OPENAI_KEY_VARIABLE, OPENAI_URL, Endpoint, checked_url
 from attrition.scenarios.files import Document, Loc, read_document, validate
 from attrition.scenarios.settings import ROLES, Scenario
@@ -92,7 +94,8 @@ def layer(cls: type[S], scenario: str | Path | Scenario | None, options: Mapping
     if "plugins" in flags and isinstance(flags["plugins"], list):
         settings["plugins"] = list(dict.fromkeys((*written.get("plugins", ()), *flags["plugins"])))
     if isinstance(flags.get("behaviours"), list | tuple) and all(isinstance(n, str) for n in flags["behaviours"]):
-        settings["behaviours"] = {name: written.get("behaviours", {}).get(name) for name in flags["behaviours"]}
+        names = (id_meant(Behaviour, name) for name in flags["behaviours"])
+        settings["behaviours"] = {name: written.get("behaviours", {}).get(name) for name in names}
     return Layered(validate(cls, settings, "the options"), objects, document)
 
 

@@ -38,6 +38,11 @@ def case(tmp_path):
     return tmp_path / "trip.yaml"
 
 
+def test_ids_may_be_typed_in_any_case(case, tmp_path):
+    (typed := tmp_path / "typed.yaml").write_text(BY_HAND.replace("countableItems", "CountableItems"))
+    assert read_case(typed) == read_case(case)
+
+
 def verify(server, *arguments):
     return cli("verify", *arguments, "--model", "m", "--base-url", server.url)
 

@@ -21,6 +21,14 @@ def test_flags_override_the_file_which_overrides_the_preset(tmp_path):
     assert {turn.instruction.title for turn in turns} == {"the tides"}
 
 
+@pytest.mark.parametrize("name", ["remind", "Remind"])
+def test_a_behaviour_named_by_a_flag_keeps_the_files_settings(tmp_path, name):
+    (file := tmp_path / "s.yaml").write_text(f"model: {FAKE}\nbehaviours:\n  remind: {{probability: 1}}\n")
+    assert cli("run", file, "--behaviour", name, "--sessions", 1, "--max-turns", 1, "--out", tmp_path / "r").code == 0
+    with attrition.open_run(tmp_path / "r") as run:
+        assert run.manifest.settings["behaviours"] == {"remind": {"probability": 1}}
+
+
 def test_a_scenario_object_works_like_a_file(tmp_path):
     scenario = attrition.Scenario(sessions=1, max_turns=6, evolution={"min_topic_turns": 1, "leave_probability": 1})
     attrition.run(scenario, model=FakeAssistant(), out=tmp_path)

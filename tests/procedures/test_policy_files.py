@@ -94,6 +94,11 @@ def test_a_name_defined_in_two_files_of_a_folder_is_refused(tmp_path):
         load_desk(tmp_path)
 
 
+def test_no_file_of_a_folder_is_skipped_for_the_case_of_its_suffix(tmp_path):
+    (tmp_path / "DESK.YAML").write_text("extends: abcd\npolicies:\n  mine: {opening: Hi., steps: [pull-up-account]}\n")
+    assert list(load_desk(tmp_path).policies) == ["mine"]
+
+
 def test_a_file_can_borrow_the_facts_and_actions_of_abcd(tmp_path):
     (tmp_path / "p.yaml").write_text("extends: abcd\npolicies:\n  mine: {opening: Hi., steps: [pull-up-account]}\n")
     desk = load_desk(tmp_path / "p.yaml")

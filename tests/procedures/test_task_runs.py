@@ -69,6 +69,8 @@ def test_a_released_file_is_played_with_a_word_of_caution(tmp_path, serve):
     result = cli("procedures", "tasks", "--task", 2, "--released", tmp_path / "rows.json", *flags)
     assert (result.json["sessions"], result.json["metrics"]["detection"]) == (4, 1)
     assert "reported schema" in result.err
+    table = cli("score", tmp_path / "run").out
+    assert "detection" in table and "compliance" not in table
     assert cli("replay", tmp_path / "run").code == 0
 
 

@@ -37,7 +37,9 @@ def holds_policies(path: Path) -> bool:
 
 
 def files_of(path: Path) -> list[Path]:
-    return sorted(p for p in path.iterdir() if p.suffix in (".yaml", ".yml", ".json")) if path.is_dir() else [path]
+    if not path.is_dir():
+        return [path]
+    return sorted(file for file in path.iterdir() if file.suffix.lower() in (".yaml", ".yml", ".json"))
 
 
 @cache
