@@ -12,6 +12,7 @@ from tests.support.command import cli, cli_process
 from tests.support.runs import at, exported, files_of
 
 FIXTURES = sorted((Path(__file__).parents[1] / "fixtures").glob("format-*"))
+OTHER_KINDS = sorted(kind for fixture in FIXTURES for kind in fixture.glob("kinds/*"))
 COMMANDS = [("score",), ("show", "--session", 0), ("replay",), ("resume",), ("recheck",)]
 
 
@@ -42,6 +43,20 @@ def test_a_released_run_opens_scores_and_shows(fixture, tmp_path):
     with attrition.open_run(run) as stored:
         assert sum(len(stored.transitions(n)) for n in stored.ends()) == expected["transitions"]
         assert stored.state_at(0, -1)["end"] == stored.session(0).end and stored.calls(0)[0].reply.text
+
+
+@pytest.mark.parametrize("fixture", OTHER_KINDS, ids=lambda folder: f"{folder.parents[1].name}-{folder.name}")
+def test_released_runs_of_every_other_kind_open_whole(fixture, tmp_path):
+    run = shutil.copytree(fixture / "run", tmp_path / "run")
+    expected, summary = json.loads((fixture / "expected.json").read_text()), attrition.score(run)
+    assert summary.turns == expected["turns"]
+    assert {name: summary.metrics[name] for name in expected["metrics"]} == pytest.approx(expected["metrics"])
+    with attrition.open_run(run) as stored:
+        sessions = list(stored.sessions())
+        assert sum(len(stored.transitions(n)) for n in stored.ends()) == expected["transitions"]
+    assert [session.end for session in sessions] == expected["ends"]
+    assert sum(len(turn.messages) for session in sessions for turn in session.turns) == expected["messages"]
+    assert expected["first_message"] in cli("show", run, "--session", sessions[0].number).out
 
 
 def test_an_older_format_is_migrated_in_memory_for_reading_and_in_place_for_writing(tmp_path, serve, monkeypatch):
