@@ -89,6 +89,20 @@ def test_missing_and_stray_answers_are_named(scored):
     assert "drops a model" in published.notes[0]
 
 
+@pytest.mark.parametrize("absent", [None, float("nan")])
+@pytest.mark.parametrize("as_published", [False, True])
+def test_a_missing_answer_may_stand_in_the_stored_history_too(tmp_path, absent, as_published):
+    rows = [
+        {"Instruction_id": "x", "model_answer": absent, "histories": [["Say it.", absent]]},
+        {"Instruction_id": "y", "model_answer": "a", "histories": [["Say it.", absent], ["Again.", "a"]]},
+    ]
+    (data := tmp_path / "extraction.json").write_text(json.dumps([sample("x"), sample("y")]))
+    (answers := tmp_path / "res_extraction.json").write_text(json.dumps(rows))
+    scores = cello_score(answers, data=data, as_published=as_published)
+    assert [name.id for name in scores.missing] == ["x"]
+    assert [(row.id, row.task) for row in scores.rows] == [("y", 0.5)]
+
+
 def test_an_id_used_in_two_files_is_matched_by_file(scored):
     samples = {"extraction": [sample(1)], "closed_qa": [sample(1, phrases="z")]}
     scores = scored(samples, {"extraction": [(1, "ab")], "closed_qa": [(1, "ab")]})

@@ -7,17 +7,18 @@ from typing import Annotated
 from pydantic import BaseModel, BeforeValidator, Field
 
 from attrition.scenarios.cello.loading import files_in
-from attrition.scenarios.cello.released import Histories, Id, InputText, is_absent
-from attrition.scenarios.cello.sample import History
+from attrition.scenarios.cello.released import Id, InputText, is_absent, turns_or_none
 from attrition.scenarios.files import read_rows, validate
 
 _Text = Annotated[str | None, BeforeValidator(lambda value: None if is_absent(value) else value)]
+_StoredHistory = tuple[tuple[str, _Text], ...]
+"""An answer that is missing from its row is missing from the history too."""
 
 
 class _PlainRow(BaseModel):
     id: Id
     answer: _Text
-    histories: Histories = ()
+    histories: Annotated[_StoredHistory, BeforeValidator(turns_or_none)] = ()
     input_text: InputText = ""
 
 
@@ -33,7 +34,7 @@ class Answer:
     """None where the row records that the model gave no answer."""
     file: str
     row: int
-    history: History = ()
+    history: _StoredHistory = ()
     """In CELLO's released files, this already ends with the answer itself."""
     source: str | None = None
     """The input text, where the row has its own."""

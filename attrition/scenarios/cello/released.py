@@ -16,6 +16,10 @@ def is_absent(value: Json) -> bool:
     return value is None or (isinstance(value, float) and value != value)
 
 
+def turns_or_none(histories: Json) -> Json:
+    return () if is_absent(histories) or histories == "NULL" else histories
+
+
 def _limits(criterion: Criterion) -> AfterValidator:
     def checked(entries: tuple[Limit, ...]) -> tuple[Limit, ...]:
         if entries and entries[0].criterion == "NULL":
@@ -31,7 +35,7 @@ def _limits(criterion: Criterion) -> AfterValidator:
 
 Id = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
 InputText = Annotated[str, BeforeValidator(lambda value: value if isinstance(value, str) and value != "NULL" else "")]
-Histories = Annotated[History, BeforeValidator(lambda value: () if is_absent(value) or value == "NULL" else value)]
+Histories = Annotated[History, BeforeValidator(turns_or_none)]
 
 
 class ReleasedSample(BaseModel):
