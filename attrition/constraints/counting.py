@@ -9,19 +9,27 @@ ABBREVIATIONS = (
     *("mr", "mrs", "ms", "dr", "prof", "sr", "jr", "st", "mt", "vs", "etc", "approx", "inc", "ltd", "corp", "dept"),
     *("e.g", "i.e", "a.m", "p.m", "u.s", "u.s.a", "u.k", "ph.d", "cf"),
 )
-ABBREVIATIONS_BEFORE_A_NUMBER = ("no", "fig", "vol")
+ABBREVIATIONS_BEFORE_A_NUMBER = (
+    *("no", "fig", "vol"),
+    *("jan", "feb", "mar", "apr", "jun", "jul", "aug", "sep", "sept", "oct", "nov", "dec"),
+)
 
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _WORD = re.compile(r"[^\W_]\S*")
 _ONE_WORD_CHARACTER = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー]")
 _BLANK_LINE = re.compile(r"\n\s*\n")
-_CLOSERS = r"""["'”’»›」』）】》〉〕)\]}*_`~]*+"""
+_CLOSERS = r"""["'”’“‘»›«‹」』）］｝】》〉〕)\]}>*_`~]*+"""
 _STOP = re.compile(rf"(?<![.!?…])[.!?…]++{_CLOSERS}(?=\s|\Z)|[。！？]++{_CLOSERS}")
 _LOOK_BACK = 24
-_ABBREVIATION = re.compile(rf"(?<![\w.'’])(?:{'|'.join(map(re.escape, ABBREVIATIONS))})\Z", re.IGNORECASE)
-_NUMBER_LABEL = re.compile(rf"(?<![\w.])(?:{'|'.join(ABBREVIATIONS_BEFORE_A_NUMBER)})\Z", re.IGNORECASE)
+_ABBREVIATION = re.compile(rf"(?<![^\W_]|[.'’])(?:{'|'.join(map(re.escape, ABBREVIATIONS))})\Z", re.IGNORECASE)
+_NUMBER_LABEL = re.compile(rf"(?<![^\W_]|\.)(?:{'|'.join(ABBREVIATIONS_BEFORE_A_NUMBER)})\Z", re.IGNORECASE)
+_MILLISECONDS = re.compile(r"\d\s(?:ms|MS)\Z")
 _NUMBER_FOLLOWS = re.compile(r" \d")
-_LIST_NUMBER = re.compile(r"^[^\S\n]*+(?:[#>*_+•-]++ ?){0,2}\d{1,3}\.", re.MULTILINE)
+_LIST_NUMBER = re.compile(
+    r"(?:(?P<own_line>^[^\S\n]*+(?:[#>*_+•-]++ ?){0,2}(?:\d{1,3}\.(?=\d)){0,5})"
+    r"|(?<=[.!?:;] )[*_]{0,2})(?P<number>\d{1,3})\.",
+    re.MULTILINE,
+)
 _BULLET = re.compile(r"^[^\S\n]*+([-*+•][ \t]++\S.*)", re.MULTILINE)
 _RULE_LINE = re.compile(r"([-*])(?:[ \t]*+\1){2,}+\s*+")
 
@@ -50,7 +58,7 @@ def count_sentences(text: str) -> int:
 
 
 def _sentences_in_paragraph(block: str) -> int:
-    list_stops = {match.end() - 1 for match in _LIST_NUMBER.finditer(block)}
+    list_stops = _list_stops(block)
     count = start = 0
     for stop in _STOP.finditer(block):
         if stop.start() in list_stops or _ends_abbreviation(block, stop):
@@ -60,12 +68,29 @@ def _sentences_in_paragraph(block: str) -> int:
     return count + (_LETTER_OR_DIGIT.search(block, start) is not None)
 
 
+def _list_stops(block: str) -> set[int]:
+    """Where the stops of list numbers are. Within a line a number may be a sentence, unless it is one of a series."""
+    stops = set()
+    first_stop = following = None
+    for match in _LIST_NUMBER.finditer(block):
+        number, stop = int(match["number"]), match.end() - 1
+        listed = match["own_line"] is not None or number == following
+        if listed:
+            stops.add(stop)
+        if number == 2 and first_stop is not None:
+            stops.add(first_stop)
+        first_stop = stop if number == 1 else None
+        if listed or number == 1:
+            following = number + 1
+    return stops
+
+
 def _ends_abbreviation(block: str, stop: re.Match[str]) -> bool:
     if stop[0][0] != "." or stop[0][1:2] in (".", "!", "?", "…"):
         return False
     window = (block, max(0, stop.start() - _LOOK_BACK), stop.start())
     if _ABBREVIATION.search(*window):
-        return True
+        return not _MILLISECONDS.search(*window)
     return bool(_NUMBER_FOLLOWS.match(block, stop.end()) and _NUMBER_LABEL.search(*window))
 
 

@@ -105,8 +105,9 @@ class _Edge(Constraint):
         text, emoji = text.translate(_SELECTORS), emoji.translate(_SELECTORS)
         if not self.at_start:
             text, emoji = text[::-1], emoji[::-1]
-        rest = text[run_length(_PASSED_OVER, text) :]
-        return rest.startswith(emoji) and not rest.startswith(_JOINER, len(emoji))
+        # Like a keyword, an emoji such as ‼ may be part of what is passed over.
+        start = text.find(emoji, 0, run_length(_PASSED_OVER, text) + len(emoji))
+        return start >= 0 and not text.startswith(_JOINER, start + len(emoji))
 
 
 @register

@@ -11,7 +11,7 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー"
 _IS_UNSPACED = regex.compile(f"[{_UNSPACED}]")
 # A variation selector is a combining mark in name only: it belongs to the emoji before it.
 _JOINS_A_WORD = regex.compile(rf"(?V1)[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}\ufe0e\ufe0f]]")
-_APOSTROPHES = str.maketrans("’‘ʼ", "'''")
+_APOSTROPHES_AND_HYPHENS = str.maketrans("’‘ʼ\u2010\u2011", "'''--")
 
 
 def visible(text: str) -> str:
@@ -22,9 +22,14 @@ def _folded(text: str) -> str:
     """The text in one case, with every offset where it was."""
     if text.isascii():
         return text.lower()
-    text = text.translate(_APOSTROPHES)
+    text = text.translate(_APOSTROPHES_AND_HYPHENS)
     folded = text.casefold()
-    return folded if len(folded) == len(text) else "".join(character.lower()[0] for character in text)
+    return folded if len(folded) == len(text) else "".join(map(_folded_character, text))
+
+
+def _folded_character(character: str) -> str:
+    folded = character.casefold()
+    return folded if len(folded) == 1 else character.lower()[0]
 
 
 @lru_cache(maxsize=4096)

@@ -112,22 +112,27 @@ def html_pieces(text: str) -> list[str]:
     pieces = _Pieces()
     open_tags: list[str] = []
     position = elements = 0
+    after_break = False
     while start := _MARKUP_START.search(text, position):
-        pieces.data(unescape(_HUGE_REFERENCE.sub("\ufffd", text[position : start.start()])))
         markup = _MARKUP.match(text, start.start())
         if markup is None:
             raise FormatError(f"a tag is not finished: {text[start.start() :][:30]!r}")
-        position = markup.end()
-        if markup[2] is None:
+        name = (markup[2] or "").lower()
+        between = text[position : start.start()]
+        # The source usually breaks its line beside a <br> too, and the two must not add up to a blank line.
+        between = between.lstrip() if after_break else between
+        between = between.rstrip() if name == "br" else between
+        pieces.data(unescape(_HUGE_REFERENCE.sub("\ufffd", between)))
+        position, after_break = markup.end(), name == "br"
+        if not name:
             continue
         elements += 1
-        name = markup[2].lower()
         if name in _UNREAD_END and not markup[1]:
             if not (end := _UNREAD_END[name].search(text, position)):
                 raise FormatError(f"<{name}> is never closed")
             position = end.end()
             continue
-        _nest(open_tags, name, closes=bool(markup[1]), self_closing=markup[3].endswith("/"))
+        _nest(open_tags, name, closes=bool(markup[1]), self_closing=_closes_itself(markup[3]))
         if name == "br":
             pieces.data("\n")
         elif name not in _INLINE:
@@ -139,6 +144,11 @@ def html_pieces(text: str) -> list[str]:
     if position < len(text) or not elements:
         raise FormatError("it does not end with a tag" if elements else "it has no element")
     return pieces.close()
+
+
+def _closes_itself(attributes: str) -> bool:
+    """A slash at the end of an unquoted value, as in href=/docs/, belongs to the value."""
+    return attributes.endswith("/") and (attributes[-2:-1] in "\"'" or "=" not in attributes.split()[-1])
 
 
 def _nest(open_tags: list[str], name: str, *, closes: bool, self_closing: bool) -> None:

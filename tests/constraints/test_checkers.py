@@ -71,6 +71,74 @@ def test_other_rules_read_the_content_of_a_format(format, reply):
     assert passes("startwith", {"mode": "keyword", "value": "sea air"}, reply, format)
 
 
+@pytest.mark.parametrize(
+    ("reply", "sentences"),
+    [
+        ("<Measure twice.> Cut once.", 2),
+        ("Sie sagte „Geh.“ Er ging.", 2),
+        ("It took 200 ms. That is slow.", 2),
+        ("In 2020 Ms. Lee came. ms. lee left.", 2),
+        ("_Dr. Lee_ came on Jan. 5 by train.", 1),
+        ("1.1. Boil water.\n1.2. Add tea.", 2),
+        ("1. Boil water. 2. Add tea. **3.** Wait.", 3),
+        ("Do this: 1. Boil water. 2. Add tea.", 2),
+        ("How many? 42. That is all.", 3),
+        ("Cups: 1. That is all.", 2),
+    ],
+)
+def test_sentences_are_counted_as_a_reader_would(reply, sentences):
+    assert passes("length", exactly("sentence", sentences), reply)
+
+
+@pytest.mark.parametrize(
+    "inside",
+    [
+        "Tea\n```python\nbrew()\n```\nthen\n```sh\npour\n```",
+        "Tea\n1. Run:\n    ```sh\n    pour\n    ```",
+        "Tea\n1. Run:\n    ```\n    pour\n    ```",
+        "Tea\n> ```\n> pour\n> ```",
+    ],
+)
+def test_a_fence_around_the_answer_may_hold_code_blocks(inside):
+    reply = f"```markdown\n{inside}\n```"
+    assert passes("format", {"mode": "markdown"}, reply)
+    assert passes("startwith", {"mode": "keyword", "value": "tea"}, reply)
+    assert not passes("format", {"mode": "markdown"}, reply.removesuffix("```") + "```sh")
+
+
+@pytest.mark.parametrize("reply", ["Write\n```\n- ```\n```", "Write\n```\n> ```\n```", "Run\n```sh\npour\n     ```"])
+def test_a_closed_fence_is_not_reported_as_open(reply):
+    assert passes("format", {"mode": "markdown"}, reply)
+
+
+@pytest.mark.parametrize(
+    ("reply", "paragraphs"),
+    [("<p>Dear Sam,<br>\n  hello</p>", 1), ("<p>Dear Sam,\n<br/>hello</p>", 1), ("<p>Sam,<br>\n<br>\nhello</p>", 2)],
+)
+def test_a_line_break_beside_br_makes_no_blank_line(reply, paragraphs):
+    assert passes("length", exactly("paragraph", paragraphs), reply, "html")
+
+
+def test_the_slash_of_an_unquoted_address_closes_no_element():
+    assert passes("format", {"mode": "html"}, "<a href=https://example.com/>here</a>")
+    assert passes("format", {"mode": "html"}, "<svg><path d='a=b'/><g x=1 /><g/></svg>")
+
+
+@pytest.mark.parametrize(
+    ("keyword", "reply"), [("follow-up", "A follow\u2011up"), ("x\u2010ray", "An X-ray"), ("ΟΔΟΣ", "οδος heißt Weg")]
+)
+def test_a_keyword_matches_what_reads_the_same(keyword, reply):
+    assert passes("existence", {keyword: 1}, reply)
+    assert not passes("forbidden", [keyword], reply)
+
+
+@pytest.mark.parametrize("emoji", ["‼️", "#️⃣"])
+@pytest.mark.parametrize("group", ["startwith", "endwith"])
+def test_an_emoji_may_be_made_of_punctuation(group, emoji):
+    assert passes(group, {"mode": "emoji", "value": emoji}, f"*{emoji} so {emoji}*")
+    assert not passes(group, {"mode": "emoji", "value": emoji}, f"so {emoji} so")
+
+
 def test_evidence_points_into_the_answer():
     reply = '```json\n{"sea": "no sea, no SEA"}\n```'
     rules = [{"id": "existence", "args": {"sea": 1}}, {"id": "format", "args": {"mode": "json"}}]
