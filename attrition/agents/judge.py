@@ -78,7 +78,9 @@ def _scores_in(text: str, keys: list[str], graded: str) -> dict[str, tuple[float
         if len(found) == 1 and isinstance(inner := next(iter(found.values())), dict) and keys[0] in inner:
             found = inner
         if len(keys) == 1 and "score" in found:
-            found = {keys[0]: found}
+            # A small model may close the key's braces before the score.
+            inner = found.get(keys[0])
+            found = {keys[0]: found | inner if isinstance(inner, dict) else found}
         scores = {key: score for key in keys if (score := _score(found.get(key)))}
         if len(scores) == len(keys):
             readings.append(scores)

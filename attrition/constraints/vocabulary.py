@@ -80,7 +80,7 @@ class Existence(Constraint):
         return [f"{verb} {listed(recounted)}" for verb in ("use", "mention", "include")]
 
     def fine_print(self, args: Json) -> str:
-        return "Plurals and other forms are not counted."
+        return "Plurals do not count; possessives and hyphenated uses do."
 
     def check(self, args: Json, reading: Reading) -> Check:
         found = {word: keyword_spans(word, reading.text) for word in args}

@@ -50,6 +50,20 @@ def test_a_format_that_meets_a_rule_says_what_is_counted(changed):
     assert "text in the JSON string values" in message and "inside a string value" in message
 
 
+@pytest.mark.parametrize(
+    ("group", "args", "reply", "warning"),
+    [
+        ("existence", {"team": 2}, "<p>The team's teams are team-minded.</p>", "possessives and hyphenated uses do"),
+        ("existence", {"team": 1}, "<html><head><title>Team</title></head><body>Hi</body></html>", "<title> included"),
+        ("countableItems", {"num": 1}, "<ol><li>One</li></ol>", "even in an <ol>"),
+    ],
+)
+def test_what_a_writer_might_not_expect_to_count_is_said(group, args, reply, warning):
+    rules = {"format": {"mode": "html"}, group: args}
+    assert all(v.passed for v in attrition.check([{"id": id_, "args": a} for id_, a in rules.items()], reply))
+    assert warning in worded(group, rules)
+
+
 @pytest.mark.parametrize("move", ["new", "stay", "return"])
 def test_wordings_vary_within_a_voice_and_between_voices(move):
     by_voice = [

@@ -13,13 +13,14 @@ from attrition.constraints.reading import structured_format
 _INSIDE = {
     "json": ("the text in the JSON string values, not the keys or syntax", "string value", "keys"),
     "xml": ("the text inside the XML elements, not the tags", "element's text", "tags"),
-    "html": ("the visible text inside the HTML, not the tags", "block element or list item", "tags"),
+    "html": ("the text inside the HTML, any <title> included, not the tags", "block element or list item", "tags"),
     "csv": ("the text in the CSV cells, header included, not the separators", "cell", ""),
 }
 _BULLETS_INSIDE = {
     "json": 'Write each bullet as a line that starts with "- " inside a string value.',
     "xml": 'Write each bullet as a line that starts with "- " inside an element.',
-    "html": 'Write each bullet as an <li> element, or as a line that starts with "- " inside a <pre>.',
+    "html": 'Write each bullet as an <li> element, or as a line that starts with "- " inside a <pre>. '
+    "Every <li> counts, even in an <ol>.",
     "csv": 'Write each bullet as a line that starts with "- " inside a cell.',
 }
 
