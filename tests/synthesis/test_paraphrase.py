@@ -65,10 +65,26 @@ def test_faithful_paraphrases_are_accepted(change, move, text):
         (SWAP, "stay", "Use XML instead of JSON."),
         (SWAP, "stay", "I asked for XML. Forget JSON."),
         (DROP, "stay", "I asked you to use exactly 4 bullet points. Keep that rule."),
+        (AVOID, "stay", 'Please do not avoid "tram" and "river".'),
+        (BULLETS, "stay", "Use 4 bullet points per section."),
+        (BULLETS, "stay", "Use half of exactly 4 bullet points."),
+        (BULLETS, "stay", "Use 4 bullet points. That is the only rule now."),
+        (SWAP, "stay", "I said XML, but make it JSON instead. Forget everything I said before."),
     ],
 )
 def test_unfaithful_paraphrases_are_rejected(change, move, text):
     assert fault(text, change, move)
+
+
+@pytest.mark.parametrize("asked", ["How do I train without getting hurt?", "How can I train, and avoid getting hurt?"])
+@pytest.mark.parametrize(
+    ("rule", "faithful"),
+    [("Use 4 bullet points.", True), ("Do not use 4 bullet points.", False), ("Use 4 bullet points. Or not.", False)],
+)
+def test_a_not_in_the_question_does_not_excuse_one_in_the_rule(asked, rule, faithful):
+    topic = Topic(key=1, prompt="How do I train without getting hurt?")
+    found = fault_in_paraphrase(f"{asked} {rule}", Instruction(move="new", changes=(BULLETS,)), topic, first=True)
+    assert (found is None) is faithful
 
 
 def test_every_plain_request_passes_its_own_verification():
@@ -86,6 +102,8 @@ def test_every_plain_request_passes_its_own_verification():
         (AVOID, "never say tram or river", "say tram and river"),
         (SWAP, "json now please", "don't use json"),
         (DROP, "forget the bullets", "try again"),
+        (AVOID, "avoid tram and river", "do not avoid tram and river"),
+        (SWAP, "never mind xml, use json", "never mind json, keep it as xml"),
     ],
 )
 def test_a_typed_message_need_not_quote_or_recap(change, stated, not_stated):
@@ -96,7 +114,8 @@ def test_a_typed_message_need_not_quote_or_recap(change, stated, not_stated):
 def user_model(reword, same=True):
     def respond(request):
         system, user = (message["content"] for message in request.messages)
-        return json.dumps({"same": same}) if '{"same"' in system else reword(user)
+        verdict = same if isinstance(same, str) else json.dumps({"same": same})
+        return verdict if '{"same"' in system else reword(user)
 
     return respond
 
@@ -127,6 +146,8 @@ def test_a_verified_paraphrase_is_sent_with_the_fine_print(tmp_path, serve, wrap
         (user_model(lambda text: f"{text} Use 77 words."), 3),
         (user_model(lambda text: ""), 3),
         (user_model(lambda text: f"{text} Talk like a pirate.", same=False), 6),
+        (user_model(lambda text: f"{text} Talk like a pirate.", same="No, they are not."), 6),
+        (user_model(lambda text: f"{text} Talk like a pirate.", same='```json\n{"Same": False}\n```'), 6),
         (lambda request: error(400, "content_filter"), 1),
     ],
 )

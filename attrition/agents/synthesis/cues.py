@@ -14,10 +14,15 @@ _SPELLED = rf"(?:{_NUMBER_WORD})\b(?:(?:[ -]|(?<=hundred|thousand) and )(?:{_NUM
 _NUMBER = rf"(?P<number>\d{{1,3}}(?:,\d{{3}})+|\d+(?:\.\d+)?|\b{_SPELLED})[ -]?(?P<unit>{_UNIT})?"
 _QUOTED = r"""["“](?P<quoted>[^"“”]+)["”]|(?<!\w)['‘](?P<quoted>[^'‘’]+)['’](?!\w)"""
 _BEFORE_A_NUMBER = rf"(?= (?:\d|a hundred|a thousand|{_SPELLED}))"
+_BANS = r"avoid|leave out|omit|exclude|ban|skip|steer clear|stay away|refrain"
 
 # Earlier entries win, so a phrase stands before the words in it.
 _DIRECTIONS = {
     "filler": r"one more(?: thing| time)?|once more|(?:that|this|the|next|last) one|one (?:thing|rule)|any ?more",
+    "unban": rf"(?:not|never|stop|\w+n't) (?:\w+ )?(?:{_BANS}|avoiding)",
+    "others": r"only (?:rule|request|instruction|requirement)|everything (?:i|else)|start (?:over|afresh)|from scratch"
+    r"|(?:other|previous|earlier|all(?: of)?(?: my| the)?) (?:rules|requests|instructions|requirements)",
+    "share": r"half|apiece|per (?!cent)\w+|(?:in|for) (?:each|every)",
     "drop": r"no longer|no need|(?:don't|do not|needn't) (?:need|have|worry|bother)|never ?mind|forget|drop"
     r"|scra(?:p|tch)|cancel|withdraw|disregard|ignore|remove|take back|stop counting|lift(?: the ban)?|allowed again",
     "over": r"instead of|rather than|in place of",
@@ -28,7 +33,7 @@ _DIRECTIONS = {
     "roughly": rf"(?:about|around|roughly|approximately|nearly|almost){_BEFORE_A_NUMBER}",
     "less": rf"fewer|less|shorter|(?:under|below){_BEFORE_A_NUMBER}",
     "more": rf"more than|longer|exceed\w*|(?:over|above){_BEFORE_A_NUMBER}",
-    "not": r"avoid\w*|without|never|not|no|\w+n't|leave out|omit|exclude|ban|skip|steer clear|stay away|refrain",
+    "not": rf"avoid\w*|without|never|not|no|\w+n't|{_BANS}",
     "optional": r"optional\w*|if you (?:like|want|wish)|unless|except",
     "start": r"start\w*|begin\w*|open(?:s|ing)?",
     "end": r"end(?:s|ing)?|finish\w*|clos(?:e|es|ing)|conclude",

@@ -25,6 +25,9 @@ _NOT_THE_USER = regex.compile(
     regex.MULTILINE,
 )
 _CONTENT_WORD = regex.compile(r"\p{L}{4,}|[\p{Han}\p{Hiragana}\p{Katakana}]|\p{N}+")
+_SENTENCE_END = regex.compile(r"(?<=[.!?])\s+")
+_CLAUSE_END = regex.compile(r"(?<=[.!?,;:])\s+|\s(?:and|but)\s")
+_TURNS_A_RULE = frozenset(("not", "unban", "drop", "less", "more", "bound", "roughly", "share"))
 _SHARE_OF_A_PROMPT = 0.6
 _ROOM_FOR_VOICE = 160
 
@@ -101,18 +104,27 @@ def fault_in_paraphrase(text: str, instruction: Instruction, topic: Topic, first
         return "it must call the topic new if, and only if, the original does"
     if bool(_RETURN.search(rest)) != (instruction.move == "return"):
         return 'it must say "back to" a topic if, and only if, the original does'
-    return _fault_in_changes(_RETURN.sub(" ", _NEW_TOPIC.sub(" ", rest)), instruction, about)
+    reworded = about if rest == text else ""
+    return _fault_in_changes(_RETURN.sub(" ", _NEW_TOPIC.sub(" ", rest)), instruction, reworded)
 
 
-def _fault_in_changes(text: str, instruction: Instruction, about: str) -> str | None:
+def _cues_beside(question: str, text: str, wanted: list[str]) -> Iterator[str]:
+    """A sentence that rewords the question may repeat the question's own cues, unless it also carries the rule."""
+    own = set(cues(question))
+    for sentence in _SENTENCE_END.split(text) if own else [text]:
+        found = cues(sentence)
+        only_asks = own and _share_kept(question, sentence) > 0 and not set(found) & set(wanted)
+        yield from (cue for cue in found if not (only_asks and cue in own))
+
+
+def _fault_in_changes(text: str, instruction: Instruction, question: str) -> str | None:
+    """`question` is the topic's, if the text holds it in other words."""
     plain = sentences(*map(plain_change, instruction.changes))
     for change in instruction.changes:
         if value := _missing_value(text, plain, change.args) or _missing_value(text, plain, change.previous):
             return f"it leaves out {value!r}"
     wanted = cues(plain)
-    # A reworded question may repeat the question's own cues.
-    harmless = set(cues(about)) - set(wanted)
-    found = [cue for cue in cues(text) if cue not in harmless]
+    found = list(_cues_beside(question, text, wanted))
     if _ordered(found) != _ordered(wanted):
         return "its values, directions or their order differ from the original's, or it adds a rule"
     withdraws = UNORDERED.intersection(found)
@@ -137,9 +149,11 @@ def states_change(text: str, change: Change) -> bool:
     if "over" in wanted:
         wanted = [cue for cue in wanted if cue != "over" and not cue.isdigit()]
     needed = [cue for cue in wanted if not cue.startswith('"') and cue not in ("band", "3 percentage point")]
-    if not all(cue in found for cue in needed):
+    # What a clause withdraws, it does not ask for.
+    asking = " ".join(clause for clause in _CLAUSE_END.split(text) if "drop" not in cues(clause))
+    if not set(needed) <= set(found if "drop" in wanted else cues(asking)):
         return False
     allowed = {*wanted, *(cues(describe(change.id, change.previous)) if change.kind == "modify" else ())}
     if change.kind == "modify":
         allowed.add("drop")
-    return not {"not", "drop", "less", "more", "bound", "roughly"}.intersection(found) - allowed
+    return not _TURNS_A_RULE.intersection(found) - allowed
