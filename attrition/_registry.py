@@ -73,7 +73,7 @@ def load_entry_points() -> None:
     for entry in entry_points(group=ENTRY_POINT_GROUP):
         try:
             entry.load()
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise PluginError(f"the installed plugin {entry.name!r} failed to load: {error!r}") from error
 
 
@@ -84,7 +84,14 @@ def blaming(extension: Extension) -> Iterator[None]:
         yield
     except PluginError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         if is_builtin(type(extension)):
             raise
         raise PluginError(f"the plugin {extension._kind} {extension.id!r} crashed: {crash_report(error)}") from error
+
+
+def as_text(returned: object, source: str) -> str:
+    """For use under `blaming`, so that a wrong type is reported there and not where it is next used."""
+    if not isinstance(returned, str):
+        raise TypeError(f"{source} must give text, not {type(returned).__name__}")
+    return returned

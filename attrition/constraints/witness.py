@@ -1,9 +1,13 @@
 """A reply that passes every rule-based constraint of a stack, as proof that the stack can be met."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import fields
+from functools import cache
+
+from pydantic import TypeAdapter
 
 from attrition._records import Rule
-from attrition._registry import blaming
+from attrition._registry import as_text, blaming, is_builtin
 from attrition.constraints.base import Constraint, Draft
 from attrition.constraints.catalogue import constraint
 from attrition.constraints.checking import check_rules
@@ -20,15 +24,22 @@ def draft_for(rules: Iterable[Rule]) -> Draft:
         with blaming(group):
             known = len(draft.edits)
             group.shape(rule.args, draft)
+            if not is_builtin(type(group)):
+                _draft_checker().validate_python({field.name: getattr(draft, field.name) for field in fields(draft)})
         # An edit runs later, so it carries its author's name with it.
         draft.edits[known:] = [_blamed(group, edit) for edit in draft.edits[known:]]
     return draft
 
 
+@cache
+def _draft_checker() -> TypeAdapter[Draft]:
+    return TypeAdapter(Draft)
+
+
 def _blamed(group: Constraint, edit: Callable[[str], str]) -> Callable[[str], str]:
     def guarded(text: str) -> str:
         with blaming(group):
-            return edit(text)
+            return as_text(edit(text), "an edit")
 
     return guarded
 

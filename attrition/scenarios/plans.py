@@ -120,7 +120,7 @@ def _behaviour(name: str, options: Mapping[str, Json], kind: str) -> Behaviour:
         raise InputError(f"behaviours.{name}: unknown setting {unknown[0]!r}")
     try:
         return cls(settings)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise InputError(f"the plugin behaviour {name!r} failed to start: {error!r}") from None
 
 

@@ -1,5 +1,6 @@
 import random
 import shutil
+import sys
 import threading
 from pathlib import Path
 
@@ -111,6 +112,23 @@ def test_a_plugins_crash_is_its_own_and_can_be_resumed_after_a_fix(tmp_path, bas
     assert f"{broken.id!r} crashed: RuntimeError: boom" in summary.incomplete[0].detail
     register(base)
     assert attrition.resume(tmp_path).metrics["edr_succ"] == 3
+
+
+@pytest.mark.parametrize(
+    ("base", "members"),
+    [
+        (Hum, {"propose": lambda *_: sys.exit(0)}),
+        (Short, {"check": lambda *_: sys.exit(0)}),
+        (Short, {"fine_print": lambda *_: 7}),
+        (Short, {"wordings": lambda *_: [None]}),
+        (Short, {"shape": lambda self, args, draft: draft.include.append(7)}),
+        (Short, {"shape": lambda self, args, draft: draft.edits.append(lambda text: None)}),
+    ],
+)
+def test_an_exit_or_a_wrong_type_is_the_plugins_too(tmp_path, base, members):
+    broken = register(type(base.__name__, (base,), {**members, "__module__": __name__}))
+    choice = {"groups" if base is Short else "behaviours": [broken.id]}
+    assert attrition.run(model=FAKE, **choice, sessions=1, max_turns=2, out=tmp_path).end_reasons == {"plugin_error": 1}
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from random import Random
 
 from attrition._records import Change, Instruction, Json, Topic, Voice
-from attrition._registry import blaming
+from attrition._registry import as_text, blaming
 from attrition.agents.synthesis.voices import FRAMES, Frames
 from attrition.constraints.catalogue import constraint
 from attrition.constraints.reading import structured_format
@@ -52,7 +52,7 @@ def rule_noun(group: str) -> str:
 def request_for(group: str, args: Json, rng: Random) -> str:
     found = constraint(group)
     with blaming(found):
-        return rng.choice(found.wordings(args))
+        return as_text(rng.choice(found.wordings(args)), "wordings()")
 
 
 def amendments_for(change: Change) -> Sequence[str]:
@@ -109,7 +109,7 @@ def _fine_print(change: Change) -> str:
         return ""
     group = constraint(change.id)
     with blaming(group):
-        note = group.fine_print(change.args)
+        note = as_text(group.fine_print(change.args), "fine_print()")
         return "" if change.kind == "modify" and note == group.fine_print(change.previous) else note
 
 
