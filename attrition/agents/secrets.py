@@ -1,9 +1,8 @@
 """Keeping keys out of files, logs and messages."""
 
-import json
 import os
 import re
-from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit, urlunsplit
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit, urlunsplit
 
 from attrition._errors import InputError
 
@@ -12,18 +11,30 @@ HIDDEN = "REDACTED"
 _PLACEHOLDER = re.compile(r".{0,7}|[A-Za-z][a-z]{0,12}")
 _PUBLIC_PARAMETERS = frozenset(("api-version", "api_version", "version"))
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
-_known: set[str] = set()
+_known: dict[str, re.Pattern[str]] = {}
+
+
+def _spellings(character: str) -> str:
+    """A pattern for the character as a URL, JSON or HTML may escape it."""
+    if character.isascii() and character.isalnum():
+        return character
+    forms = []
+    # In a URL's query, + is a space.
+    for each in " +" if character in " +" else character:
+        code, in_url = ord(each), "".join(f"%(?:25)?{byte:02x}" for byte in each.encode(errors="replace"))
+        forms += [rf"\\{{0,3}}{re.escape(each)}", rf"(?i:{in_url}|\\{{1,2}}u{code:04x}|&#x{code:x};|&#{code};)"]
+    return f"(?:{'|'.join(forms)})"
 
 
 def remember(secret: str) -> str:
-    if not _PLACEHOLDER.fullmatch(secret):
-        _known.update((secret, quote(secret, safe=""), json.dumps(secret)[1:-1], secret.replace("/", r"\/")))
+    if secret not in _known and not _PLACEHOLDER.fullmatch(secret):
+        _known[secret] = re.compile("".join(map(_spellings, secret)))
     return secret
 
 
 def redact(text: str) -> str:
     for secret in sorted(_known, key=len, reverse=True):
-        text = text.replace(secret, HIDDEN)
+        text = _known[secret].sub(HIDDEN, text)
     return text
 
 

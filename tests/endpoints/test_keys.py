@@ -1,4 +1,5 @@
 import logging
+from urllib.parse import quote, quote_plus
 
 import pytest
 
@@ -40,6 +41,27 @@ def test_a_key_is_in_no_output_or_file_even_when_echoed(
     assert key in f"{first.path} {first.headers}" or first.headers["authorization"].startswith("Basic ")
     assert "MARKER" not in str(results) + caplog.text
     assert not any(b"MARKER" in content for content in files_of(tmp_path).values())
+
+
+@pytest.mark.parametrize(
+    "escaped",
+    [
+        str,
+        quote,
+        quote_plus,
+        lambda key: key.replace("/", "\\/").replace("+", "\\u002B"),
+        lambda key: quote(key).lower(),
+    ],
+)
+@pytest.mark.parametrize("in_url", [False, True])
+def test_a_key_with_marks_is_hidden_however_it_is_escaped(tmp_path, serve, monkeypatch, escaped, in_url):
+    key = f"sk-marker{in_url:d}/abc+def=="
+    server = serve(lambda request: error(404, f"{escaped(key)} at {request.path}"))
+    monkeypatch.setenv("OPENAI_API_KEY", "" if in_url else key)
+    url = f"{server.url}?api-key={key}" if in_url else server.url
+    result = cli("run", *flags(at(server, base_url=url)), "--out", tmp_path)
+    assert "REDACTED" in result.err and "marker" not in str(result)
+    assert not any(b"marker" in content for content in files_of(tmp_path).values())
 
 
 def test_a_placeholder_key_is_left_alone_in_replies(tmp_path, serve, monkeypatch):
