@@ -173,6 +173,8 @@ class Caller:
             hint += (
                 f", or name another with --{flag}api-key-env" if variable else f" and name it with --{flag}api-key-env"
             )
+        elif "max_completion_tokens" in str(failure):
+            hint = f". A scenario's {self.role}.max_tokens_field says which spelling is sent"
         return secrets.redact(f"{self.role} model {endpoint.name}{where}: {failure}{hint}")
 
 

@@ -47,7 +47,7 @@ def _criterion(rule: Rule) -> str:
 async def judge(
     asker: Asker, criteria: Mapping[str, str], answer: str, context: Mapping[str, Json] | None = None
 ) -> dict[str, tuple[float, str]]:
-    """A score out of 10 and a reason for each criterion, or `JudgeFailed`."""
+    """A score out of 10 and a reason for each criterion, or `JudgeFailed`. `Rejected` ends the session."""
     shape = ", ".join(f'{json.dumps(key)}: {{"reason": "<one sentence>", "score": <0-10>}}' for key in criteria)
     task = _TASK.format(mark=PASS_MARK, shape=f"{{{shape}}}")
     case = json.dumps({"criteria": criteria, **(context or {}), "reply": answer}, ensure_ascii=False)
@@ -60,8 +60,7 @@ async def judge(
                 "judge", [Message(role="system", content=task + reminder), Message(role="user", content=case)]
             )
         except Rejected as rejection:
-            last = f"it rejected the request ({rejection.reason})"
-            continue
+            raise Rejected(rejection.reason, f"the judge's endpoint: {rejection}") from None
         if scores := _scores_in(answer_of(reply.text), list(criteria), answer):
             return scores
         last = f"its last reply was {answer_of(reply.text)[:120]!r}"

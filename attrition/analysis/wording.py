@@ -91,6 +91,8 @@ def remarks(summary: Summary) -> Iterator[str]:
     yield "Sessions ended: " + "; ".join(f"{END_WORDS[end]}: {n}" for end, n in summary.end_reasons.items()) + "."
     if summary.censored:
         yield f"{count(summary.censored, 'session')} ended with patience left, so endurance is a lower bound."
+    if EndReason.CONTEXT_WINDOW in summary.end_reasons and not summary.turns:
+        yield "Not one turn fitted in the context window. Lower --max-tokens, or shorten the system prompt."
     yield from _left_out(summary)
     if summary.refusals:
         yield f"Of {count(summary.failed_turns, 'failed turn')}, {summary.refusals} were refusals."

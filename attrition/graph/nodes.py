@@ -134,10 +134,14 @@ async def tools(step: Step) -> str:
 async def checker(step: Step) -> Outcome:
     outcome: Outcome = "unplayed"
     if step.state.end is None:
-        verdicts = tuple(await step.game.script.check(step))
-        decided = [verdict.passed for verdict in verdicts if verdict.passed is not None]
-        outcome = "unscored" if not decided else "passed" if all(decided) else "failed"
-        step.update(verdicts=verdicts)
+        try:
+            verdicts = tuple(await step.game.script.check(step))
+        except Rejected as rejection:
+            step.update(end=rejection.reason, detail=str(rejection))
+        else:
+            decided = [verdict.passed for verdict in verdicts if verdict.passed is not None]
+            outcome = "unscored" if not decided else "passed" if all(decided) else "failed"
+            step.update(verdicts=verdicts)
     step.update(outcome=outcome)
     return outcome
 

@@ -124,7 +124,7 @@ async def recheck_session(
     journal = Journal(Rows(record.session, calls=record.calls))
     turns = {turn.number: turn for turn in record.parsed_turns()}
     for row in record.transitions:
-        if row.node == "checker" and row.turn in turns and not state["end"]:
+        if row.node == "checker" and row.turn in turns and turns[row.turn].outcome != "unplayed":
             for message in record.messages[len(journal.messages) : state["messages"]]:
                 journal.say(message.turn, Message.model_validate_json(message.body))
             journal.turns = [turn for number, turn in turns.items() if number < row.turn]

@@ -16,6 +16,7 @@ BLOCKS = [{"type": "thinking", "thinking": "a, b"}, {"type": "text", "text": "Fi
         (completion("a, b</think>\nFine."), "Fine.", "a, b"),
         (completion("Fine.", reasoning_content="a, b"), "Fine.", "a, b"),
         (completion(BLOCKS), "Fine.", "a, b"),
+        (completion({"type": "text", "text": "Fine."}), "Fine.", ""),
         (completion("<think>a, b"), "", "a, b"),
         (completion(None), "", ""),
         (completion(None, refusal="No."), "No.", ""),
@@ -30,6 +31,24 @@ def test_all_is_stored_and_only_the_answer_is_checked_and_sent_back(tmp_path, se
     with attrition.open_run(tmp_path) as run:
         reply = run.calls(0)[0].reply
     assert kept in reply.text + reply.reasoning
+
+
+@pytest.mark.parametrize(
+    "broken", [completion("", "abort"), completion("Half a", "insufficient_system_resource"), completion(42)]
+)
+def test_a_reply_that_the_provider_broke_off_is_asked_for_again(tmp_path, serve, quick_retries, broken):
+    server = serve(lambda request: broken if len(server.requests) == 1 else "Whole.")
+    attrition.run(**at(server, sessions=1, max_turns=1), out=tmp_path)
+    assert ([turn.answer for turn in turns_of(tmp_path)], len(server.requests)) == (["Whole."], 2)
+
+
+@pytest.mark.parametrize(
+    ("reason", "end"), [("model_context_window_exceeded", "context_window"), ("SAFETY", "content_filter")]
+)
+def test_other_providers_finish_reasons_censor_the_session(tmp_path, serve, reason, end):
+    summary = attrition.run(**at(serve(lambda request: completion("", reason)), sessions=1), out=tmp_path)
+    assert (summary.end_reasons, summary.failed_turns) == ({end: 1}, 0)
+    assert ("Lower --max-tokens" in cli("score", tmp_path).out) is (end == "context_window")
 
 
 def test_truncated_replies_are_checked_and_counted_apart(tmp_path, serve):

@@ -4,6 +4,7 @@ import pytest
 
 import attrition
 from tests.support.command import cli
+from tests.support.server import error
 
 JUDGED = ["emotion", "reader_age", "style"]
 
@@ -42,6 +43,15 @@ def test_a_judge_without_an_answer_pauses_the_session_until_resumed(tmp_path, se
     server.respond = scoring(8)
     assert attrition.resume(tmp_path, model=lambda messages: "A reply.").metrics["isr"] == 1
     assert attrition.replay(tmp_path).divergence is None
+
+
+@pytest.mark.parametrize(("said", "end"), [("content_filter", "content_filter"), ("maximum context", "context_window")])
+def test_a_request_that_the_judge_will_never_take_ends_the_session_censored(tmp_path, serve, said, end):
+    server = serve(lambda request: scoring(9)(request) if len(server.requests) < 3 else error(400, said))
+    summary, session = judged_run(tmp_path, server)
+    assert (session.end, [turn.outcome for turn in session.turns]) == (end, ["passed", "passed", "unplayed"])
+    assert (summary.complete, summary.censored, len(server.requests)) == (True, 1, 3) and "judge" in session.detail
+    assert attrition.replay(tmp_path).divergence is None and attrition.recheck(tmp_path).turns == 2
 
 
 def test_a_score_beside_its_only_key_keeps_the_reason(tmp_path, serve):

@@ -1,15 +1,18 @@
 """Messages and replies in OpenAI's JSON forms."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 
 from attrition._records import EndReason, Json, Message, Reply, ToolCall, Usage
-from attrition.agents.failures import Rejected
+from attrition.agents.failures import Rejected, Temporary
 from attrition.agents.secrets import redact
 from attrition.constraints.reading import well_formed
 
 # Some servers reject an empty message.
 EMPTY_ANSWER = "(no reply)"
+_FILTERED = ("safety", "sensitive", "recitation", "prohibited_content", "guardrail_intervened")
+_ABORTED = re.compile("error|abort|cancel|failed|insufficient|timeout")
 
 
 def clean(text: object) -> str:
@@ -77,10 +80,24 @@ def usage_of(usage: Json) -> Usage | None:
     return Usage(input_tokens=tokens_in, output_tokens=tokens_out, cost=cost if known else None)
 
 
-def reply_of(message: Mapping[str, Json], finish_reason: Json = None, usage: Json = None) -> Reply:
-    if finish_reason == "content_filter":
+def _check_finished(finish_reason: Json) -> None:
+    """A reply that the provider broke off is not the assistant's to answer for."""
+    reason = clean(finish_reason).lower()
+    if reason.startswith("content_filter") or reason in _FILTERED:
         raise Rejected(EndReason.CONTENT_FILTER, "the provider's content filter stopped the reply")
+    if "context" in reason or reason == "model_length":
+        raise Rejected(EndReason.CONTEXT_WINDOW, "the reply ran into the end of the context window")
+    if _ABORTED.search(reason):
+        raise Temporary(f"the provider broke off the reply ({reason[:40]})")
+
+
+def reply_of(message: Mapping[str, Json], finish_reason: Json = None, usage: Json = None) -> Reply:
+    _check_finished(finish_reason)
     content = message.get("content")
+    if isinstance(content, dict) and content.keys() & {"text", "type"}:
+        content = [content]
+    if not isinstance(content, str | list | None):
+        raise TypeError(f"the reply's content is a {type(content).__name__}, not text")
     blocks = content if isinstance(content, list) else []
     refusal = clean(message.get("refusal")) or text_of(blocks, ("refusal",))
     reasoning = clean(message.get("reasoning_content") or message.get("reasoning"))
@@ -97,10 +114,10 @@ def reply_of(message: Mapping[str, Json], finish_reason: Json = None, usage: Jso
 
 def chat_reply(body: Json) -> Reply:
     choice = body["choices"][0]
-    if choice.get("finish_reason") == "error" or choice.get("error"):
+    if choice.get("error"):
         raise ValueError("the provider failed part of the way through")
-    message = {} if choice.get("finish_reason") == "content_filter" else choice["message"]
-    return reply_of(message, choice.get("finish_reason"), body.get("usage"))
+    _check_finished(choice.get("finish_reason"))  # Such a choice may have no message.
+    return reply_of(choice["message"], choice.get("finish_reason"), body.get("usage"))
 
 
 def responses_input(messages: Sequence[Message]) -> list[dict[str, Json]]:
@@ -126,5 +143,6 @@ def responses_reply(body: Json) -> Reply:
         "reasoning": text_of(parts("reasoning", "summary"), ("summary_text",)),
         "tool_calls": [item for item in body["output"] if item["type"] == "function_call"],
     }
+    _check_finished(body.get("status"))
     cut_by = (body.get("incomplete_details") or {}).get("reason")
     return reply_of(message, "length" if cut_by == "max_output_tokens" else cut_by or "stop", body.get("usage"))
