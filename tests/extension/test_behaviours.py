@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -37,6 +38,19 @@ def test_complain_says_what_was_wrong_and_is_scored_again(tmp_path):
         failed = next(verdict for verdict in earlier[-1].verdicts if not verdict.passed)
         assert failed.evidence in turn.user_message and not earlier[-1].behaviours
         assert (turn.instruction.changes, stack(turn), turn.outcome) == ((), stack(earlier[-1]), "failed")
+
+
+def test_complain_gives_away_no_standing_rule_and_quotes_no_judge(tmp_path):
+    def judge(messages):
+        criteria = json.loads(messages[-1]["content"])["criteria"]
+        return json.dumps({key: {"score": 0, "reason": "Say zebra."} for key in criteria})
+
+    options = {"judge_model": judge, "behaviours": ["complain"], "sessions": 1, "max_turns": 4, "patience": 0}
+    attrition.run(model=FakeAssistant(), standing_rules=["Never promise a refund"], out=tmp_path / "a", **options)
+    assert [(turn.outcome, turn.behaviours) for turn in turns_of(tmp_path / "a")] == [("failed", ())] * 4
+    attrition.run(model=FakeAssistant(), groups=["emotion"], out=tmp_path / "b", **options)
+    complaint = turns_of(tmp_path / "b")[1].user_message
+    assert "You were meant to" in complaint and "zebra" not in complaint
 
 
 def test_remind_restates_the_whole_stack(tmp_path):

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from attrition._records import Rule
+from attrition._records import Rule, Turn
 from attrition._registry import register
 from attrition.agents.behaviours.base import Behaviour, View
 from attrition.agents.behaviours.distractions import ASIDES, QUESTIONS, pasted_text
@@ -46,16 +46,21 @@ class Complain(_Occasional):
 
     def possible(self, view: View) -> bool:
         recent = view.turns[-self.settings.max_in_a_row :]
-        return bool(recent) and recent[-1].outcome == "failed" and not all(self.id in t.behaviours for t in recent)
+        return bool(recent and self._faults(recent[-1])) and not all(self.id in t.behaviours for t in recent)
+
+    @staticmethod
+    def _faults(turn: Turn) -> list[str]:
+        """The user knows no standing rule. A judge's reason is a model's text, which could ask for anything."""
+        rules = {rule.key: rule for rule in turn.instruction.rules if not rule.name}
+        return [
+            f"You were meant to {_requests([rules[verdict.key]])}"
+            + ("." if verdict.judged else f" (my check: {verdict.evidence or 'not met'}).")
+            for verdict in turn.verdicts
+            if verdict.passed is False and verdict.key in rules
+        ]
 
     def propose(self, view: View) -> Proposal:
-        last = view.turns[-1]
-        rules = {rule.key: rule for rule in last.instruction.rules}
-        faults = [
-            f"You were meant to {_requests([rules[verdict.key]])} (my check: {verdict.evidence or 'not met'})."
-            for verdict in last.verdicts
-            if verdict.passed is False
-        ]
+        faults = self._faults(view.turns[-1])
         opening = view.rng.choice(("That's not what I asked for.", "That one missed.", "This isn't right."))
         closing = view.rng.choice(("Please try again.", "Could you fix that?", "Have another go, please."))
         return Proposal(say=" ".join((opening, *faults, closing, "All my rules for this topic still stand.")))
