@@ -49,7 +49,10 @@ def play(
         summary = attrition.score(out)
     except InputError as error:
         if is_run(out) and not existed:
-            advice = f"Nothing is lost. To go on, add the corrected flag to: {resume_command(out)}"
+            advice = (
+                "Nothing is lost. Other settings need a new run; for a model, address or key, "
+                f"add the corrected flag to: {resume_command(out)}"
+            )
             raise InputError(f"{error}\n{advice}") from None
         raise
     passed = conclude(summary, gates, as_json)

@@ -3,10 +3,10 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from attrition.cli.terminal import count, tell
+from attrition.cli.terminal import count, keeping_output_clean, tell
 
 if TYPE_CHECKING:
     from attrition.graph.runner import Progress
@@ -22,7 +22,7 @@ def _status(progress: "Progress") -> str:
 @contextmanager
 def showing_progress() -> Iterator[Callable[["Progress"], None]]:
     """A bar on a terminal, and a line now and then in a log. What a target prints goes to standard error."""
-    with _bar() if sys.stderr.isatty() else _lines() as show, redirect_stdout(sys.stderr):
+    with _bar() if sys.stderr.isatty() else _lines() as show, keeping_output_clean():
         yield show
 
 

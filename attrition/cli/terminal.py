@@ -1,9 +1,11 @@
 """Printing. Text from users and models stays text: no escape sequence or markup in it takes effect."""
 
 import json
+import os
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
 from typing import TYPE_CHECKING, Any
 
 from attrition._words import count as count
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _WIDTH_IN_A_PIPE = 120
+_STANDARD_OUTPUT, _STANDARD_ERROR = 1, 2
 
 
 def safe(text: object) -> str:
@@ -37,6 +40,21 @@ def console() -> "Console":
 def tell(message: str) -> None:
     """Progress and messages go to standard error."""
     print(safe(message), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def keeping_output_clean() -> Iterator[None]:
+    """What a target or a plugin prints goes to standard error, also from its child processes and C libraries."""
+    sys.stdout.flush()
+    output = os.dup(_STANDARD_OUTPUT)
+    os.dup2(_STANDARD_ERROR, _STANDARD_OUTPUT)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(output, _STANDARD_OUTPUT)
+        os.close(output)
 
 
 def print_json(document: Any) -> None:

@@ -167,8 +167,8 @@ def test_the_folder_is_made_only_for_a_case(tmp_path, over_http):
 def test_an_endpoint_error_is_not_the_failure(tmp_path, over_http, quick_retries):
     server, command = over_http
     server.respond = lambda _: error(500, "down")
-    result = cli(*command, "--retries", 1)
-    assert result.code == 3
+    result = cli(*command, "--retries", 1, "--json")
+    assert result.code == 3 and "down" in result.json["error"]
     assert "No case was written" in result.err
     assert not (tmp_path / "case.yaml").exists()
 

@@ -1,3 +1,4 @@
+import subprocess
 import sys
 
 import pytest
@@ -20,6 +21,17 @@ def crashes(messages):
 
 async def exits(messages):
     sys.exit(0)
+
+
+def starts_a_child(messages):
+    subprocess.run([sys.executable, "-c", "print('child')"], check=True)
+    return "Hi"
+
+
+def test_a_child_process_of_the_target_does_not_spoil_the_json(tmp_path):
+    options = ("--sessions", 1, "--max-turns", 1, "--json", "--out", tmp_path)
+    result = cli_process("run", "--model", f"{HERE}:starts_a_child", *options)
+    assert result.json["turns"] == 1 and "child" in result.err
 
 
 def test_empty_replies_are_pointed_out(tmp_path):

@@ -1,8 +1,6 @@
 """show, replay, recheck, check and graph."""
 
 import json
-import sys
-from contextlib import redirect_stdout
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -10,7 +8,7 @@ import typer
 import attrition
 from attrition._errors import InputError
 from attrition.cli.flags import Behaviours, Json, OneSession, Plugins, RunFolder
-from attrition.cli.terminal import count, print_json, safe, tell
+from attrition.cli.terminal import count, keeping_output_clean, print_json, safe, tell
 
 if TYPE_CHECKING:
     from attrition._records import Verdict
@@ -55,7 +53,7 @@ def replay(
     """Run the graph again on the recorded replies, with no network."""
     if step and as_json:
         raise InputError("--step is interactive, so it cannot print JSON")
-    with redirect_stdout(sys.stderr):
+    with keeping_output_clean():
         result = attrition.replay(folder, session=session, plugins=plugins or ())
     found = result.divergence
     if as_json:
@@ -77,7 +75,7 @@ def replay(
 
 def recheck(folder: RunFolder, session: OneSession = None, plugins: Plugins = None, as_json: Json = False) -> None:
     """List the verdicts that today's checkers would change."""
-    with redirect_stdout(sys.stderr):
+    with keeping_output_clean():
         result = attrition.recheck(folder, session=session, plugins=plugins or ())
     if as_json:
         print_json(result)
@@ -106,7 +104,7 @@ def check(
     plugins: Plugins = None,
 ) -> None:
     """Check replies against constraints, with no model."""
-    with redirect_stdout(sys.stderr):
+    with keeping_output_clean():
         lines = attrition.check_file(file, skip_judged=skip_judged, plugins=plugins or ())
     for verdicts in lines:
         details = {verdict.key: verdict.passed for verdict in verdicts}

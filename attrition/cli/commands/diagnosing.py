@@ -1,8 +1,6 @@
 """diagnose."""
 
 import shlex
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,7 +8,7 @@ import typer
 
 import attrition
 from attrition.cli.flags import Json, OneSession, Trust, connection_flags, model_flags, options_from, with_flags
-from attrition.cli.terminal import count, print_json, print_table, safe, tell
+from attrition.cli.terminal import count, keeping_output_clean, print_json, print_table, safe, tell
 
 if TYPE_CHECKING:
     from attrition.analysis.diagnosis import Failure
@@ -34,7 +32,7 @@ def diagnose(
 ) -> None:
     """Say why each failure happened, and list the distinct weaknesses."""
     try:
-        with redirect_stdout(sys.stderr):
+        with keeping_output_clean():
             result = attrition.diagnose(
                 folder, session=session, confirm=confirm, max_calls=max_calls, trust=trust, **options_from(flags)
             )

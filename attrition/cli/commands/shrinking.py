@@ -2,17 +2,17 @@
 
 import logging
 import shlex
-import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import attrition
+from attrition._errors import IncompleteError
 from attrition.cli.flags import Json, RunFolder, Trust, connection_flags, model_flags, options_from, with_flags
-from attrition.cli.terminal import count, print_json, safe, tell
+from attrition.cli.terminal import count, keeping_output_clean, print_json, safe, tell
 
 Needed = Annotated[
     int | None, typer.Option("--needed", "-k", help="Failures that confirm a case. [default: most of the tries]")
@@ -21,16 +21,21 @@ Tries = Annotated[int | None, typer.Option("--tries", "-n", help="The most tries
 
 
 @contextmanager
-def _calling_models(saved: Path | None = None) -> Iterator[None]:
+def _calling_models(as_json: bool, saved: Path | None = None) -> Iterator[None]:
     notices = logging.getLogger("attrition")
     level = notices.level
     notices.setLevel(logging.INFO)
     try:
-        with redirect_stdout(sys.stderr):
+        with keeping_output_clean():
             yield
-    except KeyboardInterrupt:
-        tell(f"Interrupted. The smallest case so far is in {saved}." if saved and saved.exists() else "Interrupted.")
-        raise typer.Exit(3) from None
+    except (KeyboardInterrupt, IncompleteError) as stop:
+        kept = f" The smallest case so far is in {saved}." if saved and saved.exists() else ""
+        cause = str(stop) if isinstance(stop, IncompleteError) else f"interrupted.{kept}"
+        if as_json:
+            from attrition.agents.secrets import redact
+
+            print_json({"error": redact(cause)})
+        raise IncompleteError(cause) from None
     finally:
         notices.setLevel(level)
 
@@ -51,7 +56,7 @@ def shrink(
 ) -> None:
     """Cut a failure down to a small case that still fails for the same cause."""
     search: dict[str, Any] = {"rule": rule, "needed": needed, "tries": tries, "max_calls": max_calls, "trust": trust}
-    with _calling_models(out):
+    with _calling_models(as_json, out):
         result = attrition.shrink(folder, session=session, turn=turn, out=out, **search, **options_from(flags))
     what, calls = f"{result.rule}, {result.cause.label}", count(result.calls, "call")
     if as_json:
@@ -79,7 +84,7 @@ def verify(
     **flags: Any,
 ) -> None:
     """Play saved cases against a model. Exits with 1 if one still fails."""
-    with _calling_models():
+    with _calling_models(as_json):
         result = attrition.verify(*cases, scenario=scenario, needed=needed, tries=tries, **options_from(flags))
     if as_json:
         print_json(result)
