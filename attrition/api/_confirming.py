@@ -81,6 +81,8 @@ def _with(failure: Failure, fresh: Turn | None) -> Failure:
     # A reply that was cut off shows nothing about ability.
     if fresh is None or passed is None or (not passed and _was_cut(failure, fresh)):
         return failure
+    if passed and failure.began == 1:  # There was nothing to remember yet, so it was chance or wording.
+        return failure
     return failure.model_copy(update={"confirmed": "memory" if passed else "ability"})
 
 

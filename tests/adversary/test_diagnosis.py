@@ -150,6 +150,12 @@ def test_confirming_tells_memory_from_ability(tmp_path):
     assert all(weakness.confirmed for weakness in frugal.weaknesses)
 
 
+def test_a_failure_at_the_first_turn_is_never_put_down_to_memory(tmp_path):
+    attrition.run(model=FakeAssistant("length"), groups=["length"], sessions=1, max_turns=1, out=tmp_path)
+    (failure,) = attrition.diagnose(tmp_path, confirm=True, model=FakeAssistant()).failures
+    assert failure.confirmed is None
+
+
 def test_an_endpoint_that_is_down_confirms_nothing(tmp_path, serve, quick_retries):
     server = serve(lambda _: PROSE)
     run = tmp_path / "run"
