@@ -145,6 +145,7 @@ def test_a_written_case_is_read_back_unchanged(tmp_path_factory, text, word, as_
 
 def test_the_case_in_the_docs_can_be_played(tmp_path):
     page = (Path(__file__).parents[2] / "docs" / "shrinking.md").read_text(encoding="utf-8")
-    (tmp_path / "pid.yaml").write_text(page.split("```yaml\n")[1].split("```")[0], encoding="utf-8")
-    (result,) = attrition.verify(tmp_path / "pid.yaml", model=lambda messages: "It is windup.").cases
-    assert (result.still_fails, result.cause) == (True, "replaced_rule")
+    (case := tmp_path / "recursion.yaml").write_text(page.split("```yaml\n")[1].split("```")[0], encoding="utf-8")
+    (result,) = attrition.verify(case, model=lambda messages: "It calls itself.").cases
+    assert (result.still_fails, result.cause) == (True, "missed")
+    assert not attrition.verify(case, model=lambda messages: "Each subproblem is smaller.").still_failing
