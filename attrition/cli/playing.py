@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import typer
 
 import attrition
+from attrition._collecting import import_for_good
 from attrition._errors import InputError
 from attrition.cli.flags import options_from
 from attrition.cli.gating import GATE_FAILED, INCOMPLETE, conclude, split_gates
@@ -30,6 +31,7 @@ def play(
 
     `kind` is that of the run to come, whose metrics the gates may name. `scenario` is its file, if it has one.
     """
+    import_for_good("attrition.api._launching")
     from attrition.api._folders import new_run_folder
     from attrition.api.gating import check_gates
     from attrition.graph.reader import is_run
