@@ -10,7 +10,7 @@ demo: $(VENV)/.local
 # Many tests start the command, so its bytecode is compiled once beforehand.
 test: $(VENV)/.dev
 	$(BIN)/python -m compileall -q attrition
-	$(BIN)/python -m pytest -q -n auto --maxprocesses 4
+	$(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist worksteal
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
