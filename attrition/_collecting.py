@@ -1,8 +1,7 @@
 """Garbage collection in the processes that Attrition starts. A program that imports it keeps its own settings."""
 
 import gc
-import importlib
-import sys
+from functools import cache
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
@@ -12,16 +11,10 @@ def collect_less_often() -> None:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
 
 
-def import_for_good(module: str) -> None:
-    """Import libraries that live as long as the process, and spare the collector from walking them, even at exit.
+@cache
+def spare_what_is_loaded() -> None:
+    """The libraries live as long as the process, and walking them at exit takes half a second.
 
     Call it before any of the user's code is loaded, whose objects must still be finalised.
     """
-    if module in sys.modules:
-        return
-    gc.disable()
-    try:
-        importlib.import_module(module)
-        gc.freeze()
-    finally:
-        gc.enable()
+    gc.freeze()

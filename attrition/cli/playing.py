@@ -2,13 +2,14 @@
 
 import shlex
 from collections.abc import Callable, Mapping
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import typer
 
 import attrition
-from attrition._collecting import import_for_good
+from attrition._collecting import spare_what_is_loaded
 from attrition._errors import InputError
 from attrition.cli.flags import options_from
 from attrition.cli.gating import GATE_FAILED, INCOMPLETE, conclude, split_gates
@@ -31,7 +32,8 @@ def play(
 
     `kind` is that of the run to come, whose metrics the gates may name. `scenario` is its file, if it has one.
     """
-    import_for_good("attrition.api._launching")
+    import_module("attrition.api._launching")
+    spare_what_is_loaded()
     from attrition.api._folders import new_run_folder
     from attrition.api.gating import check_gates
     from attrition.graph.reader import is_run

@@ -13,9 +13,7 @@ from attrition.api._scaling.channel import Channel
 
 # Not multiprocessing, which would run the caller's script again, and cannot be used inside a Dask worker.
 _START = (
-    "import sys; sys.path[:] = sys.argv[2:]; from attrition._collecting import import_for_good; "
-    "import_for_good('attrition.api._scaling.worker'); "
-    "from attrition.api._scaling import worker; worker.main(int(sys.argv[1]))"
+    "import sys; sys.path[:] = sys.argv[2:]; from attrition.api._scaling import worker; worker.main(int(sys.argv[1]))"
 )
 _SECONDS_TO_CLOSE = 5
 _STANDARD_ERROR = 2

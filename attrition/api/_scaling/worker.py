@@ -11,7 +11,7 @@ from contextlib import AsyncExitStack, suppress
 from itertools import count
 from pathlib import Path
 
-from attrition._collecting import collect_less_often
+from attrition._collecting import collect_less_often, spare_what_is_loaded
 from attrition._errors import AttritionError, InputError
 from attrition._records import Json, Role
 from attrition.agents.calling import Caller
@@ -163,6 +163,7 @@ async def _serve(connection: socket.socket) -> None:
 
 def main(descriptor: int) -> None:
     collect_less_often()
+    spare_what_is_loaded()
     connection = socket.socket(fileno=descriptor)
     connection.set_inheritable(False)  # A target's own child process must not hide this one's death.
     asyncio.run(_serve(connection))
