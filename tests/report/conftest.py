@@ -7,8 +7,9 @@ from attrition.testing import FakeAssistant
 from tests.support.browser import chromium, find_chromium
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
+    """Playwright keeps an event loop running in this thread, so it must be gone before other tests run."""
     if not find_chromium():
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Chromium is not on PATH")
     with chromium() as running:
