@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from attrition._records import Json
 from attrition.analysis.entrants import DIGEST_SIZE, TURN_SIZE, Entrant
-from attrition.graph.manifest import Manifest
+from attrition.graph.manifest import CHECKERS, Manifest, resumed_after
 
 # The assistant and its prompt are the subject. The rest cannot change a result, or are compared in another way.
 _NOT_CONDITIONS = {
@@ -14,8 +14,6 @@ _NOT_CONDITIONS = {
 }
 _FILES = {"topics", "personas", "dialogs", "policies", "released"}
 _LONGEST_SHOWN = 60
-_MIXED_CHECKERS = "Resumed after a change to the built-in checkers."
-"""Such a run still names the version that it began with."""
 
 
 def same_family(one: str, other: str) -> bool:
@@ -57,7 +55,8 @@ def scoring_contrasts(ours: Entrant, theirs: Entrant) -> Iterator[str]:
     """What could give the same reply another verdict."""
     if ours.manifest and theirs.manifest:
         yield from _contrast("checkers version", ours.manifest.checkers, theirs.manifest.checkers)
-        if mixed := [each.name for each in (ours, theirs) if _MIXED_CHECKERS in each.summary.notes]:
+        # Such a run still names the version that it began with.
+        if mixed := [each.name for each in (ours, theirs) if resumed_after(CHECKERS) in each.summary.notes]:
             yield f"checkers: they changed part of the way through {' and '.join(mixed)}"
         yield from _contrast("judge", _model(ours.manifest, "judge"), _model(theirs.manifest, "judge"))
     elif ours.other_checkers != theirs.other_checkers:

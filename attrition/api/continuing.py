@@ -16,7 +16,7 @@ from attrition.api.options import ConnectionOptions, SessionOptions
 from attrition.constraints.checking import CHECKERS_VERSION
 from attrition.constraints.reading import well_formed
 from attrition.graph.forking import forked
-from attrition.graph.manifest import Ancestor
+from attrition.graph.manifest import CHECKERS, Ancestor, resumed_after
 from attrition.graph.reader import open_run, reporting_damage
 from attrition.graph.store import check_is_free, create_store, reopen_store
 
@@ -48,8 +48,8 @@ async def aresume(
         game = plan.game(before.run_id)
         now = new_manifest(plan)
         changed = [p.name for p in before.plugins for q in now.plugins if p.name == q.name and p.digest != q.digest]
-        changed += ["the built-in checkers"] * (before.checkers != CHECKERS_VERSION)
-        notes = (*before.notes, *(f"Resumed after a change to {name}." for name in changed))
+        changed += [CHECKERS] * (before.checkers != CHECKERS_VERSION)
+        notes = (*before.notes, *map(resumed_after, changed))
         async with players_for(plan, game) as targets:
             update = {
                 "settings": now.settings,

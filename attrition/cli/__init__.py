@@ -13,9 +13,10 @@ import typer
 from attrition._collecting import collect_less_often
 from attrition._errors import AttritionError, IncompleteError
 from attrition.cli import commands
+from attrition.cli.gating import INCOMPLETE
 from attrition.cli.terminal import tell
 
-BAD_INPUT, INCOMPLETE = 2, 3
+BAD_INPUT = 2
 
 
 def _show_version(asked: bool) -> None:

@@ -4,6 +4,13 @@ from pydantic import Field
 
 from attrition._records import Json, Record
 
+CHECKERS = "the built-in checkers"
+
+
+def resumed_after(changed: str) -> str:
+    """The note that a run keeps. Comparisons look for it in stored runs, so its words must stay."""
+    return f"Resumed after a change to {changed}."
+
 
 class Ancestor(Record):
     """The run that a fork was made from."""

@@ -142,33 +142,35 @@ def test_a_task_that_dask_runs_again_doubles_nothing_and_a_lost_scheduler_stops_
     assert repeats(server) == [2, 2, 2, 2]
 
 
-def test_a_session_that_kills_its_workers_is_set_aside(tmp_path, monkeypatch):
+@pytest.fixture
+def deadly(tmp_path, monkeypatch):
+    """Writes a target that kills its worker in session 0, after running `first`."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("attrition.api._scaling.pool._DEATHS_A_SESSION", 2)
-    Path("deadly.py").write_text(
-        "import os, attrition\n"
-        "class Bot(attrition.Target):\n"
-        "    async def reply(self, request):\n"
-        "        return os._exit(1) if request.session == 0 else 'fine'\n"
-    )
 
-    summary = attrition.run(model="python:deadly:Bot", sessions=2, max_turns=2, concurrency=1, workers=2, out="run")
+    def write(module, first="pass"):
+        Path(f"{module}.py").write_text(
+            "import asyncio, os, attrition\n"
+            "class Bot(attrition.Target):\n"
+            "    async def reply(self, request):\n"
+            f"        {first}\n"
+            "        return os._exit(1) if request.session == 0 else 'fine'\n"
+        )
+        return f"python:{module}:Bot"
+
+    return write
+
+
+def test_a_session_that_kills_its_workers_is_set_aside(deadly):
+    summary = attrition.run(model=deadly("deadly"), sessions=2, max_turns=2, concurrency=1, workers=2, out="run")
 
     assert summary.completed == 1
     assert "workers died" in summary.incomplete[0].detail
 
 
-def test_sessions_that_only_shared_a_worker_with_the_culprit_are_finished(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("attrition.api._scaling.pool._DEATHS_A_SESSION", 2)
-    Path("deadly_in_company.py").write_text(
-        "import asyncio, os, attrition\n"
-        "class Bot(attrition.Target):\n"
-        "    async def reply(self, request):\n"
-        "        await asyncio.sleep(0.3 if request.session == 0 else 1)\n"
-        "        return os._exit(1) if request.session == 0 else 'fine'\n"
-    )
+def test_sessions_that_only_shared_a_worker_with_the_culprit_are_finished(deadly):
+    model = deadly("deadly_in_company", "await asyncio.sleep(0.3 if request.session == 0 else 1)")
 
-    summary = attrition.run(model="python:deadly_in_company:Bot", sessions=6, max_turns=1, workers=2, out="run")
+    summary = attrition.run(model=model, sessions=6, max_turns=1, workers=2, out="run")
 
     assert [each.session for each in summary.incomplete] == [0]
