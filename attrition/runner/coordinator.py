@@ -2,24 +2,16 @@
 
 import asyncio
 import time
-from collections import deque
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from attrition.core.records import EndReason, Role
-from attrition.graph.player import STOPS_THE_RUN, opened, play, status_for
+from attrition.graph.player import opened, status_for
 from attrition.graph.script import Script
-from attrition.models.calling import Caller
-from attrition.models.failures import BudgetSpent
 from attrition.models.limits import Limits
 from attrition.store.reader import tables_of
 from attrition.store.rows import END, Rows
 from attrition.store.writer import Store
-
-# At a steady endpoint, sessions that start together stay in step. A few in step share warm CPU caches; many in step
-# each wait for all the others on every turn.
-_STARTED_TOGETHER = 4
-_SECONDS_BETWEEN_STARTS = 0.04
 
 
 @dataclass(frozen=True)
@@ -48,6 +40,7 @@ class Coordinator:
         self._ends = store.ends()
         self._progress = Progress(len(self._ends), sum(end.complete for end in self._ends.values()), 0, 0)
         self._began, self._completed_before, self._turns_before = time.monotonic(), self._progress.completed, 0
+        self._a_session_ended = asyncio.Event()
         limits.spend(tables_of(store).spendings())
         self._report()
 
@@ -60,6 +53,7 @@ class Coordinator:
             self._limits.spend((call.role, call.input_tokens, call.output_tokens, call.cost) for call in rows.calls)
         if rows.status:
             self._ends[rows.session] = EndReason(rows.status[0])
+            self._a_session_ended.set()
         if rows.turns or rows.status:
             before = self._progress
             self._progress = replace(
@@ -91,6 +85,11 @@ class Coordinator:
     def is_complete(self, session: int) -> bool:
         return self._ends[session].complete
 
+    async def until_complete(self, session: int) -> None:
+        while not self.is_complete(session):
+            self._a_session_ended.clear()
+            await self._a_session_ended.wait()
+
     def batches(self) -> Iterator[list[int]]:
         """The sessions still to play, a generation at a time. It stops at a generation that is left incomplete."""
         for generation in self.script.generations():
@@ -119,40 +118,3 @@ class Coordinator:
             return None
         await self.write(replace(rows, status=rows.status or (EndReason.INTERRUPTED, "")))
         return None if rows.status else rows
-
-
-async def in_lanes(
-    sessions: Sequence[int], concurrency: int, play_one: Callable[[int], Awaitable[None]], stagger: float = 0
-) -> None:
-    """A spent budget lets the calls in flight land, since they are paid for. Other stops cancel them."""
-    waiting = deque(sessions)
-    spent: list[BudgetSpent] = []
-
-    async def lane() -> None:
-        try:
-            while waiting:
-                await play_one(waiting.popleft())
-        except BudgetSpent as error:
-            spent.append(error)
-
-    try:
-        async with asyncio.TaskGroup() as group:
-            for started in range(1, concurrency + 1):
-                if spent or not waiting:
-                    break
-                group.create_task(lane())
-                if started % _STARTED_TOGETHER == 0:
-                    await asyncio.sleep(stagger)
-    except ExceptionGroup as errors:
-        raise next((e for e in errors.exceptions if isinstance(e, STOPS_THE_RUN)), errors.exceptions[0]) from None
-    if spent:
-        raise spent[-1]
-
-
-async def play_here(coordinator: Coordinator, callers: Mapping[Role, Caller], concurrency: int) -> None:
-    async def play_one(session: int) -> None:
-        if rows := await coordinator.take(session):
-            await play(coordinator.script, coordinator.store.manifest.run_id, rows, callers, coordinator)
-
-    for batch in coordinator.batches():
-        await in_lanes(batch, concurrency, play_one, _SECONDS_BETWEEN_STARTS)

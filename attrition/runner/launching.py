@@ -1,7 +1,9 @@
 """From a plan to a finished run."""
 
+import asyncio
 import logging
 import secrets
+from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import AbstractAsyncContextManager
 from datetime import UTC, datetime
@@ -19,8 +21,9 @@ from attrition.models.failures import BudgetSpent, EndpointDown
 from attrition.models.limits import Limits
 from attrition.models.prices import price_note, price_of, price_setting
 from attrition.models.targets.base import Target
-from attrition.runner.coordinator import Coordinator, Progress, play_here
+from attrition.runner.coordinator import Coordinator, Progress
 from attrition.runner.folders import new_run_folder
+from attrition.runner.lanes import play_here
 from attrition.runner.locations import remember_locations, shareable_manifest
 from attrition.runner.ownership import signature
 from attrition.runner.workers.pool import NoWorkers, Pool
@@ -29,7 +32,7 @@ from attrition.scenarios.kinds import script_for
 from attrition.scenarios.plans import Plan, S
 from attrition.scenarios.settings import endpoints_of, stored_form
 from attrition.scoring.results import Results
-from attrition.scoring.summary import Summary, summarise
+from attrition.scoring.summary import Scorer, Summary
 from attrition.store.manifest import Manifest, PluginRecord
 from attrition.store.reader import Run
 from attrition.store.writer import CannotSave, Store, check_is_free, create_store, memory_store
@@ -111,27 +114,43 @@ async def play_out(
     store: Store, plan: Plan, script: Script, targets: Players, on_progress: OnProgress | None
 ) -> Summary:
     """Play what is left of a run, and score it."""
-    stopped = ""
+    coordinator = _coordinator(store, plan, script, on_progress)
+    scorer, unscored, stopped = Scorer(Results(store.path, store)), deque(store.ends()), ""
+
+    async def score_while_waiting() -> None:
+        """In order of number, so that the figures are those of `score`."""
+        while unscored:
+            await coordinator.until_complete(unscored[0])
+            scorer.add(store.session(unscored[0]))
+            unscored.popleft()
+            await asyncio.sleep(0)
+
+    scoring = asyncio.create_task(score_while_waiting())
     try:
-        await _play(store, plan, script, targets, on_progress)
+        await _play(coordinator, plan, targets)
     except (BudgetSpent, EndpointDown, CannotSave, NoWorkers) as error:
         stopped = without_paths(f"Stopped: {error}")
-    summary = summarise(Results(store.path, store))
+    finally:
+        scoring.cancel()
+    for session in unscored:
+        scorer.add(store.session(session))
+    summary = scorer.summary()
     if summary.complete or not stopped:
         return summary
     return summary.model_copy(update={"notes": (*summary.notes, stopped), "stopped": stopped})
 
 
-async def _play(store: Store, plan: Plan, script: Script, targets: Players, on_progress: OnProgress | None) -> None:
-    settings, endpoints = plan.settings, _called(plan)
-    coordinator = Coordinator(
-        store, script, Limits(endpoints, settings.max_tokens_total, settings.max_cost), on_progress
-    )
+def _coordinator(store: Store, plan: Plan, script: Script, on_progress: OnProgress | None) -> Coordinator:
+    limits = Limits(_called(plan), plan.settings.max_tokens_total, plan.settings.max_cost)
+    return Coordinator(store, script, limits, on_progress)
+
+
+async def _play(coordinator: Coordinator, plan: Plan, targets: Players) -> None:
     if isinstance(targets, Pool):
-        await targets.play(coordinator, settings.concurrency)
+        await targets.play(coordinator, plan.settings.concurrency)
     else:
-        callers = callers_for(endpoints, targets, coordinator.admit, answered_before=store.usage())
-        await play_here(coordinator, callers, settings.concurrency)
+        callers = callers_for(_called(plan), targets, coordinator.admit, answered_before=coordinator.store.usage())
+        await play_here(coordinator, callers, plan.settings.concurrency)
 
 
 async def play_in_memory(plan: Plan, targets: Targets, on_progress: OnProgress | None = None) -> Run:
@@ -139,5 +158,5 @@ async def play_in_memory(plan: Plan, targets: Targets, on_progress: OnProgress |
     manifest = new_manifest(plan)
     script = script_for(plan)
     store = memory_store(manifest, plan.inputs, script.sessions())
-    await _play(store, plan, script, targets, on_progress)
+    await _play(_coordinator(store, plan, script, on_progress), plan, targets)
     return store

@@ -9,7 +9,8 @@ from typing import Protocol
 
 from attrition.core.errors import IncompleteError, InputError
 from attrition.core.records import EndReason
-from attrition.runner.coordinator import Coordinator, in_lanes
+from attrition.runner.coordinator import Coordinator
+from attrition.runner.lanes import in_lanes
 from attrition.runner.workers.channel import Channel, Closed
 from attrition.runner.workers.job import Job, release
 from attrition.runner.workers.leases import Lease, Shared
