@@ -82,6 +82,7 @@ def xml_pieces(text: str) -> list[str]:
     except DefusedXmlException:
         raise FormatError("it declares entities, which are never expanded") from None
     except (ParseError, ValueError, LookupError) as error:
+        error.__traceback__ = None  # ElementTree leaves it in a cycle, which would keep the whole session in memory.
         raise FormatError(str(error)) from None
     return pieces.close()
 

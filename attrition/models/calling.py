@@ -47,6 +47,7 @@ PROBE_TIMEOUT = 15.0
 _TRIES_TO_CONNECT = 4
 _MOST_DENIALS_IN_A_ROW = 20
 _UNDERSTOOD = (Temporary, Rejected, Paused, BadRequest, Misconfigured, MalformedCall, SchemaRefused, TooLarge)
+_IF_TEMPORARY = retry_if_exception_type(Temporary)
 OnWaste = Callable[[Usage], Awaitable[None]]
 _jitter = SystemRandom()  # It decides only when a retry is sent, never what is sent.
 
@@ -108,8 +109,11 @@ class Caller:
                 successes, quiet_since = self.successes, time.monotonic()
             self._give_up_if_hopeless(failure, state.attempt_number, time.monotonic() - quiet_since)
 
-        retrying = AsyncRetrying(retry=retry_if_exception_type(Temporary), after=after_failure, wait=wait_to_retry)
-        return await retrying(self._try, request)
+        retrying = AsyncRetrying(retry=_IF_TEMPORARY, after=after_failure, wait=wait_to_retry)
+        try:
+            return await retrying(self._try, request)
+        finally:
+            retrying.iter_state.reset()  # It is a cycle, which would keep the whole session in memory.
 
     def _consequence_of(self, failure: Exception, request: Request) -> Exception:
         """Whether a refusal stops the run, or only its session."""
