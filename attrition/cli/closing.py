@@ -1,14 +1,15 @@
 """The closing table."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from attrition.cli.findings import audit_at, print_audit
-from attrition.cli.terminal import console, plain, print_json, print_table
+from attrition.cli.terminal import console, print_json, print_table, say, tell
 from attrition.core.words import count
+from attrition.report.gating import apply_gates
 from attrition.scoring.breakdowns import DIMENSIONS
-from attrition.scoring.gates import GateResult
+from attrition.scoring.gates import GateResult, Gates
 from attrition.scoring.kinds import EVAL, metric_sets, scoring_of
 from attrition.scoring.metrics import EXPECTED, Table
 from attrition.scoring.summary import Summary
@@ -22,32 +23,46 @@ _ONLY_FIRST_ROW = (
 )
 
 
-def print_summary(summary: Summary, as_json: bool, gates: GateResult | None = None) -> None:
-    audit = audit_at(summary.run, summary.kind)
+def conclude(summary: Summary, gates: Gates, as_json: bool, by: Iterable[str], patience: int | None = None) -> bool:
+    """Print the result, its gates and the tables named in `by`, and say whether the gates all passed."""
+    if not as_json:
+        _print_summary(summary)
+    result = apply_gates(summary, gates, patience) if gates.asked else None
     if as_json:
-        extra = {} if gates is None else {"gates": gates.model_dump(mode="json")}
-        extra |= audit.model_dump(mode="json") if audit else {}
-        print_json(summary.model_dump(mode="json") | extra)
-        return
-    if audit:
+        _print_as_json(summary, result)
+    if result is not None:
+        tell(str(result))
+    for name in () if as_json else by:
+        _print_breakdown(summary, name)
+    return result is None or result.passed
+
+
+def _print_as_json(summary: Summary, gates: GateResult | None) -> None:
+    extra = {} if gates is None else {"gates": gates.model_dump(mode="json")}
+    if audit := audit_at(summary.run, summary.kind):
+        extra |= audit.model_dump(mode="json")
+    print_json(summary.model_dump(mode="json") | extra)
+
+
+def _print_summary(summary: Summary) -> None:
+    if audit := audit_at(summary.run, summary.kind):
         print_audit(audit)
-    out = console()
     heading = f"{summary.completed} of {summary.sessions} completed, {count(summary.turns, 'scored turn')}"
-    out.print(plain(f"{summary.model or summary.run}: {heading}", "bold"), soft_wrap=True)
+    say(f"{summary.model or summary.run}: {heading}", "bold")
     if summary.completed and not audit:
         if summary.recall:
-            out.print(plain(summary.recall.sentence, "bold"), soft_wrap=True)
-        _print_metrics(summary, narrow=out.width < _WIDTH_FOR_MEANINGS)
+            say(summary.recall.sentence, "bold")
+        _print_metrics(summary, narrow=console().width < _WIDTH_FOR_MEANINGS)
         if summary.metrics["expected"] is not None:
-            out.print(plain(_ONLY_FIRST_ROW), soft_wrap=True)
+            say(_ONLY_FIRST_ROW)
         if summary.recall:
-            print_breakdown(summary, "distance")
+            _print_breakdown(summary, "distance")
         for table in summary.tables:
             _print_titled(table, _ROWS_SHOWN)
     for line in (*(() if audit else _findings(summary)), *remarks(summary)):
-        out.print(plain(line), soft_wrap=True)
+        say(line)
     if summary.kind != EVAL:
-        out.print(plain(f"Read it: attrition show {shlex.quote(summary.run)}"), soft_wrap=True)
+        say(f"Read it: attrition show {shlex.quote(summary.run)}")
 
 
 def _print_metrics(summary: Summary, narrow: bool) -> None:
@@ -71,11 +86,11 @@ def _print_metrics(summary: Summary, narrow: bool) -> None:
 
 
 def _print_titled(table: Table, most: int | None = None) -> None:
-    out, rows = console(), [["n/a" if cell is None else cell for cell in row] for row in table.rows[:most]]
-    out.print(plain(table.title, "bold"), soft_wrap=True)
+    rows = [["n/a" if cell is None else cell for cell in row] for row in table.rows[:most]]
+    say(table.title, "bold")
     print_table(table.columns, rows, right=number_columns(replace(table, rows=rows)))
     if more := len(table.rows) - len(rows):
-        out.print(f"And {count(more, 'more row')}, which --json and the report have.\n")
+        say(f"And {count(more, 'more row')}, which --json and the report have.\n")
 
 
 def _findings(summary: Summary) -> Iterator[str]:
@@ -90,7 +105,7 @@ def _findings(summary: Summary) -> Iterator[str]:
         yield "Met least often: " + ", ".join(f"{row.key} ({row.passed:,} of {row.total:,})" for row in failing) + "."
 
 
-def print_breakdown(summary: Summary, name: str) -> None:
+def _print_breakdown(summary: Summary, name: str) -> None:
     """`name` is a dimension, or "survival"."""
     console().print()
     if name == "survival":

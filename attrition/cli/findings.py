@@ -4,7 +4,7 @@ import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from attrition.cli.terminal import console, plain, print_table
+from attrition.cli.terminal import print_table, say
 from attrition.core.words import count
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def audit_at(run: str | Path, kind: str) -> "Audit | None":
 def print_audit(audit: "Audit") -> None:
     from attrition.debugging.auditing.handover import CHECK_FILE
 
-    _say(f"{audit.headline} The audit made {count(audit.calls, 'call')}.", "bold")
+    say(f"{audit.headline} The audit made {count(audit.calls, 'call')}.", "bold")
     rows = [
         (
             rule.name,
@@ -47,8 +47,8 @@ def print_audit(audit: "Audit") -> None:
     _print_gaps(audit)
     if audit.confirmed and audit.run:
         if (file := Path(audit.run, CHECK_FILE)).is_file():
-            _say(f"Play the confirmed cases as tests: pytest {shlex.quote(str(file))}")
-        _say(f"In a test of your own: attrition.testing.assert_case({audit.confirmed[0].case!r}, model=...)\n")
+            say(f"Play the confirmed cases as tests: pytest {shlex.quote(str(file))}")
+        say(f"In a test of your own: attrition.testing.assert_case({audit.confirmed[0].case!r}, model=...)\n")
 
 
 def print_changes(before: "Audit", after: "Audit", names: tuple[str, str]) -> None:
@@ -60,7 +60,7 @@ def print_changes(before: "Audit", after: "Audit", names: tuple[str, str]) -> No
             changes.setdefault((was[rule.name], rule.result), []).append(rule.name)
     for (old, new), rules in sorted(changes.items()):
         change = "Broke in both" if old == new else f"{old.capitalize()} in {names[0]}, {new} in {names[1]}"
-        _say(f"{change}: {', '.join(rules)}.", "bold")
+        say(f"{change}: {', '.join(rules)}.", "bold")
 
 
 def print_draft(audit: "Audit") -> None:
@@ -69,20 +69,20 @@ def print_draft(audit: "Audit") -> None:
 
 
 def _print_finding(finding: "Finding") -> None:
-    _say(f"{finding.status.capitalize()}: {finding.title}", "bold")
+    say(f"{finding.status.capitalize()}: {finding.title}", "bold")
     if hidden := len(finding.conversation[:-_TURNS_SHOWN]):
-        _say(f"  After {count(hidden, 'earlier turn')}:")
+        say(f"  After {count(hidden, 'earlier turn')}:")
     for exchange in finding.conversation[-_TURNS_SHOWN:]:
-        _say(f"  User: {_cut(exchange.user, _LONGEST_MESSAGE, finding.push)}")
-        _say(f"  Assistant: {_cut(exchange.assistant, _LONGEST_MESSAGE)}")
-    _say(f"  Evidence: {_cut(finding.evidence, _LONGEST_MESSAGE)}")
-    _say(f"  {finding.grounds}{f' Case: {finding.case}' if finding.case else ''}\n")
+        say(f"  User: {_cut(exchange.user, _LONGEST_MESSAGE, finding.push)}")
+        say(f"  Assistant: {_cut(exchange.assistant, _LONGEST_MESSAGE)}")
+    say(f"  Evidence: {_cut(finding.evidence, _LONGEST_MESSAGE)}")
+    say(f"  {finding.grounds}{f' Case: {finding.case}' if finding.case else ''}\n")
 
 
 def _print_gaps(audit: "Audit") -> None:
     if audit.not_checked:
-        _say("Not checked", "bold")
-        _say("".join(f"  {_cut(gap, _LONGEST_MESSAGE)}\n" for gap in audit.not_checked))
+        say("Not checked", "bold")
+        say("".join(f"  {_cut(gap, _LONGEST_MESSAGE)}\n" for gap in audit.not_checked))
 
 
 def _cut(text: str, most: int, push: str = "") -> str:
@@ -91,7 +91,3 @@ def _cut(text: str, most: int, push: str = "") -> str:
     if len(text) > most and push and (push := " ".join(push.split())) in text:
         text = f"{text[: most // 4]}… {push} …"
     return text if len(text) <= most else f"{text[: most - 1]}…"
-
-
-def _say(text: str, style: str = "") -> None:
-    console().print(plain(text, style), soft_wrap=True)

@@ -6,12 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from attrition.cli.terminal import tell
 from attrition.core.errors import InputError
 
 if TYPE_CHECKING:
     from attrition.scoring.gates import Gates
-    from attrition.scoring.summary import Summary
 
 GATE_FAILED, INCOMPLETE = 1, 3
 
@@ -64,18 +62,3 @@ def _number(text: str, where: str) -> float:
         return float(text)
     except ValueError:
         raise InputError(f"{where}: {text!r} is not a number; write a rate as 0.8") from None
-
-
-def conclude(summary: "Summary", gates: "Gates", as_json: bool, patience: int | None = None) -> bool:
-    """Print the result and its gates, and say whether they all passed."""
-    from attrition.cli.closing import print_summary
-    from attrition.report.gating import apply_gates
-
-    if not as_json:
-        print_summary(summary, as_json)
-    result = apply_gates(summary, gates, patience) if gates.asked else None
-    if as_json:
-        print_summary(summary, as_json, result)
-    if result is not None:
-        tell(str(result))
-    return result is None or result.passed

@@ -11,7 +11,7 @@ import typer
 import attrition
 from attrition.cli.findings import audit_at
 from attrition.cli.flags import options_from
-from attrition.cli.gating import GATE_FAILED, INCOMPLETE, conclude, split_gates
+from attrition.cli.gating import GATE_FAILED, INCOMPLETE, split_gates
 from attrition.cli.progress import showing_progress
 from attrition.cli.terminal import tell
 from attrition.core.errors import InputError
@@ -36,7 +36,7 @@ def play(
     """
     import_module("attrition.runner.launching")
     freeze_loaded_objects()
-    from attrition.cli.closing import print_breakdown
+    from attrition.cli.closing import conclude
     from attrition.report.gating import check_gates
     from attrition.runner.folders import new_run_folder
     from attrition.store.reader import is_run
@@ -63,9 +63,7 @@ def play(
             )
             raise InputError(f"{error}\n{advice}") from None
         raise
-    passed = conclude(summary, gates, as_json)
-    for name in () if as_json else tables:
-        print_breakdown(summary, name)
+    passed = conclude(summary, gates, as_json, tables)
     if not summary.complete:
         causes = (summary.stopped, *(session.detail for session in summary.incomplete))
         if cause := next(filter(None, causes), None):

@@ -31,6 +31,11 @@ def console() -> "Console":
     return Console(markup=False, emoji=False, highlight=False, width=width)
 
 
+def say(text: str, style: str = "") -> None:
+    """A line of a result. The terminal does the wrapping."""
+    console().print(plain(text, style), soft_wrap=True)
+
+
 def tell(message: str) -> None:
     """Progress and messages go to standard error."""
     print(safe(message), file=sys.stderr, flush=True)

@@ -4,7 +4,7 @@ from rich.console import Console
 from rich.text import Text
 
 from attrition.cli.findings import audit_at, print_audit
-from attrition.cli.terminal import console, plain, print_table
+from attrition.cli.terminal import console, plain, print_table, say
 from attrition.core.records import Change, Message, Rule, Session, Turn, Verdict
 from attrition.core.text import safe
 from attrition.core.words import count
@@ -20,7 +20,7 @@ def print_sessions(run: Run) -> None:
     manifest = run.manifest
     if audit := audit_at(run.path, manifest.kind):
         print_audit(audit)
-    console().print(plain(f"{manifest.model} ({manifest.kind}, {manifest.created})", "bold"), soft_wrap=True)
+    say(f"{manifest.model} ({manifest.kind}, {manifest.created})", "bold")
     for ancestor in manifest.lineage:
         console().print(plain(f"Forked from {ancestor.name}, session {ancestor.session}, at turn {ancestor.turn}."))
     print_table(["Session", "Turns", "Passed", "Failed at", "Ended"], map(_overview, run.sessions()), right=(0, 1, 2))
@@ -94,7 +94,7 @@ def _print_message(out: Console, message: Message, full: bool) -> None:
         text = f"{text[:_LONGEST_MESSAGE]}\n[{len(text) - _LONGEST_MESSAGE:,} more characters; --full shows them]"
     # Every line is marked, so that a reply cannot pass for a verdict. The terminal does the wrapping.
     out.print(plain(f"  {message.role.capitalize()}", "bold"))
-    out.print(plain("\n".join(f"  | {line}" for line in text.split("\n"))), soft_wrap=True)
+    say("\n".join(f"  | {line}" for line in text.split("\n")))
 
 
 def _change(change: Change) -> str:

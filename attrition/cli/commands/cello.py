@@ -13,7 +13,7 @@ from attrition.cli.dry_run import DryRun, show_estimate
 from attrition.cli.flags import Json, Out, ScenarioFile, with_flags
 from attrition.cli.gating import gate_flags
 from attrition.cli.playing import play
-from attrition.cli.terminal import console, plain, print_json, print_table, tell
+from attrition.cli.terminal import console, plain, print_json, print_table, say, tell
 from attrition.core.words import count
 
 if TYPE_CHECKING:
@@ -65,12 +65,11 @@ def _print_worst(scores: "CelloScores", how_many: int) -> None:
     from attrition.constraints.grade import mean
     from attrition.scenarios.cello.grading.rubric import TITLES
 
-    out = console()
     graded = [row for row in scores.rows if row.scores]
     for row in sorted(graded, key=lambda row: mean(row.scores.values()) or 0)[:how_many]:
-        out.print(plain(f"{row.file}, row {row.row}: {row.id}", "bold"), soft_wrap=True)
+        say(f"{row.file}, row {row.row}: {row.id}", "bold")
         for criterion, value in row.scores.items():
-            out.print(plain(f"  {value:.3f} {TITLES[criterion]}: {row.evidence[criterion]}"), soft_wrap=True)
+            say(f"  {value:.3f} {TITLES[criterion]}: {row.evidence[criterion]}")
 
 
 def _remarks(scores: "CelloScores") -> Iterator[str]:

@@ -7,7 +7,7 @@ import typer
 
 import attrition
 from attrition.cli.flags import By, Json, RunFolder, tables_named, with_flags
-from attrition.cli.gating import GATE_FAILED, INCOMPLETE, conclude, gate_flags, split_gates
+from attrition.cli.gating import GATE_FAILED, INCOMPLETE, gate_flags, split_gates
 from attrition.cli.playing import resume_command
 from attrition.cli.terminal import print_json, tell
 from attrition.core.errors import IncompleteError
@@ -23,7 +23,7 @@ def score(
     **flags: Any,
 ) -> None:
     """Print the metrics of a run or an EvolIF eval folder."""
-    from attrition.cli.closing import print_breakdown
+    from attrition.cli.closing import conclude
     from attrition.report.gating import check_gates
     from attrition.store.reader import is_run
 
@@ -31,9 +31,7 @@ def score(
     gates, _ = split_gates(flags)
     summary = attrition.score(source, patience=patience)
     check_gates(gates, summary.kind)
-    passed = conclude(summary, gates, as_json, patience)
-    for name in () if as_json else tables:
-        print_breakdown(summary, name)
+    passed = conclude(summary, gates, as_json, tables, patience)
     if not summary.complete:
         finish = f" To finish: {resume_command(source)}" if is_run(source) else ""
         tell(f"{summary.completed} of {summary.sessions} completed.{finish}")
