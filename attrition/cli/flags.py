@@ -34,6 +34,10 @@ By = Annotated[
         "Repeats.",
     ),
 ]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Only estimate the calls, tokens and cost. No model is called.")
+]
+SkipJudged = Annotated[bool, typer.Option("--skip-judged", help="Leave out constraints that need a judge.")]
 NoParaphrase = Annotated[
     bool, typer.Option("--no-paraphrase", help="Send template messages as they are, even with a user model.")
 ]
@@ -110,9 +114,7 @@ def protocol_flags(
     topics: Annotated[Path | None, option("Your own topics: JSON Lines, CSV or YAML.", "FILE")] = None,
     personas: Annotated[Path | None, option("Your own personas: JSON Lines, CSV or YAML.", "FILE")] = None,
     dialogs: Annotated[Path | None, option("Play every dialog_N.jsonl there as written.", "DIR")] = None,
-    skip_judged: Annotated[
-        bool, typer.Option("--skip-judged", help="Leave out constraints that need a judge.")
-    ] = False,
+    skip_judged: SkipJudged = False,
     strategy: Annotated[
         str | None, option("hunt looks for weaknesses. [default: evolve]", "evolve|hunt|adaptive")
     ] = None,

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Callable, Iterable, Mapping
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import typer
 
@@ -13,20 +13,18 @@ from attrition.cli.findings import audit_at
 from attrition.cli.flags import options_from
 from attrition.cli.gating import GATE_FAILED, INCOMPLETE, split_gates
 from attrition.cli.progress import showing_progress
-from attrition.cli.terminal import tell
+from attrition.cli.terminal import keeping_output_clean, print_json, tell
 from attrition.core.errors import InputError
 from attrition.core.garbage import freeze_loaded_objects
-
-if TYPE_CHECKING:
-    from attrition.scoring.summary import Summary
+from attrition.core.words import amount, count
 
 
 def play(
-    start: Callable[..., "Summary"],
+    start: Callable[..., "attrition.Summary"],
     out: Path | None,
     flags: Mapping[str, Any],
     as_json: bool,
-    kind: str | None = None,
+    kind: str,
     scenario: Path | None = None,
     tables: Iterable[str] = (),
 ) -> None:
@@ -43,9 +41,9 @@ def play(
 
     gates, flags = split_gates(flags)
     out = out or new_run_folder()
-    existed = is_run(out)
+    existed, plugins = is_run(out), flags.get("plugins") or ()
     foreseeable = gates.asked and not existed and (scenario is None or scenario.is_file())
-    check_gates(gates, kind, _settings(kind, scenario, flags) if kind and foreseeable else None)
+    check_gates(gates, kind, _settings(kind, scenario, flags) if foreseeable else None)
     try:
         with showing_progress() as on_progress:
             summary = start(out=out, on_progress=on_progress, **options_from(flags))
@@ -56,28 +54,39 @@ def play(
         summary = attrition.score(out)
     except InputError as error:
         if is_run(out) and not existed:
-            command = resume_command(out, flags.get("plugins") or ())
-            advice = (
-                "Nothing is lost. Other settings need a new run; for a model, address or key, "
-                f"add the corrected flag to: {command}"
-            )
-            raise InputError(f"{error}\n{advice}") from None
+            raise InputError(
+                f"{error}\nNothing is lost. Other settings need a new run; for a model, address or key, "
+                f"add the corrected flag to: {resume_command(out, plugins)}"
+            ) from None
         raise
     passed = conclude(summary, gates, as_json, tables)
     if not summary.complete:
         causes = (summary.stopped, *(session.detail for session in summary.incomplete))
         if cause := next(filter(None, causes), None):
             tell(cause)
-        command = resume_command(out, flags.get("plugins") or ()) + _higher_budget(out)
+        command = resume_command(out, plugins) + _higher_budget(out)
         tell(f"{summary.completed} of {summary.sessions} completed, and all is saved. To finish: {command}")
         raise typer.Exit(INCOMPLETE)
     audit = audit_at(out, summary.kind)
     if audit and not audit.complete:
-        command = resume_command(out, flags.get("plugins") or ())
-        tell(f"The findings are not all tried yet, and all is saved. To finish: {command}")
+        tell(f"The findings are not all tried yet, and all is saved. To finish: {resume_command(out, plugins)}")
         raise typer.Exit(INCOMPLETE)
     if not passed or (audit and audit.confirmed):
         raise typer.Exit(GATE_FAILED)
+
+
+def show_estimate(estimate: Callable[..., "attrition.Estimate"], flags: Mapping[str, Any], as_json: bool) -> None:
+    """For --dry-run: call `estimate(**options)` and print the result. There is no run for a gate to judge."""
+    with keeping_output_clean():
+        found = estimate(**options_from(split_gates(flags)[1]))
+    if as_json:
+        print_json(found)
+    else:
+        calls, cost = count(found.calls, "call"), "unknown" if found.cost is None else amount(found.cost)
+        tokens = f"{found.input_tokens:,} tokens in, {found.output_tokens:,} out"
+        print(f"If every session plays to its end: about {calls}, {tokens}, cost {cost}.", flush=True)
+    for assumption in found.assumptions:
+        tell(assumption)
 
 
 def _settings(kind: str, scenario: Path | None, flags: Mapping[str, Any]) -> dict[str, Any]:

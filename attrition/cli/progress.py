@@ -5,24 +5,21 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
+import attrition
 from attrition.cli.terminal import keeping_output_clean, tell
 from attrition.core.words import amount, count
 
-if TYPE_CHECKING:
-    from attrition.runner.coordinator import Progress
-
+Show = Callable[["attrition.Progress"], None]
 _SECONDS_BETWEEN_LINES = 15
 
 
-def _status(progress: "Progress") -> str:
+def _status(progress: "attrition.Progress") -> str:
     sessions, turns = count(progress.sessions, "session"), count(progress.turns, "turn")
     parts = [f"{progress.completed} of {sessions} done", f"{turns} played, {progress.passed:,} passed"]
     if progress.tokens:
-        parts.append(
-            count(progress.tokens, "token") + ("" if progress.cost is None else f", cost {amount(progress.cost)}")
-        )
+        cost = "" if progress.cost is None else f", cost {amount(progress.cost)}"
+        parts.append(count(progress.tokens, "token") + cost)
     if progress.seconds_left:
         parts.append(f"about {_duration(progress.seconds_left)} left")
     return "; ".join(parts)
@@ -35,17 +32,17 @@ def _duration(seconds: float) -> str:
 
 
 @contextmanager
-def showing_progress() -> Iterator[Callable[["Progress"], None]]:
+def showing_progress() -> Iterator[Show]:
     """A bar on a terminal, and a line now and then in a log. What a target prints goes to standard error."""
     with _bar() if sys.stderr.isatty() else _lines() as show, keeping_output_clean():
         yield show
 
 
 @contextmanager
-def _lines() -> Iterator[Callable[["Progress"], None]]:
+def _lines() -> Iterator[Show]:
     last = time.monotonic()
 
-    def show(progress: "Progress") -> None:
+    def show(progress: "attrition.Progress") -> None:
         nonlocal last
         if time.monotonic() - last >= _SECONDS_BETWEEN_LINES:
             last = time.monotonic()
@@ -55,7 +52,7 @@ def _lines() -> Iterator[Callable[["Progress"], None]]:
 
 
 @contextmanager
-def _bar() -> Iterator[Callable[["Progress"], None]]:
+def _bar() -> Iterator[Show]:
     from rich import progress as bars
     from rich.console import Console
     from rich.table import Column

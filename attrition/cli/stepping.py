@@ -23,7 +23,8 @@ def step_through(run: Run, session: int) -> None:
     tell(_HELP)
     at: int | None = 0
     while at is not None:
-        _print_transition(transitions, at, messages, run.manifest.kind)
+        print(f"\n[{at} of {len(transitions) - 1}] ", end="")
+        _print_transition(run, session, transitions[at], messages)
         at = _next_position(run, session, transitions, at)
 
 
@@ -53,14 +54,10 @@ def _next_position(run: Run, session: int, transitions: list[Transition], at: in
         tell("There is no such transition. q quits.")
 
 
-def _print_transition(transitions: list[Transition], at: int, messages: list[Message], kind: str) -> None:
-    before: dict[str, Json] = {}
-    after: dict[str, Json] = {}
-    for transition in transitions[:at]:
-        patches.apply(before, transition)
-        patches.apply(after, transition)
-    patches.apply(after, step := transitions[at])
-    print(safe(f"\n[{at} of {len(transitions) - 1}] turn {step.turn}: {step.node} -> {step.next}"))
+def _print_transition(run: Run, session: int, step: Transition, messages: list[Message]) -> None:
+    before = run.state_at(session, step.index - 1) if step.index else {}
+    after = run.state_at(session, step.index)
+    print(safe(f"turn {step.turn}: {step.node} -> {step.next}"))
     for path, old, new in patches.differences(before, after):
         if path != "messages" and (before or new):
             print(safe(f"  {path}: {'' if old is patches.ABSENT else f'{_short(old)} -> '}{_short(new)}"))
@@ -69,7 +66,7 @@ def _print_transition(transitions: list[Transition], at: int, messages: list[Mes
     if step.node == "checker":  # The raw verdicts above are cut short.
         rules = {rule.key: rule for rule in Instruction.model_validate(after["instruction"]).rules}
         for verdict in map(Verdict.model_validate, after["verdicts"]):
-            print(verdict_line(verdict, rules.get(verdict.key), step.turn, kind).plain)
+            print(verdict_line(verdict, rules.get(verdict.key), step.turn, run.manifest.kind).plain)
     sys.stdout.flush()
 
 

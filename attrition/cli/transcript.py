@@ -5,7 +5,7 @@ from rich.text import Text
 
 from attrition.cli.findings import audit_at, print_audit
 from attrition.cli.terminal import console, plain, print_table, say
-from attrition.core.records import Change, Message, Rule, Session, Turn, Verdict
+from attrition.core.records import Message, Rule, Session, Turn, Verdict
 from attrition.core.text import safe
 from attrition.core.words import count
 from attrition.scoring.naming import group_title
@@ -40,7 +40,7 @@ def print_transcript(session: Session, turns: list[Turn], full: bool, kind: str)
     who = f": {persona['persona']}" if isinstance(persona, dict) and "persona" in persona else ""
     out.print(plain(f"Session {session.number}{who}", "bold"))
     for message in session.history:
-        _print_message(out, message, full)
+        _print_message(message, full)
     for turn in turns:
         _print_turn(out, turn, full, kind)
     out.print(plain(f"\nEnded after {count(len(session.turns), 'turn')}: {END_WORDS[session.end]}. {session.detail}"))
@@ -49,19 +49,14 @@ def print_transcript(session: Session, turns: list[Turn], full: bool, kind: str)
 def _print_turn(out: Console, turn: Turn, full: bool, kind: str) -> None:
     instruction = turn.instruction
     name = (instruction.title or str(instruction.topic))[:60]
-    facts = [
-        turn.outcome,
-        *([] if turn.patience is None else [f"patience {turn.patience}"]),
-        *turn.flags,
-        *turn.behaviours,
-    ]
+    patience = [] if turn.patience is None else [f"patience {turn.patience}"]
+    facts = [turn.outcome, *patience, *turn.flags, *turn.behaviours]
     out.print(plain(f"\nTurn {turn.number}: {', '.join(facts)}", f"bold {_OUTCOME_STYLES.get(turn.outcome, '')}"))
     if name:
-        out.print(
-            plain("; ".join([f"{MOVE_WORDS[instruction.move]}: {name}", *map(_change, instruction.changes)]), "dim")
-        )
+        changes = (f"{change.kind} {change.id}" for change in instruction.changes)
+        out.print(plain("; ".join([f"{MOVE_WORDS[instruction.move]}: {name}", *changes]), "dim"))
     for message in turn.messages:
-        _print_message(out, message, full)
+        _print_message(message, full)
     for call in turn.data.get("actions", ()):
         out.print(plain(f"  Did {call['name']}({call['arguments'][:200]})"))
     rules = {rule.key: rule for rule in instruction.rules}
@@ -85,17 +80,11 @@ def _origin(rule: Rule, turn: int) -> str:
     return f"turn {rule.since}" if rule.since else "standing"
 
 
-def _print_message(out: Console, message: Message, full: bool) -> None:
-    text = (
-        "\n".join(filter(None, [message.content, *(f"{c.name}({c.arguments})" for c in message.tool_calls)]))
-        or "(empty)"
-    )
+def _print_message(message: Message, full: bool) -> None:
+    calls = (f"{call.name}({call.arguments})" for call in message.tool_calls)
+    text = "\n".join(filter(None, [message.content, *calls])) or "(empty)"
     if len(text) > _LONGEST_MESSAGE and not full:
         text = f"{text[:_LONGEST_MESSAGE]}\n[{len(text) - _LONGEST_MESSAGE:,} more characters; --full shows them]"
-    # Every line is marked, so that a reply cannot pass for a verdict. The terminal does the wrapping.
-    out.print(plain(f"  {message.role.capitalize()}", "bold"))
+    say(f"  {message.role.capitalize()}", "bold")
+    # Every line is marked, so that a reply cannot pass for a verdict.
     say("\n".join(f"  | {line}" for line in text.split("\n")))
-
-
-def _change(change: Change) -> str:
-    return f"{change.kind} {change.id}"

@@ -31,14 +31,14 @@ from attrition.store.schema import DATABASE
 _UNTRUSTED = {"passed": True, "message": "Not decided: the judge is not trusted on this rule, so it fails no gate."}
 
 
-def check_gates(gates: Gates, kind: str | None, settings: Mapping[str, Json] | None = None) -> None:
+def check_gates(gates: Gates, kind: str, settings: Mapping[str, Json] | None = None) -> None:
     """Refuse what is wrong whatever the result, so that a slip costs no calls. `settings` are the coming run's."""
     load_kinds(kind)
     labels = labels_of(kind)
     for name, floor in gates.fail_under.items():
         label = RATE if name.startswith(RULE) else known_label(name, labels, "--fail-under")
         check_amount(floor, label, f"--fail-under {name}")
-    own = scoring_of(kind).own_rules if kind else ()
+    own = scoring_of(kind).own_rules
     if settings and (settings.get("standing_rules") or not own):
         check_rule_names(gates, (*_rule_names(settings), *own))
     if gates.baseline is None and (gates.metric or gates.margin is not None):
@@ -56,7 +56,7 @@ def _rule_names(settings: Mapping[str, Json]) -> list[str]:
     return [rule.get("name") or str(place) for place, rule in enumerate(settings.get("standing_rules", ()), 1)]
 
 
-def _check_baseline(path: Path, kind: str | None, settings: Mapping[str, Json]) -> None:
+def _check_baseline(path: Path, kind: str, settings: Mapping[str, Json]) -> None:
     with open_results(path) as results:
         manifest = results.run.manifest if results.run else None
         ends = list(results.run.ends().values()) if results.run else [session.end for session in results.sessions()]
@@ -64,7 +64,7 @@ def _check_baseline(path: Path, kind: str | None, settings: Mapping[str, Json]) 
             raise InputError("--baseline: an adaptive run chooses its own messages, so it cannot be paired")
         if manifest and manifest.lineage:
             raise InputError(f"--baseline: {path} is a fork of one session, so it cannot be paired")
-        if kind and not same_family(kind, results.kind):
+        if not same_family(kind, results.kind):
             raise InputError(f"--baseline: {path} is another kind of run ({results.kind}), so it cannot be paired")
     if (completed := sum(end.complete for end in ends)) < len(ends):
         raise InputError(f"--baseline: {path} is incomplete ({completed} of {len(ends)} completed); finish it first")

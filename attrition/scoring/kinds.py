@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from attrition.core.records import Session
-from attrition.core.registry import Extension, find, registered
+from attrition.core.registry import Extension, find
 from attrition.scoring.breakdowns import DIMENSIONS
 from attrition.scoring.metrics import ENDURANCE, EXPECTED, Label, MetricSet
 
@@ -49,10 +49,8 @@ def metric_sets(kind: str) -> list[MetricSet]:
     return [own, ENDURANCE, EXPECTED] if own else [ENDURANCE, EXPECTED]
 
 
-def labels_of(kind: str | None) -> dict[str, Label]:
-    """Every metric of a kind of run; for None, of any kind that is loaded."""
-    sets = (each for name in ([kind] if kind else registered(Scoring)) for each in metric_sets(name))
-    return {name: label for each in sets for name, label in each.labels.items()}
+def labels_of(kind: str) -> dict[str, Label]:
+    return {name: label for each in metric_sets(kind) for name, label in each.labels.items()}
 
 
 def same_family(one: str, other: str) -> bool:

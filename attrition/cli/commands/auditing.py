@@ -9,10 +9,9 @@ import typer
 
 import attrition
 from attrition.cli import flags as shared
-from attrition.cli.dry_run import DryRun, show_estimate
-from attrition.cli.flags import Json, Out, ScenarioFile, option, options_from, with_flags
+from attrition.cli.flags import DryRun, Json, Out, ScenarioFile, option, options_from, with_flags
 from attrition.cli.gating import gate_flags
-from attrition.cli.playing import play
+from attrition.cli.playing import play, show_estimate
 from attrition.cli.terminal import keeping_output_clean, print_json, tell
 from attrition.core.errors import InputError
 from attrition.core.words import count

@@ -1,19 +1,16 @@
 """show, replay, recheck, check and graph."""
 
 import json
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import attrition
-from attrition.cli.flags import Behaviours, Json, OneSession, Plugins, RunFolder
+from attrition.cli.flags import Behaviours, Json, OneSession, Plugins, RunFolder, SkipJudged
 from attrition.cli.terminal import keeping_output_clean, print_json, tell
 from attrition.core.errors import InputError
 from attrition.core.text import safe
 from attrition.core.words import count
-
-if TYPE_CHECKING:
-    from attrition.core.records import Verdict
 
 
 def show(
@@ -38,11 +35,9 @@ def show(
     turns = [each for each in record.turns if turn in (None, each.number)]
     if turn is not None and not turns:
         raise InputError(f"session {session} has {count(len(record.turns), 'turn')}; there is no turn {turn}")
-    return (
-        print_json(record.model_copy(update={"turns": tuple(turns)}))
-        if as_json
-        else print_transcript(record, turns, full, kind)
-    )
+    if as_json:
+        return print_json(record.model_copy(update={"turns": tuple(turns)}))
+    return print_transcript(record, turns, full, kind)
 
 
 def replay(
@@ -90,14 +85,13 @@ def recheck(folder: RunFolder, session: OneSession = None, plugins: Plugins = No
     for change in result.changed:
         place = f"session {change.session}, turn {change.turn}, {change.key}"
         print(safe(f"{place}: {_verdict(change.old)} -> {_verdict(change.new)}"))
-    print(
-        f"{count(len(result.changed), 'verdict')} would change in {count(result.turns, 'turn')}. The run is unchanged."
-    )
+    verdicts, turns = count(len(result.changed), "verdict"), count(result.turns, "turn")
+    print(f"{verdicts} would change in {turns}. The run is unchanged.")
     if result.skipped:
         tell(f"Skipped {count(result.skipped, 'turn')} that would need a new call to the judge.")
 
 
-def _verdict(verdict: "Verdict | None") -> str:
+def _verdict(verdict: "attrition.Verdict | None") -> str:
     if verdict is None:
         return "no verdict"
     return f"{ {True: 'pass', False: 'fail', None: 'undecided'}[verdict.passed] } ({verdict.evidence[:200]})"
@@ -105,9 +99,7 @@ def _verdict(verdict: "Verdict | None") -> str:
 
 def check(
     file: Annotated[str, typer.Argument(help='JSON Lines of {"instructions", "response"}; - for standard input.')],
-    skip_judged: Annotated[
-        bool, typer.Option("--skip-judged", help="Leave out constraints that need a judge.")
-    ] = False,
+    skip_judged: SkipJudged = False,
     plugins: Plugins = None,
 ) -> None:
     """Check replies against constraints, with no model."""

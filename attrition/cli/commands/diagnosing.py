@@ -15,7 +15,6 @@ from attrition.core.text import safe
 from attrition.core.words import count
 
 if TYPE_CHECKING:
-    from attrition.api.diagnosing import Diagnosis
     from attrition.debugging.diagnosis.causes import Failure
 
 _CONFIRMED = {"memory": "Met when asked in a fresh turn.", "ability": "Failed in a fresh turn too.", None: ""}
@@ -53,13 +52,13 @@ def diagnose(
         raise typer.Exit(3)
 
 
-def _print(result: "Diagnosis", folder: Path, every: bool, confirm: bool) -> None:
+def _print(result: "attrition.Diagnosis", folder: Path, every: bool, confirm: bool) -> None:
     from attrition.debugging.diagnosis.weaknesses import weakness_table
     from attrition.runner.opening import open_results
     from attrition.scoring.naming import group_title
 
     with open_results(folder) as results:
-        name_of = partial(group_title, kind=results.kind)
+        name_of, has_run = partial(group_title, kind=results.kind), results.run is not None
     weaknesses = [weakness.titled(name_of) for weakness in result.weaknesses]
     table = weakness_table(weaknesses)
     print(
@@ -75,7 +74,7 @@ def _print(result: "Diagnosis", folder: Path, every: bool, confirm: bool) -> Non
     for failure in result.failures if every else (weakness.example for weakness in weaknesses):
         print(safe(_described(failure, name_of)))
     example = next((w.example for w in weaknesses if w.cause not in ("unexplained", "no_witness")), None)
-    if example and (folder / "run.sqlite").exists():
+    if example and has_run:
         place = ("--session", str(example.session), "--turn", str(example.turn), "--rule", example.key)
         print(safe(f"\nKeep one as a test: {shlex.join(('attrition', 'shrink', str(folder), *place))} --out case.yaml"))
 

@@ -9,10 +9,19 @@ import typer
 
 import attrition
 from attrition.cli import flags as shared
-from attrition.cli.dry_run import DryRun, show_estimate
-from attrition.cli.flags import Behaviours, Json, NoParaphrase, Out, ScenarioFile, option, options_from, with_flags
+from attrition.cli.flags import (
+    Behaviours,
+    DryRun,
+    Json,
+    NoParaphrase,
+    Out,
+    ScenarioFile,
+    option,
+    options_from,
+    with_flags,
+)
 from attrition.cli.gating import gate_flags, split_gates
-from attrition.cli.playing import play
+from attrition.cli.playing import play, show_estimate
 from attrition.cli.terminal import print_json, print_table, tell
 from attrition.core.errors import InputError
 from attrition.core.text import safe

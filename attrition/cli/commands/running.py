@@ -8,10 +8,9 @@ import typer
 
 import attrition
 from attrition.cli import flags as shared
-from attrition.cli.dry_run import DryRun, show_estimate
-from attrition.cli.flags import Json, Out, RunFolder, ScenarioFile, Trust, options_from, with_flags
+from attrition.cli.flags import DryRun, Json, Out, RunFolder, ScenarioFile, Trust, options_from, with_flags
 from attrition.cli.gating import gate_flags
-from attrition.cli.playing import kind_of, play
+from attrition.cli.playing import kind_of, play, show_estimate
 from attrition.cli.progress import showing_progress
 from attrition.cli.terminal import tell
 from attrition.core.errors import InputError
