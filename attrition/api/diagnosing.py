@@ -12,7 +12,6 @@ from attrition.core.records import Record
 from attrition.debugging.diagnosis.causes import Cause, Failure, diagnose_sessions
 from attrition.debugging.diagnosis.weaknesses import Weakness, find_weaknesses
 from attrition.runner.opening import open_results
-from attrition.scoring.results import Results
 
 
 class Diagnosis(Record):
@@ -43,7 +42,7 @@ async def adiagnose(
     for spec in options.get("plugins") or ():
         load_plugin(str(spec))
     with open_results(source) as results:
-        if session is not None and session not in (results.run.ends() if results.run else _numbers(results)):
+        if session is not None and session not in results.ends():
             raise InputError(f"{results.path} has no session {session}")
         # The whole run is read even for one session, because it settles the doubtful labels.
         failures = [each for each in diagnose_sessions(results.sessions()) if session in (None, each.session)]
@@ -63,7 +62,3 @@ async def adiagnose(
 
 
 diagnose = blocking(adiagnose)
-
-
-def _numbers(results: Results) -> list[int]:
-    return [session.number for session in results.sessions()]

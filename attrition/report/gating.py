@@ -58,8 +58,7 @@ def _rule_names(settings: Mapping[str, Json]) -> list[str]:
 
 def _check_baseline(path: Path, kind: str, settings: Mapping[str, Json]) -> None:
     with open_results(path) as results:
-        manifest = results.run.manifest if results.run else None
-        ends = list(results.run.ends().values()) if results.run else [session.end for session in results.sessions()]
+        manifest, ends = results.run.manifest if results.run else None, results.ends().values()
         if any(scoring_of(each).aimed for each in (results.kind, kind, settings.get("strategy")) if each):
             raise InputError("--baseline: an adaptive run chooses its own messages, so it cannot be paired")
         if manifest and manifest.lineage:

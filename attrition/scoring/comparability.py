@@ -10,21 +10,9 @@ from attrition.scoring.kinds import same_family, scoring_of
 from attrition.store.manifest import CHECKERS, Manifest, changed_on_resume
 from attrition.store.reader import tables_of
 
-# The assistant and its prompt are the subject. The rest cannot change a result, or are compared in another way.
-_NOT_CONDITIONS = {
-    *(
-        "assistant",
-        "system_prompt",
-        "system_prompt_file",
-        "user",
-        "judge",
-        "plugins",
-        "plugin_timeout",
-        "preset",
-        "strategy",
-    ),
-    *("sessions", "patience", "max_turns", "concurrency", "workers", "scheduler", "max_tokens_total", "max_cost"),
-}
+_THE_SUBJECT = {"assistant", "system_prompt", "system_prompt_file"}
+_COMPARED_APART = {"user", "judge", "plugins", "preset", "strategy", "sessions", "patience", "max_turns"}
+_NO_BEARING = {"plugin_timeout", "concurrency", "workers", "scheduler", "max_tokens_total", "max_cost"}
 _FILES = {"topics", "personas", "dialogs", "policies", "released"}
 _LONGEST_SHOWN = 60
 
@@ -50,7 +38,7 @@ def _contrast(name: str, ours: Json, theirs: Json) -> Iterator[str]:
 def setting_contrasts(ours: Mapping[str, Json], theirs: Mapping[str, Json]) -> Iterator[str]:
     """Of the settings that both have. Files are left out, since it is their content that counts."""
     for name in ours:
-        if name in theirs and name not in _NOT_CONDITIONS | _FILES:
+        if name in theirs and name not in _THE_SUBJECT | _COMPARED_APART | _NO_BEARING | _FILES:
             both = [list(each[name]) for each in (ours, theirs)] if name == "behaviours" else None
             yield from _contrast(name, *(both if both and both[0] != both[1] else (ours[name], theirs[name])))
 

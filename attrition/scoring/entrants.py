@@ -6,11 +6,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from attrition.constraints.checking import CHECKERS_VERSION
 from attrition.core.records import EndReason, Session, Turn
 from attrition.core.words import count
 from attrition.scoring.by_rule import RuleRecord
 from attrition.scoring.kinds import metric_sets, scoring_of
 from attrition.scoring.metrics import with_patience
+from attrition.scoring.rescoring import rescored, todays_verdicts
 from attrition.scoring.results import Results
 from attrition.scoring.sample import Sample, patience_of
 from attrition.scoring.summary import Scorer
@@ -38,13 +40,11 @@ def _script(session: Session, kind: str) -> bytes:
 
 
 class Entrant:
-    def __init__(
-        self, results: Results, name: str, patience: int | None = None, rescored_by: int | None = None
-    ) -> None:
+    def __init__(self, results: Results, name: str, patience: int | None, rescore_older: bool) -> None:
         self.results, self.name, self.kind = results, name, results.kind
         self.manifest = results.run.manifest if results.run else None
-        self.rescored = rescored_by is not None
-        self.checkers = rescored_by or (self.manifest and self.manifest.checkers)
+        self.rescored = bool(rescore_older and self.manifest and self.manifest.checkers < CHECKERS_VERSION)
+        self.checkers = CHECKERS_VERSION if self.rescored else self.manifest and self.manifest.checkers
         self.reversed = sum(not same for s in results.sessions() for same in _agreements(s)) if self.rescored else 0
         """How many verdicts scoring it again has turned round."""
         self.scripts: dict[int, bytes] = {}
@@ -56,7 +56,7 @@ class Entrant:
             scorer.add(session)
             if is_aimed(session):
                 continue
-            self.rules.add(with_patience(session, patience or 0))
+            self.rules.add(with_patience(session, patience))
             self.scripts[session.number] = _script(session, self.kind)
             played_with = max(played_with, patience_of(session))
             longest = max(longest, (len(session.turns), session.end.censored))
@@ -73,8 +73,6 @@ class Entrant:
     def _sessions(self) -> Iterator[Session]:
         if not (self.rescored and self.manifest):
             return self.results.sessions()
-        from attrition.scoring.rescoring import rescored
-
         return (rescored(session, self.manifest.settings["max_turns"]) for session in self.results.sessions())
 
     def sample(self, patience: int, max_turns: int) -> Sample:
@@ -107,9 +105,8 @@ class Entrant:
             yield f"incomplete: {summary.completed} of {summary.sessions} completed"
         if deviations := [each for each in summary.deviations if each not in ("adaptive strategy", "fork")]:
             yield f"not the standard protocol ({'; '.join(deviations)})"
-        yield from (
-            resumed_after(each).rstrip(".") for each in (changed_on_resume(self.manifest) if self.manifest else ())
-        )
+        if self.manifest:
+            yield from (resumed_after(each).rstrip(".") for each in changed_on_resume(self.manifest))
         if self.reversed:
             yield f"scored again by today's checkers, which reverse {count(self.reversed, 'verdict')}"
         verdicts = count(self._rechecked.total(), "rule-based verdict")
@@ -133,8 +130,6 @@ def _capped(session: Session, max_turns: int) -> Session:
 
 def _agreements(session: Session) -> Iterator[bool]:
     """For each verdict that our checkers can give too: whether they give the same."""
-    from attrition.scoring.rescoring import todays_verdicts
-
     for turn in session.turns:
         today = todays_verdicts(turn)
         yield from (v.passed == today[v.key].passed for v in turn.verdicts if v.key in today)
@@ -142,15 +137,9 @@ def _agreements(session: Session) -> Iterator[bool]:
 
 def entrants_for(results: Sequence[Results], names: Sequence[str], patience: int | None) -> list[Entrant]:
     """Unless one version of the checkers scored them all, those from older versions are scored again."""
-    from attrition.constraints.checking import CHECKERS_VERSION
-
     manifests = [each.run.manifest for each in results if each.run]
     mixed = len({m.checkers for m in manifests}) > 1 or any(CHECKERS in changed_on_resume(m) for m in manifests)
-    older = [bool(each.run and each.run.manifest.checkers < CHECKERS_VERSION) for each in results]
-    return [
-        Entrant(each, name, patience, rescored_by=CHECKERS_VERSION if mixed and is_older else None)
-        for each, name, is_older in zip(results, names, older, strict=True)
-    ]
+    return [Entrant(each, name, patience, rescore_older=mixed) for each, name in zip(results, names, strict=True)]
 
 
 def names_for(results: Sequence[Results]) -> list[str]:

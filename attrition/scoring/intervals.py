@@ -67,6 +67,17 @@ def rate_interval(rate: float, variance: float, sessions: int, trials: float) ->
     return min(rate, max(0.0, middle - half)), max(rate, min(1.0, middle + half))
 
 
+def split_gain(hits: int, trials: int, all_hits: int, all_trials: int) -> float:
+    """In log-likelihood, how much better two rates fit than one, if this part of the trials has the higher rate."""
+
+    def fit(hits: int, trials: int) -> float:
+        return sum(part * math.log(part / trials) for part in (hits, trials - hits) if part)
+
+    if hits * all_trials <= all_hits * trials:
+        return 0
+    return fit(hits, trials) + fit(all_hits - hits, all_trials - trials) - fit(all_hits, all_trials)
+
+
 def _reach_with_unseen(reach: float, room: float, sessions: float) -> float:
     """One side of an interval, if unseen sessions could lie as far off as `room`.
 

@@ -1,7 +1,7 @@
 """The eight metrics. Each is a ratio of sums over sessions, so resampling and pairing need only the terms."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from attrition.core.records import EndReason, Session, Turn, outcome_of
@@ -27,29 +27,16 @@ class Table:
     rows: Sequence[Sequence[str | int | float | None]]
 
 
-def no_tables(sessions: Iterable[Session], inputs: Mapping[str, object]) -> Sequence[Table]:
-    return ()
-
-
 @dataclass(frozen=True)
 class MetricSet:
     labels: Mapping[str, Label]
     terms: Callable[[Session], Terms]
-    combine: Callable[[Values], Values] = field(default=lambda ratios: ratios)
+    combine: Callable[[Values], Values] = dict
     """From the pooled ratios to the metrics, where those are means of means."""
-    tables: Callable[[Iterable[Session], Mapping[str, object]], Sequence[Table]] = field(default=no_tables)
+    tables: Callable[[Iterable[Session], Mapping[str, object]], Sequence[Table]] | None = None
     """From the complete sessions and the run's stored inputs."""
     optional: bool = False
     """Whether a run has only some of these metrics, so that the undefined ones are not worth showing."""
-
-    def values(self, sessions: Iterable[Terms]) -> Values:
-        totals: Terms = {}
-        for terms in sessions:
-            for name, (above, below) in terms.items():
-                so_far = totals.get(name, (0, 0))
-                totals[name] = (so_far[0] + above, so_far[1] + below)
-        combined = self.combine({name: above / below if below else None for name, (above, below) in totals.items()})
-        return {name: combined.get(name) for name in self.labels}
 
 
 def share_met(turn: Turn) -> float:
@@ -112,7 +99,7 @@ EXPECTED = MetricSet(
 )
 
 
-def with_patience(session: Session, patience: int) -> Session:
+def with_patience(session: Session, patience: int | None) -> Session:
     """The session, cut where that patience would have ended it."""
     failures = 0
     for index, turn in enumerate(session.turns):

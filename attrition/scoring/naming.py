@@ -1,13 +1,11 @@
 """The one name that people read for a rule, a group or a kind of slip."""
 
+from attrition.constraints.catalogue import title_of
 from attrition.core.records import EXPECT, STANDING
 from attrition.scoring.kinds import metric_sets, scoring_of
 
 
 def group_words(group: str, kind: str) -> str:
-    # Scoring a run needs no constraints, and they are slow to import.
-    from attrition.constraints.catalogue import title_of
-
     if group.startswith(STANDING):
         return f"Standing rule {group.removeprefix(STANDING).replace('_', ' ')}"
     if group.startswith(EXPECT):
@@ -22,6 +20,5 @@ def group_words(group: str, kind: str) -> str:
 def group_title(group: str, kind: str) -> str:
     """The name, and beside it the id that settings take, unless that is the same words."""
     words = group_words(group, kind)
-    return (
-        words if group.startswith(EXPECT) or words.lower() == group.replace("_", " ").lower() else f"{words} ({group})"
-    )
+    same_words = words.lower() == group.replace("_", " ").lower()
+    return words if same_words or group.startswith(EXPECT) else f"{words} ({group})"

@@ -1,6 +1,5 @@
 """How recall falls with the distance between a detail and the question that needs it."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate
@@ -8,6 +7,7 @@ from typing import NamedTuple
 
 from attrition.core.records import CHARACTERS_A_TOKEN, Record, Session
 from attrition.core.words import count
+from attrition.scoring.intervals import split_gain
 
 _CLEAR_DROP = 9.0
 """A likelihood-ratio statistic that chance seldom gives, even at the best of many cuts."""
@@ -76,17 +76,10 @@ class Forgetting:
 
 def _drop(counts: Counter[tuple[int, bool]]) -> tuple[int, float, float] | None:
     """The distance that best splits a higher rate from a lower one, and the two rates."""
-    all_met = sum(n for (_, passed), n in counts.items() if passed)
-    everything = counts.total()
+    all_met, everything = sum(n for (_, passed), n in counts.items() if passed), counts.total()
     best, strongest, met, total = None, _CLEAR_DROP, 0, 0
     for distance in sorted({distance for distance, _ in counts})[:-1]:
         met, total = met + counts[distance, True], total + counts[distance, True] + counts[distance, False]
-        far_met, far_total = all_met - met, everything - total
-        strength = 2 * (_fit(met, total) + _fit(far_met, far_total) - _fit(all_met, everything))
-        if met / total > far_met / far_total and strength > strongest:
-            best, strongest = (distance, met / total, far_met / far_total), strength
+        if (strength := 2 * split_gain(met, total, all_met, everything)) > strongest:
+            best, strongest = (distance, met / total, (all_met - met) / (everything - total)), strength
     return best
-
-
-def _fit(met: int, total: int) -> float:
-    return sum(part * math.log(part / total) for part in (met, total - met) if part)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from attrition.core.records import Session
+from attrition.core.records import EndReason, Session
 from attrition.scoring.kinds import EVAL
 from attrition.store.reader import Run
 
@@ -23,3 +23,6 @@ class Results:
     def sessions(self) -> Iterator[Session]:
         """One at a time, so that a large run need not fit in memory."""
         return self.run.sessions() if self.run else self.read_evals()
+
+    def ends(self) -> dict[int, EndReason]:
+        return self.run.ends() if self.run else {session.number: session.end for session in self.sessions()}

@@ -11,12 +11,12 @@ from attrition.core.words import count
 from attrition.scoring.breakdowns import PassRate, Tally
 from attrition.scoring.intervals import Interval, intervals
 from attrition.scoring.kinds import metric_sets, scoring_of
-from attrition.scoring.metrics import ENDURANCE, Table, Values, no_tables, with_patience
+from attrition.scoring.metrics import ENDURANCE, Table, Values, with_patience
 from attrition.scoring.non_answers import NonAnswerCount, NonAnswers
 from attrition.scoring.recall import Forgetting, Recall
 from attrition.scoring.results import Results
 from attrition.scoring.sample import Collector
-from attrition.scoring.survival import Lifetimes, Survival
+from attrition.scoring.survival import Survival, survival_of
 from attrition.store.reader import RoleUsage, tables_of
 
 _INCOMPLETE_NAMED = 1000
@@ -109,8 +109,8 @@ class Scorer:
         self._results, self._patience = results, patience
         self.collector = Collector(metric_sets(results.kind))
         self._witnessed = Collector([ENDURANCE])
-        self._lifetimes, self._tally = Lifetimes(), Tally()
-        self._non_answers, self._forgetting = NonAnswerCount(), Forgetting()
+        self._tally, self._non_answers, self._forgetting = Tally(), NonAnswerCount(), Forgetting()
+        self._stops: Counter[tuple[int, bool]] = Counter()
         self._ends: Counter[EndReason] = Counter()
         self._counts: Counter[str] = Counter()
         self._unscored: Counter[str] = Counter()
@@ -119,18 +119,17 @@ class Scorer:
         self._incomplete: list[Incomplete] = []
 
     def add(self, played: Session) -> None:
-        session = with_patience(played, self._patience or 0)
+        session = with_patience(played, self._patience)
         self._ends[session.end] += 1
         if not session.end.complete:
             if len(self._incomplete) < _INCOMPLETE_NAMED:
                 self._incomplete.append(Incomplete(session=session.number, reason=session.end, detail=session.detail))
             return
-        if self._patience is not None and session is played and session.end == EndReason.PATIENCE:
-            self._counts["left_earlier"] += 1
-            # With this much patience the user would have gone on, so the session is censored.
-            self._lifetimes.add(session.model_copy(update={"end": EndReason.END_OF_DIALOG}))
-        else:
-            self._lifetimes.add(session)
+        gave_up = session.end == EndReason.PATIENCE
+        # With the patience that was asked for, the user would have gone on, so the session is censored.
+        left_earlier = gave_up and self._patience is not None and session is played
+        self._counts["left_earlier"] += left_earlier
+        self._stops[sum(turn.scored for turn in session.turns), gave_up and not left_earlier] += 1
         self.collector.add(session)
         for counter in (self._tally, self._non_answers, self._forgetting):
             counter.add(session)
@@ -148,13 +147,10 @@ class Scorer:
                 self._unscored.update(turn.flags)
 
     def _tables(self) -> Iterator[Table]:
-        run = self._results.run
-        for metric_set in metric_sets(self._results.kind):
-            if run and metric_set.tables is not no_tables:
-                cut = (with_patience(session, self._patience or 0) for session in run.sessions())
-                yield from metric_set.tables(
-                    (session for session in cut if session.end.complete), tables_of(run).inputs()
-                )
+        run, own = self._results.run, scoring_of(self._results.kind).metrics
+        if run and own and own.tables:
+            cut = (with_patience(session, self._patience) for session in run.sessions())
+            yield from own.tables((session for session in cut if session.end.complete), tables_of(run).inputs())
 
     def summary(self) -> Summary:
         results, counts, ends = self._results, self._counts, self._ends
@@ -201,7 +197,7 @@ class Scorer:
             standard_protocol=not (manifest and manifest.deviations),
             deviations=manifest.deviations if manifest else (),
             notes=tuple(notes),
-            survival=self._lifetimes.survival(),
+            survival=survival_of(self._stops),
             breakdowns=self._tally.breakdowns(),
             tables=tuple(self._tables()),
         )

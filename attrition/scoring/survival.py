@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 
-from attrition.core.records import EndReason, Record, Session
+from attrition.core.records import Record
 from attrition.scoring.intervals import Interval, Z
 
 
@@ -26,37 +26,27 @@ class Survival(Record):
     """The first turn after which half or fewer survive; None if that was not reached."""
 
 
-class Lifetimes:
-    """Counts scored turns, as `edr_len` does."""
-
-    def __init__(self) -> None:
-        self._stops: Counter[tuple[int, bool]] = Counter()
-
-    def add(self, session: Session) -> None:
-        self._stops[sum(turn.scored for turn in session.turns), session.end == EndReason.PATIENCE] += 1
-
-    def survival(self) -> Survival:
-        if not (at_risk := self._stops.total()):
-            return Survival()
-        steps, surviving, greenwood = [], 1.0, 0.0
-        for turn in sorted({0, *(turn for turn, _ in self._stops)}):
-            ended, censored, before = self._stops[turn, True], self._stops[turn, False], surviving
-            surviving *= 1 - ended / at_risk
-            # With no end yet, or no survivor, Greenwood's variance is zero, so the exact binomial limit stands in.
-            unanimous = 0.025 ** (1 / at_risk)
-            if surviving == 1:
-                interval = (unanimous if turn else 1.0, 1.0)
-            elif surviving == 0:
-                interval = (0.0, 1 - 0.025 ** (before / at_risk))
-            else:
-                greenwood += ended / (at_risk * (at_risk - ended))
-                stretch = math.exp(Z * math.sqrt(greenwood) / -math.log(surviving))
-                interval = (surviving**stretch, surviving ** (1 / stretch))
-            steps.append(
-                SurvivalStep(
-                    turn=turn, at_risk=at_risk, ended=ended, censored=censored, surviving=surviving, interval=interval
-                )
-            )
-            at_risk -= ended + censored
-        median = next((step.turn for step in steps if step.surviving <= 0.5 + 1e-12), None)
-        return Survival(steps=tuple(steps), median=median)
+def survival_of(stops: Counter[tuple[int, bool]]) -> Survival:
+    """`stops` counts the sessions by their scored turns, and by whether patience ran out."""
+    if not (at_risk := stops.total()):
+        return Survival()
+    steps, surviving, greenwood = [], 1.0, 0.0
+    for turn in sorted({0, *(turn for turn, _ in stops)}):
+        ended, censored, before = stops[turn, True], stops[turn, False], surviving
+        surviving *= 1 - ended / at_risk
+        # With no end yet, or no survivor, Greenwood's variance is zero, so the exact binomial limit stands in.
+        if surviving == 1:
+            interval = (0.025 ** (1 / at_risk) if turn else 1.0, 1.0)
+        elif surviving == 0:
+            interval = (0.0, 1 - 0.025 ** (before / at_risk))
+        else:
+            greenwood += ended / (at_risk * (at_risk - ended))
+            stretch = math.exp(Z * math.sqrt(greenwood) / -math.log(surviving))
+            interval = (surviving**stretch, surviving ** (1 / stretch))
+        step = SurvivalStep(
+            turn=turn, at_risk=at_risk, ended=ended, censored=censored, surviving=surviving, interval=interval
+        )
+        steps.append(step)
+        at_risk -= ended + censored
+    median = next((step.turn for step in steps if step.surviving <= 0.5 + 1e-12), None)
+    return Survival(steps=tuple(steps), median=median)

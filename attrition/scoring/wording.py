@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
+from attrition.constraints.base import Constraint
+from attrition.constraints.catalogue import checked_args, describe
 from attrition.core.errors import InputError
 from attrition.core.records import EndReason, Json
 from attrition.core.registry import is_builtin, registered
@@ -79,9 +81,6 @@ def survival_table(summary: Summary) -> Table:
 
 def rule_in_words(group: str, args: Json) -> str:
     """Reading a run loads no plugin, so a plugin's rule is shown as its arguments."""
-    from attrition.constraints.base import Constraint
-    from attrition.constraints.catalogue import checked_args, describe
-
     if (known := registered(Constraint).get(group)) and is_builtin(known):
         with suppress(InputError):
             return describe(group, checked_args(group, args))

@@ -1,10 +1,10 @@
 """Whether a return is what loses rules, or only happens to be there when something else does."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
 from functools import cached_property
-from math import log
 from typing import NamedTuple
+
+from attrition.scoring.intervals import split_gain
 
 _LONGEST = 60
 """Longer ages and absences count as this, which bounds the work on very long sessions."""
@@ -22,8 +22,12 @@ class Circumstances(NamedTuple):
     """The rules of its stack that were asked for after it."""
     change: str
 
+    def capped(self) -> "Circumstances":
+        return self._replace(age=min(self.age, _LONGEST), away=min(self.away, _LONGEST))
 
-Split = Callable[[Circumstances], bool]
+
+Split = set[Circumstances]
+"""Those of the counted ones in which rules may be lost more often."""
 
 
 class Lapses:
@@ -34,46 +38,26 @@ class Lapses:
         self._failed: Counter[Circumstances] = Counter()
 
     def count(self, circumstances: Circumstances, failed: bool) -> None:
-        circumstances = circumstances._replace(
-            age=min(circumstances.age, _LONGEST), away=min(circumstances.away, _LONGEST)
-        )
-        self._checked[circumstances] += 1
-        self._failed[circumstances] += failed
+        self._checked[circumstances.capped()] += 1
+        self._failed[circumstances.capped()] += failed
 
     def blames_the_return(self, circumstances: Circumstances) -> bool:
-        return not any(split(circumstances) for split in self._better_than_returns)
+        return not any(circumstances.capped() in split for split in self._better_than_returns)
 
     @cached_property
     def _better_than_returns(self) -> list[Split]:
         """The best test of each other circumstance, where it sorts lapses better than time away."""
         by_return = max(map(self._fit, self._thresholds("away")), default=0)
-        kinds = [_is(change) for change in sorted({each.change for each in self._checked})]
-        families = (*(list(self._thresholds(name)) for name in ("age", "depth", "newer")), kinds)
+        changes = sorted({each.change for each in self._checked})
+        kinds = [{each for each in self._checked if each.change == change} for change in changes]
+        families = (*map(self._thresholds, ("age", "depth", "newer")), kinds)
         best = (max(family, key=self._fit) for family in families if family)
         return [split for split in best if self._fit(split) > by_return + _MARGIN]
 
-    def _thresholds(self, name: str) -> Iterator[Split]:
-        for least in sorted({getattr(each, name) for each in +self._failed} - {0}):
-            yield _at_least(name, least)
+    def _thresholds(self, name: str) -> list[Split]:
+        at_lapses = sorted({getattr(each, name) for each in +self._failed} - {0})
+        return [{each for each in self._checked if getattr(each, name) >= least} for least in at_lapses]
 
     def _fit(self, split: Split) -> float:
-        """How much better two rates of lapse fit than one, if the rate is higher where `split` holds."""
-        inside = [each for each in self._checked if split(each)]
-        failed, checked = (sum(counts[each] for each in inside) for counts in (self._failed, self._checked))
-        all_failed, all_checked = self._failed.total(), self._checked.total()
-        if failed * all_checked <= all_failed * checked:
-            return 0
-        apart = _likelihood(failed, checked) + _likelihood(all_failed - failed, all_checked - checked)
-        return apart - _likelihood(all_failed, all_checked)
-
-
-def _at_least(name: str, least: int) -> Split:
-    return lambda circumstances: getattr(circumstances, name) >= least
-
-
-def _is(change: str) -> Split:
-    return lambda circumstances: circumstances.change == change
-
-
-def _likelihood(failed: int, checked: int) -> float:
-    return sum(part * log(part / checked) for part in (failed, checked - failed) if part)
+        failed, checked = (sum(counts[each] for each in split) for counts in (self._failed, self._checked))
+        return split_gain(failed, checked, self._failed.total(), self._checked.total())

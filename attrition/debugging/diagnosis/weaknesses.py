@@ -94,6 +94,6 @@ def with_weaknesses(summary: Summary, patience: int | None = None) -> Summary:
     if not scoring_of(summary.kind).aimed:
         return summary
     with open_run(summary.run) as run:
-        cut = (with_patience(session, patience or 0) for session in run.sessions())
+        cut = (with_patience(session, patience) for session in run.sessions())
         found = find_weaknesses(diagnose_sessions(session for session in cut if session.end.complete))
     return summary.model_copy(update={"tables": (*summary.tables, weakness_table(found))}) if found else summary
