@@ -93,21 +93,15 @@ async def fork_run(
     )
     manifest = shareable_manifest(new_manifest(plan).model_copy(update={"lineage": (*source.lineage, ancestor)}))
     script = script_for(plan)
+    new_patience = settings.patience != source.settings.get("patience", settings.patience)
     with reporting_damage(parent.path):
-        rows = await forked(
-            record,
-            turn,
-            script,
-            message and well_formed(message),
-            settings.patience != source.settings.get("patience", settings.patience),
-        )
+        rows = await forked(record, turn, script, message and well_formed(message), new_patience)
     async with players_for(plan, script, manifest.run_id) as targets:
         with create_store(path, manifest, plan.inputs, [session], rows) as store:
             remember_locations(manifest.run_id, plan)
             summary = await play_out(store, plan, script, targets, on_progress)
             typed = next((played for played in store.session(session).turns if played.number == turn), None)
-    for skipped in ("move", "change"):
-        if message and typed and typed.data.get(f"{skipped}_not_made"):
-            what = "topic move" if skipped == "move" else "change"
+    for key, what in (("move_not_made", "topic move"), ("change_not_made", "change")):
+        if message and typed and typed.data.get(key):
             _log.warning(f"Your message does not state turn {turn}'s {what}, so that {what} was not made.")
     return summary

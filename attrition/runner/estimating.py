@@ -66,16 +66,16 @@ async def estimate_of(plan: Plan) -> Estimate:
     scale = sessions / max(1, len(sampled))
     if calls:
         scale += rehearsal.other_calls / sum(weight for _, weight in calls)
-    totals, cost = _totals(calls, scale, endpoints)
+    totals = _totals(calls, scale, endpoints)
     called = {role: endpoint for role, endpoint in endpoints.items() if any(call.role == role for call, _ in calls)}
     assumptions = (
         *rehearsal.plan.notes,
         *rehearsal.assumptions,
         *_about_tokens(called),
         *_about_prices(called),
-        *_about_budgets(plan.settings, totals["input_tokens"] + totals["output_tokens"], cost),
+        *_about_budgets(plan.settings, totals.input_tokens + totals.output_tokens, totals.cost),
     )
-    return Estimate(**totals, cost=cost, assumptions=tuple(filter(None, assumptions)))
+    return totals.model_copy(update={"assumptions": tuple(filter(None, assumptions))})
 
 
 def _without_nodes(plan: Plan) -> Plan:
@@ -137,24 +137,20 @@ def _later(played: Sequence[Call], last_turn: int) -> Iterator[Weighted]:
                 yield longer, stretch / (turns - half)
 
 
-def _totals(
-    calls: Iterable[Weighted], scale: float, endpoints: Mapping[Role, Endpoint]
-) -> tuple[dict[str, int], float | None]:
+def _totals(calls: Iterable[Weighted], scale: float, endpoints: Mapping[Role, Endpoint]) -> Estimate:
     prices = {role: price_of(endpoint) for role, endpoint in endpoints.items()}
     count = tokens_in = tokens_out = 0.0
     cost: float | None = 0.0
     for call, weight in calls:
-        usage, times = (
-            Usage(input_tokens=round(call.input_tokens), output_tokens=round(call.output_tokens)),
-            weight * scale,
-        )
+        usage = Usage(input_tokens=round(call.input_tokens), output_tokens=round(call.output_tokens))
+        times = weight * scale
         count += times
         tokens_in += times * usage.input_tokens
         tokens_out += times * usage.output_tokens
         price = prices[call.role]
         cost = None if cost is None or price is None else cost + times * price.of(usage)
-    totals = {"calls": round(count), "input_tokens": round(tokens_in), "output_tokens": round(tokens_out)}
-    return totals, cost and round(cost, 9)
+    cost = cost and round(cost, 9)
+    return Estimate(calls=round(count), input_tokens=round(tokens_in), output_tokens=round(tokens_out), cost=cost)
 
 
 def _cap(endpoint: Endpoint) -> int | None:

@@ -14,7 +14,7 @@ from attrition.core.records import Role
 from attrition.models.failures import BudgetSpent
 from attrition.runner.coordinator import Coordinator
 from attrition.runner.workers.channel import Channel, Closed
-from attrition.runner.workers.protocol import pack_rows, pack_stop, unpack_rows, unpack_stop
+from attrition.runner.workers.protocol import pack_stop, unpack_rows, unpack_stop
 from attrition.store.rows import Rows
 
 
@@ -40,7 +40,7 @@ class Lease:
         """As `play` does. `Closed` means that the worker is gone, and the session may be lent again."""
         ended = self.sessions[rows.session] = asyncio.get_running_loop().create_future()
         self._on_reply[rows.session] = on_reply
-        self._channel.send("play", pack_rows(rows))
+        self._channel.send("play", vars(rows))
         if error := await asyncio.shield(ended):
             raise error
 

@@ -8,30 +8,17 @@
 | | `notice` LEVEL TEXT |
 """
 
+from pydantic import TypeAdapter
+
 from attrition.core.errors import AttritionError
 from attrition.core.records import Json
 from attrition.core.secrets import redact
 from attrition.models.failures import BudgetSpent, EndpointDown, Misconfigured
-from attrition.store.rows import CallRow, MessageRow, Rows, TransitionRow, TurnRow
+from attrition.store.rows import Rows
 
-STOPS = (BudgetSpent, EndpointDown, Misconfigured)
-
-
-def pack_rows(rows: Rows) -> Json:
-    return (rows.session, rows.messages, rows.calls, rows.transitions, rows.turns, rows.status, rows.rewind_to)
-
-
-def unpack_rows(packed: Json) -> Rows:
-    session, messages, calls, transitions, turns, status, rewind_to = packed
-    return Rows(
-        session,
-        list(map(MessageRow._make, messages)),
-        list(map(CallRow._make, calls)),
-        list(map(TransitionRow._make, transitions)),
-        list(map(TurnRow._make, turns)),
-        status and tuple(status),
-        rewind_to and tuple(rewind_to),
-    )
+STOPS: tuple[type[AttritionError], ...] = (BudgetSpent, EndpointDown, Misconfigured)
+unpack_rows = TypeAdapter(Rows).validate_python
+"""Rows are sent as their `vars`."""
 
 
 def pack_stop(error: AttritionError) -> Json:
@@ -39,6 +26,5 @@ def pack_stop(error: AttritionError) -> Json:
 
 
 def unpack_stop(packed: Json) -> AttritionError:
-    index, message = packed
-    stop: AttritionError = STOPS[index](message)
-    return stop
+    index: int = packed[0]
+    return STOPS[index](packed[1])

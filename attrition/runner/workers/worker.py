@@ -22,7 +22,7 @@ from attrition.models.connecting import callers_for, connect
 from attrition.models.targets.local import LocalModel, model_id
 from attrition.runner.workers.channel import Channel, Closed
 from attrition.runner.workers.job import Job, plan_of, release
-from attrition.runner.workers.protocol import STOPS, pack_rows, pack_stop, unpack_rows, unpack_stop
+from attrition.runner.workers.protocol import STOPS, pack_stop, unpack_rows, unpack_stop
 from attrition.scenarios.kinds import script_for
 from attrition.scenarios.settings import endpoints_of
 from attrition.store.rows import Rows
@@ -48,11 +48,11 @@ class RemoteLedger:
             getattr(unsent, table).extend(getattr(rows, table))
         unsent.status, unsent.rewind_to = rows.status, rows.rewind_to
         if rows.calls or rows.status or rows.rewind_to:
-            self.channel.send("write", pack_rows(self._unsent.pop(rows.session)))
+            self.channel.send("write", vars(self._unsent.pop(rows.session)))
 
     def flush(self) -> None:
         for rows in self._unsent.values():
-            self.channel.send("write", pack_rows(rows))
+            self.channel.send("write", vars(rows))
         self._unsent.clear()
 
     async def admit(self, role: Role) -> None:
