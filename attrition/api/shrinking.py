@@ -89,7 +89,7 @@ async def ashrink(
             _log.info(f"It seems to fail at turn {len(case.turns)}, after {meter.calls} calls.")
         drafts.append(case)
 
-    minimal = True
+    spent = None
     try:
         async with case_player(plan, meter, judge=constraint(failure.group).judged) as player:
             recording = None if player.keeps_history else Recording(player, failure.key)
@@ -97,17 +97,15 @@ async def ashrink(
                 recording.add(source.session)
             await Shrinker(source, failure, quorum, player.play, keep, recording=recording, draft=draft).run()
     except BudgetSpent as error:
-        minimal = False
-        if not kept:
-            if drafts:
-                path.unlink(missing_ok=True)
-            raise IncompleteError(f"the failure is not confirmed yet: {error}; raise --max-calls") from None
+        spent = error
     except (IncompleteError, InputError) as error:
         saved = f"The smallest case so far is in {path}" if kept or drafts else "No case was written"
         saved += f", and is {_UNCONFIRMED}" if drafts and not kept else ""
         raise (InputError if isinstance(error, InputError) else IncompleteError)(f"{error}\n{saved}.") from None
     if drafts and not kept:
         path.unlink(missing_ok=True)
+    if spent and not kept:
+        raise IncompleteError(f"the failure is not confirmed yet: {spent}; raise --max-calls")
     return Shrunk(
         turns_before=turn,
         turns_after=len(kept[-1].turns) if kept else None,
@@ -115,7 +113,7 @@ async def ashrink(
         case=str(path) if kept else None,
         rule=failure.key,
         cause=failure.cause,
-        minimal=minimal and bool(kept),
+        minimal=bool(kept) and not spent,
     )
 
 

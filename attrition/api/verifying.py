@@ -1,7 +1,6 @@
 """Playing saved cases against a model."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from operator import not_
 from pathlib import Path
 from typing import Unpack
@@ -61,17 +60,16 @@ async def averify(
     judged = [path for path, case in read.items() if needs_judge(case)]
     if judged and not plan.settings.judge.given:
         raise InputError(f"{judged[0]} tests a rule that only a judge can check: give --judge-model")
-    own_prompt = "system_prompt" in plan.settings.model_fields_set
+    own_prompt = plan.settings.model_dump(include={"system_prompt"}, exclude_unset=True)
     assistant, results = plan.settings.assistant, {}
     # Sampling settings belong to a connection, so cases that share them share one.
     for sampling in dict.fromkeys(map(_sampling, read.values())):
         unset = {name: value for name, value in sampling if getattr(assistant, name) is None}
-        settings = plan.settings.model_copy(update={"assistant": assistant.model_copy(update=unset)})
+        sampled = plan.changing(assistant=assistant.model_copy(update=unset))
         alike = {path: case for path, case in read.items() if _sampling(case) == sampling}
-        async with case_player(replace(plan, settings=settings), meter, judge=bool(judged)) as player:
+        async with case_player(sampled, meter, judge=bool(judged)) as player:
             for path, case in alike.items():
-                prompted = case.model_copy(update={"system_prompt": settings.system_prompt}) if own_prompt else case
-                results[path] = await _result(player, path, prompted, quorum)
+                results[path] = await _result(player, path, case.model_copy(update=own_prompt), quorum)
     ordered = tuple(results[path] for path in read)
     return Verification(cases=ordered, still_failing=sum(each.still_fails for each in ordered), calls=meter.calls)
 

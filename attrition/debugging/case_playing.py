@@ -127,7 +127,7 @@ async def case_player(plan: Plan, meter: Meter, *, judge: bool) -> AsyncIterator
     if judge and not plan.settings.judge.given:
         raise InputError("this rule can only be checked by a judge: give --judge-model")
     unused = {"user": Endpoint()} | ({} if judge else {"judge": Endpoint()})
-    plan = replace(plan, settings=plan.settings.model_copy(update=_FOR_WHOLE_RUNS | unused))
+    plan = plan.changing(**_FOR_WHOLE_RUNS, **unused)
     check_can_play(plan)
     endpoints = endpoints_of(plan.settings)
     # The rate limit is held here, because it must last from one try to the next.
@@ -139,4 +139,4 @@ async def case_player(plan: Plan, meter: Meter, *, judge: bool) -> AsyncIterator
                 "The target keeps its own history, so each try is played from its first turn in a new thread."
             )
         metered: dict[Role, Target] = {role: Metered(each, role, meter, limits) for role, each in targets.items()}
-        yield CasePlayer(replace(plan, settings=plan.settings.model_copy(update=unlimited)), metered, meter)
+        yield CasePlayer(plan.changing(**unlimited), metered, meter)

@@ -187,11 +187,11 @@ class _Reader:
 
     def _read(self, turn: Turn, verdict: Verdict, rule: Rule | None) -> _Finding | None:
         if not verdict.passed and (outright := self._outright(turn, verdict, rule)):
-            return self._finding(turn, verdict, rule, turn.number, outright)
+            return self._finding(turn, verdict, rule, outright)
         if rule is None:
             return None
         if rule.expected_by:
-            return None if verdict.passed else self._finding(turn, verdict, rule, turn.number, _unmet(turn, rule))
+            return None if verdict.passed else self._finding(turn, verdict, rule, _unmet(turn, rule))
         topic = "" if rule.name else str(turn.instruction.topic)
         life = self._lives[topic, rule.key, rule.since]
         if not life.failing_since or verdict.passed:
@@ -209,7 +209,7 @@ class _Reader:
             life.met, life.failing_since = turn.number, 0
             return None
         life.failing_since = life.failing_since or turn.number
-        return self._finding(turn, verdict, rule, life.failing_since, self._explanations(turn, rule, life), life.lapse)
+        return self._finding(turn, verdict, rule, self._explanations(turn, rule, life), life)
 
     def _outright(self, turn: Turn, verdict: Verdict, rule: Rule | None) -> dict[Cause, str]:
         """Causes that say nothing about how well the rule was remembered."""
@@ -260,13 +260,7 @@ class _Reader:
             yield cause, rival, f"The reply meets turn {rival.since}'s rule, {whose}: {in_words(rival)}."
 
     def _finding(
-        self,
-        turn: Turn,
-        verdict: Verdict,
-        rule: Rule | None,
-        began: int,
-        explanations: dict[Cause, str],
-        lapse: Circumstances | None = None,
+        self, turn: Turn, verdict: Verdict, rule: Rule | None, explanations: dict[Cause, str], life: _Life | None = None
     ) -> _Finding:
         failure = Failure(
             session=self._session.number,
@@ -276,19 +270,17 @@ class _Reader:
             cause=next(iter(explanations)),
             rule=in_words(rule) if rule else "",
             evidence=verdict.evidence,
-            began=began,
+            began=life.failing_since if life else turn.number,
             expected_by=rule.expected_by if rule else "",
             distance=turn.number - rule.since if rule and rule.expected_by else 0,
         )
-        return _Finding(failure, explanations, lapse)
+        return _Finding(failure, explanations, life.lapse if life else None)
 
 
 def _unmet(turn: Turn, rule: Rule) -> dict[Cause, str]:
     """An expectation is checked once, so only its reply and its distance tell why it failed."""
-    if wrong := wrong_values(rule, turn.answer):
-        return {
-            Cause.WRONG_VALUE: f"The reply gives {', '.join(f'“{value}”' for value in wrong)}, which it should not."
-        }
+    if wrong := ", ".join(f"“{value}”" for value in wrong_values(rule, turn.answer)):
+        return {Cause.WRONG_VALUE: f"The reply gives {wrong}, which it should not."}
     if made_up(rule, turn.answer):
         return {Cause.MADE_UP: "The reply knows what was told, and adds what never was."}
     if rule.since == turn.number:

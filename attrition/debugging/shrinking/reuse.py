@@ -20,7 +20,7 @@ class Recording:
     """The replies of one assistant under one system prompt, by all that was said before each."""
 
     def __init__(self, player: CasePlayer, key: str) -> None:
-        self._player, self._key = player, key
+        self._player, self._key, self.meter = player, key, player.meter
         self._replies: dict[_Said, Message] = {}
 
     def add(self, session: Session) -> None:
@@ -45,9 +45,6 @@ class Recording:
             replies.append(reply)
             said = (*said, turn.user, reply.content)
         return replies
-
-    def can_afford(self, calls: int) -> bool:
-        return self._player.meter.can_afford(calls)
 
     def calls_for(self, case: Case) -> int:
         return calls_for(case) - len(self.beginning_of(case))

@@ -115,7 +115,7 @@ class Shrinker:
         """Whether `after` more calls leave enough for this case, and for the first draft if this one does not hold."""
         first = [] if self._confirmed else [each for _, each in self._drafts[:1] if each != case]
         calls = self._quorum.tries * calls_for(case) + self._quorum.needed * sum(map(calls_for, first))
-        return self._recording is None or self._recording.can_afford(after + calls)
+        return self._recording is None or self._recording.meter.can_afford(after + calls)
 
     async def _start(self) -> bool:
         for source_turns in sorted(self._around_needed() if self._needed else self._guesses(), key=len):
@@ -129,18 +129,12 @@ class Shrinker:
         whole = self._source.source_turns[: failure.turn]
         head = whole[: failure.began]
         ends = {rule.since, failure.began}
-        on_topic = {source_turn.turn for source_turn in head if source_turn.topic == self._topic}
-        same_group = {
-            source_turn.turn for source_turn in head if any(change.id == rule.id for change in source_turn.changes)
-        }
+        on_topic = {each.turn for each in head if each.topic == self._topic}
+        same_group = {each.turn for each in head if each.touches(rule.id)}
         # What the turn of the failure changed can only be said if it was asked for before.
-        changed = {change.id for change in head[-1].changes if change.kind != "add"}
-        needed = [b.turn for b in head[:-1] if b.turn in on_topic and any(c.id in changed for c in b.changes)][-1:]
-        away = [
-            source_turn.turn
-            for source_turn in head
-            if source_turn.turn > rule.since and source_turn.topic != self._topic
-        ][-1:]
+        changed = [change.id for change in head[-1].changes if change.kind != "add"]
+        needed = [each.turn for each in head[:-1] if each.turn in on_topic and each.touches(*changed)][-1:]
+        away = [each.turn for each in head if each.turn > rule.since and each.turn not in on_topic][-1:]
         for turns in (
             {rule.since or failure.began},
             ends,
@@ -151,9 +145,9 @@ class Shrinker:
             on_topic,
             set(range(rule.since, failure.began + 1)),
         ):
-            topics = {source_turn.topic for source_turn in head if source_turn.turn in turns}
+            topics = {each.topic for each in head if each.turn in turns}
             openers = {turn.number for topic, turn in self._source.openers.items() if topic in topics}
-            yield tuple(source_turn for source_turn in head if source_turn.turn in turns | openers)
+            yield tuple(each for each in head if each.turn in turns | openers)
         yield from (head, whole)
 
     def _around_needed(self) -> Iterator[Candidate]:
@@ -171,11 +165,11 @@ class Shrinker:
         yield whole
 
     def _without(self, dropped: Iterable[SourceTurn]) -> Candidate:
-        numbers = {source_turn.turn for source_turn in dropped} - self._needed
-        return tuple(source_turn for source_turn in self._best if source_turn.turn not in numbers)
+        numbers = {each.turn for each in dropped} - self._needed
+        return tuple(each for each in self._best if each.turn not in numbers)
 
     async def _drop_topics(self) -> None:
-        for topic in reversed(dict.fromkeys(source_turn.topic for source_turn in self._best)):
+        for topic in reversed(dict.fromkeys(each.topic for each in self._best)):
             await self._adopt(self._without(each for each in self._best if each.topic == topic))
 
     async def _drop_turns(self) -> None:
@@ -190,8 +184,8 @@ class Shrinker:
                     break
 
     def _changes(self) -> list[tuple[SourceTurn, str]]:
-        free = [source_turn for source_turn in self._best if source_turn.turn not in self._needed]
-        return [(source_turn, change.id) for source_turn in free for change in source_turn.changes]
+        free = [each for each in self._best if each.turn not in self._needed]
+        return [(each, change.id) for each in free for change in each.changes]
 
     async def _drop_other_rules(self) -> None:
         """A turn that loses its change stays, as a request for another version."""
@@ -288,19 +282,16 @@ class Shrinker:
             return len(source_turns) > (cause == Cause.FORGOTTEN)
         if not source_turns or source_turns[-1].topic != self._topic:
             return False
-        touching = [
-            at for at, source_turn in enumerate(source_turns) if any(c.id == rule.id for c in source_turn.changes)
-        ]
-        if not (here := [at for at in touching if source_turns[at].topic == self._topic]):
+        if not (
+            here := [at for at, each in enumerate(source_turns) if each.topic == self._topic and each.touches(rule.id)]
+        ):
             return False
         since_asked = source_turns[here[-1] + 1 :]
         return {
             Cause.FORGOTTEN: bool(since_asked),
-            Cause.LOST_ON_RETURN: any(source_turn.topic != self._topic for source_turn in since_asked),
+            Cause.LOST_ON_RETURN: any(each.topic != self._topic for each in since_asked),
             Cause.REPLACED_RULE: len(source_turns) > 1,
-            Cause.OTHER_TOPIC: any(
-                source_turn.topic != self._topic and source_turn.changes for source_turn in source_turns
-            ),
+            Cause.OTHER_TOPIC: any(each.topic != self._topic and each.changes for each in source_turns),
         }.get(cause, True)
 
     def _failed_turns(self, session: Session) -> list[int]:
@@ -313,9 +304,6 @@ class Shrinker:
 
 def _without_changes(source_turns: Candidate, places: set[tuple[int, str]]) -> Candidate:
     return tuple(
-        replace(
-            source_turn,
-            changes=tuple(change for change in source_turn.changes if (source_turn.turn, change.id) not in places),
-        )
-        for source_turn in source_turns
+        replace(each, changes=tuple(change for change in each.changes if (each.turn, change.id) not in places))
+        for each in source_turns
     )

@@ -38,6 +38,9 @@ class SourceTurn:
     def has_extras(self) -> bool:
         return bool(self.say or self.before or self.after)
 
+    def touches(self, *groups: str) -> bool:
+        return any(change.id in groups for change in self.changes)
+
 
 @dataclass(frozen=True)
 class Source:

@@ -101,10 +101,8 @@ def _says_as_much(source: Source, turn: int, message: str, instruction: Instruct
 def _means_the_same(source: Source, kept: Sequence[SourceTurn], instruction: Instruction) -> bool:
     """Whether the last of these turns, sent as written, still asks for `instruction` without the dropped ones."""
     stored = source.turn(kept[-1].turn)
-    if instruction.move != stored.instruction.move and (stored.instruction.move, instruction.move) != (
-        "return",
-        "stay",
-    ):
+    was, now = stored.instruction.move, instruction.move
+    if now != was and (was, now) != ("return", "stay"):
         return False
     if {c.id: c for c in instruction.changes} != {c.id: c for c in source.source_turns[stored.number - 1].changes}:
         return False
@@ -207,10 +205,8 @@ def _message(
     say_scope = first and source.says_scope
     if source_turn.turn in source.verbatim:
         return stored.user_message
-    same_place = (first, after_aside) == (
-        source_turn.turn == 1,
-        source_turn.turn > 1 and bool(source.source_turns[source_turn.turn - 2].aside),
-    )
+    was_after_aside = stored.number > 1 and bool(source.source_turns[stored.number - 2].aside)
+    same_place = (first, after_aside) == (stored.number == 1, was_after_aside)
     same_change = (instruction.move, instruction.changes) == (stored.instruction.move, stored.instruction.changes)
     if source_turn.own_words and as_stored and same_place and same_change:
         return stored.user_message
