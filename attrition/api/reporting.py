@@ -6,7 +6,7 @@ from typing import get_args
 
 from attrition.core.errors import InputError, suggestion
 from attrition.core.writing import replacing
-from attrition.report.page import Report
+from attrition.report.page import write_page
 from attrition.report.plots import PlotFormat, draw
 from attrition.runner.opening import open_results
 
@@ -33,10 +33,9 @@ def report(
     with ExitStack() as stack:
         results = [stack.enter_context(open_results(source)) for source in sources]
         with replacing(written[0]) as file:
-            contents = Report(results, metric and metric.lower())
-            contents.write(file)
+            charts = write_page(results, metric and metric.lower(), file)
     if plots is not None:
-        for chart in contents.charts:
+        for chart in charts:
             written.append(Path(plots) / f"{chart.name}.{plot_format}")
             with replacing(written[-1]) as file:
                 file.write(draw(chart, plot_format, alone=True))

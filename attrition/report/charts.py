@@ -1,10 +1,10 @@
 """Which plots the runs call for, and the numbers behind each."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
-from attrition.scoring.breakdowns import DIMENSIONS, Key, PassRate
+from attrition.scoring.breakdowns import DIMENSIONS, WEAKEST_FIRST, Key, PassRate
 from attrition.scoring.comparison import Standing
 from attrition.scoring.intervals import Interval
 from attrition.scoring.kinds import scoring_of
@@ -56,7 +56,7 @@ class Chart:
     measure: str
     series: Sequence[Series]
     numbers: Table
-    categories: Mapping[Key, str]
+    categories: Mapping[Key, str] = field(default_factory=dict)
     """For dots: each key's words, from the top down."""
 
 
@@ -70,7 +70,7 @@ def charts_of(standings: Sequence[Standing]) -> Iterator[Chart]:
             for place, each in scored.items()
             if name in scoring_of(each.kind).plots and each.summary.breakdowns[name]
         }
-        if len({rate.key for rows in rates.values() for rate in rows}) > (name not in ("group", "rule", "behaviour")):
+        if len({rate.key for rows in rates.values() for rate in rows}) > (name not in WEAKEST_FIRST):
             yield _breakdown(name, scored, rates)
 
 
@@ -86,20 +86,10 @@ def _survival(runs: Mapping[int, Standing]) -> Chart:
     ]
     tables = [(each.name, survival_table(each.summary)) for each in runs.values()]
     caption = "Kaplan-Meier, with 95% bands. A tick marks sessions that stopped with patience left."
-    numbers = Table(
-        "Survival", ("Run", *tables[0][1].columns), [[name, *row] for name, table in tables for row in table.rows]
-    )
-    return Chart(
-        "survival",
-        "steps",
-        "How long users stay",
-        caption,
-        "Scored turns",
-        "Users with patience left",
-        series,
-        numbers,
-        {},
-    )
+    rows = [[name, *row] for name, table in tables for row in table.rows]
+    numbers = Table("Survival", ("Run", *tables[0][1].columns), rows)
+    axis, measure = "Scored turns", "Users with patience left"
+    return Chart("survival", "steps", "How long users stay", caption, axis, measure, series, numbers)
 
 
 def _breakdown(name: str, runs: Mapping[int, Standing], rates: Mapping[int, Sequence[PassRate]]) -> Chart:
@@ -110,13 +100,10 @@ def _breakdown(name: str, runs: Mapping[int, Standing], rates: Mapping[int, Sequ
     by_key = [{row.key: row for row in rows} for rows in rates.values()]
     keys = sorted({key for rows in by_key for key in rows})
     categories: dict[Key, str] = {}
-    if name == "group":
+    if name in WEAKEST_FIRST:
         kinds = {row.key: runs[place].kind for place, rows in rates.items() for row in rows}
         keys.sort(key=lambda key: min(rows[key].rate for rows in by_key if key in rows))
-        categories = {key: group_title(str(key), kinds[key]) for key in keys}
-    elif name in ("rule", "behaviour"):
-        keys.sort(key=lambda key: min(rows[key].rate for rows in by_key if key in rows))
-        categories = {key: str(key) for key in keys}
+        categories = {key: group_title(str(key), kinds[key]) if name == "group" else str(key) for key in keys}
     elif name in ("distance", "tokens"):
         categories = {key: f"up to {key:,}" for key in keys}
     elif name in _KEY_WORDS:

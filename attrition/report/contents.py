@@ -18,7 +18,7 @@ from attrition.scoring.kinds import labels_of
 from attrition.scoring.metrics import Table
 from attrition.scoring.naming import group_title
 from attrition.scoring.results import Results
-from attrition.scoring.wording import figure, left_out, span
+from attrition.scoring.wording import figure, span
 
 # Only these are shown: a report is made to be passed on, and endpoints' addresses and headers are no part of a result.
 _SETTINGS = ("preset", "seed", "patience", "max_turns", "behaviours", "languages", "tools", "format", "task")
@@ -77,10 +77,6 @@ class Reported:
         slips = {self.title_of(slip): slip for slip in self.kind.slips if slip in self.failed_groups}
         return {title: slip for title, slip in slips.items() if title in named}
 
-    @property
-    def left_out(self) -> list[str]:
-        return list(left_out(self.standing.summary))
-
     def caveats(self) -> Iterator[str]:
         summary = self.standing.summary
         yield from (f"{flag[:1].upper()}{flag[1:]}." for flag in self.standing.flags)
@@ -106,11 +102,9 @@ class Reported:
         if summary.survival.median is not None and summary.completed > 1:
             sentences.append(f"Half of the users have given up by turn {summary.survival.median}.")
         if self.causes and (groups := summary.breakdowns["group"]) and not self.kind.slips:
-            weakest = groups[0]
-            name = self.title_of(str(weakest.key))
-            sentences += [f"Met least often: {name}, in {weakest.passed:,} of {count(weakest.total, 'check')}."] * (
-                weakest.rate < 1
-            )
+            if (weakest := groups[0]).rate < 1:
+                name = self.title_of(str(weakest.key))
+                sentences.append(f"Met least often: {name}, in {weakest.passed:,} of {count(weakest.total, 'check')}.")
             sentences.append(f"Commonest cause of failure: {self.causes.most_common(1)[0][0].label}.")
         elif self.kind.slips and self.failed_groups:
             ((slip, times),) = self.failed_groups.most_common(1)
@@ -138,11 +132,8 @@ class Reported:
             "made by": f"Attrition {manifest.version}, checkers version {manifest.checkers}",
         }
         for name, value in facts.items():
-            if (
-                text := ", ".join(map(str, value))
-                if isinstance(value, list | dict)
-                else value is not None and str(value)
-            ):
+            text = ", ".join(map(str, value)) if isinstance(value, list | dict) else str(value)
+            if text and value is not None:
                 yield name.replace("_", " ").capitalize(), text
 
     def for_script(self, runs: Sequence["Reported"], comparison: Comparison) -> dict[str, Json]:

@@ -43,60 +43,53 @@ _SCRIPTS = (
 )
 
 
-class Report:
-    def __init__(self, results: Sequence[Results], metric: str | None = None) -> None:
-        self._comparison: Comparison = compare_results(results, metric=metric)
-        standings = {standing.name: standing for standing in self._comparison.leaderboard}
-        self._runs = [Reported(each, standings[name]) for each, name in zip(results, names_for(results), strict=True)]
-        self.charts: list[Chart] = list(charts_of([run.standing for run in self._runs]))
+def write_page(results: Sequence[Results], metric: str | None, out: BinaryIO) -> list[Chart]:
+    """Gives the page's charts. The sessions go last, so that the page can be used before a browser has read them."""
+    comparison = compare_results(results, metric=metric)
+    standings = {standing.name: standing for standing in comparison.leaderboard}
+    runs = [Reported(each, standings[name]) for each, name in zip(results, names_for(results), strict=True)]
+    charts = list(charts_of([run.standing for run in runs]))
+    listed: list[dict[str, Json]] = []
+    with TemporaryFile() as packed:
+        for place, run in enumerate(runs):
+            entries = []
+            for entry, data in packed_sessions(run.results, run.failures, run.glossary):
+                entries.append(entry)
+                packed.write(f'<script type="text/plain" id="s-{place}-{entry["number"]}">{data}</script>\n'.encode())
+            listed.append(run.for_script(runs, comparison) | {"sessions": entries})
+        out.write(_head(runs, comparison, charts, listed).encode(errors="replace"))
+        packed.seek(0)
+        shutil.copyfileobj(packed, out)
+    out.write(b"</body>\n</html>\n")
+    return charts
 
-    def write(self, out: BinaryIO) -> None:
-        """The sessions go last, so that the page can be used before a browser has read them."""
-        listed: list[dict[str, Json]] = []
-        with TemporaryFile() as packed:
-            for place, run in enumerate(self._runs):
-                entries = []
-                for entry, data in packed_sessions(run.results, run.failures, run.glossary):
-                    entries.append(entry)
-                    packed.write(
-                        f'<script type="text/plain" id="s-{place}-{entry["number"]}">{data}</script>\n'.encode()
-                    )
-                listed.append(run.for_script(self._runs, self._comparison) | {"sessions": entries})
-            out.write(self._head(listed).encode(errors="replace"))
-            packed.seek(0)
-            shutil.copyfileobj(packed, out)
-        out.write(b"</body>\n</html>\n")
 
-    def _head(self, listed: list[dict[str, Json]]) -> str:
-        runs, comparison = self._runs, self._comparison
-        index = {
-            "runs": listed,
-            "causes": {cause: cause.label for cause in Cause},
-            "ends": wording.END_WORDS,
-            "moves": wording.MOVE_WORDS,
-        }
-        style, script = _joined(_STYLES), f'"use strict";\n(() => {{\n{_joined(_SCRIPTS)}}})();'
-        ended = {end for run in runs for end in run.standing.summary.end_reasons}
-        template = _templates().get_template("page.html")
-        return template.render(
-            runs=runs,
-            comparison=comparison,
-            # The ranking metric comes first, so that a narrow screen shows it.
-            labels=dict(sorted(column_labels(comparison).items(), key=lambda item: item[0] != comparison.metric)),
-            caveats=caveats_of(runs),
-            charts=self.charts,
-            causes=[cause for cause, _ in sum((run.causes for run in runs), Counter[Cause]()).most_common()],
-            failed_groups=failed_groups(runs),
-            ends={end: words for end, words in wording.END_WORDS.items() if end in ended},
-            any_paired=any(run["paired"] for run in listed),
-            # With no "<" left in it, nothing in the data can end its script element.
-            index=json.dumps(index, separators=(",", ":")).replace("<", "\\u003c"),
-            style=style,
-            script=script,
-            style_hash=_hash(style),
-            script_hash=_hash(script),
-            version=version("attrition"),
-        )
+def _head(runs: list[Reported], comparison: Comparison, charts: list[Chart], listed: list[dict[str, Json]]) -> str:
+    index = {
+        "runs": listed,
+        "causes": {cause: cause.label for cause in Cause},
+        "ends": wording.END_WORDS,
+        "moves": wording.MOVE_WORDS,
+    }
+    ended = {end for run in runs for end in run.standing.summary.end_reasons}
+    template = _templates().get_template("page.html")
+    return template.render(
+        runs=runs,
+        comparison=comparison,
+        # The ranking metric comes first, so that a narrow screen shows it.
+        labels=dict(sorted(column_labels(comparison).items(), key=lambda item: item[0] != comparison.metric)),
+        caveats=caveats_of(runs),
+        charts=charts,
+        causes=[cause for cause, _ in sum((run.causes for run in runs), Counter[Cause]()).most_common()],
+        failed_groups=failed_groups(runs),
+        ends={end: words for end, words in wording.END_WORDS.items() if end in ended},
+        any_paired=any(run["paired"] for run in listed),
+        # With no "<" left in it, nothing in the data can end its script element.
+        index=json.dumps(index, separators=(",", ":")).replace("<", "\\u003c"),
+        style=_joined(_STYLES),
+        script=f'"use strict";\n(() => {{\n{_joined(_SCRIPTS)}}})();',
+        version=version("attrition"),
+    )
 
 
 def _joined(names: Sequence[str]) -> str:
@@ -123,12 +116,12 @@ def _templates() -> Environment:
     environment.globals.update(
         address=lambda **parts: f"#{urlencode(parts)}",
         count=count,
+        hash=_hash,
         image=_image,
         labels_of=labels_of,
         scoring_of=scoring_of,
         number_columns=lambda table: set(wording.number_columns(table)) - {0},
         paper_columns=PAPER_COLUMNS,
-        rate=wording.RATE,
         wording=wording,
         zip=zip,
     )

@@ -63,14 +63,13 @@ def commands(results: Results) -> dict[str, Json] | None:
 
 
 def _entry(session: Session, causes: Causes) -> dict[str, Json]:
-    failed: dict[tuple[int, str, str], None] = {}
+    failed: list[tuple[int, str, str]] = []
     for turn in session.turns:
         for verdict in turn.verdicts:
-            if verdict.passed is False:
-                failure = causes.get((turn.number, verdict.key))
-                failed[turn.number, failure.subject if failure else verdict.group, failure.cause if failure else ""] = (
-                    None
-                )
+            if failure := causes.get((turn.number, verdict.key)):
+                failed.append((turn.number, failure.subject, failure.cause))
+            elif verdict.passed is False:
+                failed.append((turn.number, verdict.group, ""))
     titles = dict.fromkeys(turn.instruction.title for turn in session.turns if turn.instruction.title)
     return {
         "number": session.number,
@@ -78,7 +77,7 @@ def _entry(session: Session, causes: Causes) -> dict[str, Json]:
         "complete": session.end.complete,
         "outcomes": "".join(_LETTERS[turn.outcome] for turn in session.turns),
         "title": (" · ".join(titles) or (session.turns[0].user_message if session.turns else ""))[:_LONGEST_TITLE],
-        "failures": list(failed),
+        "failures": list(dict.fromkeys(failed)),
     }
 
 

@@ -30,6 +30,8 @@ DIMENSIONS = {
     "distance": Dimension("Turns since the detail was given, at most", "verdicts"),
     "tokens": Dimension("Tokens since the detail was given, at most", "verdicts"),
 }
+WEAKEST_FIRST = ("group", "rule", "behaviour")
+"""The rows of the other dimensions come in the order of their keys."""
 
 
 class PassRate(Record):
@@ -104,10 +106,9 @@ class Tally:
             self._cells[dimension, key].add(passed, passed + counts[dimension, key, False])
 
     def breakdowns(self) -> dict[str, tuple[PassRate, ...]]:
-        """Groups, rules and behaviours come weakest first, and the rest in the order of their keys."""
         found: dict[str, list[PassRate]] = {name: [] for name in DIMENSIONS}
         for dimension, key in sorted(self._cells):
             found[dimension].append(self._cells[dimension, key].pass_rate(key))
-        for name in ("group", "rule", "behaviour"):
+        for name in WEAKEST_FIRST:
             found[name].sort(key=lambda row: row.rate)
         return {name: tuple(rows) for name, rows in found.items()}
