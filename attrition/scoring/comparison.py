@@ -132,18 +132,17 @@ def compare_results(
     results: Sequence[Results], *, metric: str | None = None, patience: int | None = None
 ) -> Comparison:
     kinds = {each.kind for each in results}
-    labels = labels_of(min(kinds)) if len(kinds) == 1 else labels_of(EVAL)
+    kind = kinds.pop() if len(kinds) == 1 else EVAL
+    labels = labels_of(kind)
     if metric:
         known_label(metric, labels, "--metric")
     entrants = entrants_for(results, names_for(results), patience)
     metric = metric or headline([entrant.summary for entrant in entrants])
     defined = {name for each in entrants for name, value in each.summary.metrics.items() if value is not None}
-    leading = {*(metric_sets(min(kinds))[0].labels if len(kinds) == 1 else labels), *EXPECTED.labels}
+    shown = {*metric_sets(kind)[0].labels, *EXPECTED.labels} & {*PAPER_COLUMNS, *defined}
     return Comparison(
         metric=metric,
-        columns=tuple(
-            name for name in labels if name == metric or (name in leading and name in {*PAPER_COLUMNS, *defined})
-        ),
+        columns=tuple(name for name in labels if name == metric or name in shown),
         leaderboard=tuple(sorted(_standings(entrants, metric), key=lambda row: row.rank or len(entrants) + 1)),
         pairs=tuple(pair_of(later, earlier, metric) for earlier, later in combinations(entrants, 2)),
     )
