@@ -27,13 +27,13 @@ from .api.graphs import build_graph as build_graph
 from .api.graphs import mermaid as mermaid
 from .api.importing import aimport_logs as aimport_logs
 from .api.importing import import_logs as import_logs
+from .api.policies import procedures_list as procedures_list
+from .api.policies import procedures_render as procedures_render
 from .api.procedures import aprocedures_estimate as aprocedures_estimate
 from .api.procedures import aprocedures_run as aprocedures_run
 from .api.procedures import aprocedures_tasks as aprocedures_tasks
 from .api.procedures import procedures_cases as procedures_cases
 from .api.procedures import procedures_estimate as procedures_estimate
-from .api.procedures import procedures_list as procedures_list
-from .api.procedures import procedures_render as procedures_render
 from .api.procedures import procedures_run as procedures_run
 from .api.procedures import procedures_tasks as procedures_tasks
 from .api.replaying import Recheck as Recheck
