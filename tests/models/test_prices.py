@@ -82,6 +82,16 @@ def test_a_budget_needs_no_price_and_a_resumed_run_counts_the_same(serve, tmp_pa
     assert resumed[-1].tokens == whole[-1].tokens
 
 
+@pytest.mark.heavy
+def test_workers_price_their_calls_from_the_list_and_keep_to_the_budget(serve, tmp_path):
+    server = serve(billing(prompt_tokens=100, completion_tokens=5))
+    options = {"model": "gpt-4o", "base_url": server.url, "sessions": 4, "max_turns": 5, "patience": 0}
+    a_call = float(calc_price(Counts(input_tokens=100, output_tokens=5), "gpt-4o").total_price)
+    summary = attrition.run(**options, workers=2, concurrency=2, max_cost=5.5 * a_call, out=tmp_path)
+    assert "--max-cost" in summary.stopped and len(server.requests) in (6, 7)
+    assert summary.usage["assistant"].cost == pytest.approx(len(server.requests) * a_call)
+
+
 def test_the_progress_line_shows_what_is_spent_and_the_time_left(serve, tmp_path, monkeypatch):
     monkeypatch.setattr("attrition.cli.progress._SECONDS_BETWEEN_LINES", 0)
     size = ("--sessions", 1, "--max-turns", 2, "--out", tmp_path)
