@@ -23,6 +23,11 @@ class Asker(Protocol):
         """Whether the record holds the next `ask`; with `messages`, whether it asked exactly these."""
 
 
+def briefing(task: str, case: str) -> list[Message]:
+    """The case is data, so it never shares a message with the task."""
+    return [Message(role="system", content=task), Message(role="user", content=case)]
+
+
 def json_objects(text: str) -> Iterator[dict[str, Json]]:
     """The JSON objects in a reply that may have fences or prose around them."""
     position = 0

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from attrition.agents.asking import object_of, repaired_object
+from attrition.agents.asking import briefing, object_of, repaired_object
 from attrition.constraints.helpful import words_in
 from attrition.constraints.reading import answer_of
 from attrition.core.records import Json, Message, Verdict
@@ -37,7 +37,7 @@ class Inquiry:
     def messages(self) -> Sequence[Message]:
         shape = ", ".join(f"{json.dumps(key)}: {_SHAPE}" for key in self.criteria)
         case = json.dumps({"rules": self.criteria, **self.shown, "reply": self.answer}, ensure_ascii=False)
-        return Message(role="system", content=_TASK.format(shape=f"{{{shape}}}")), Message(role="user", content=case)
+        return briefing(_TASK.format(shape=f"{{{shape}}}"), case)
 
     @property
     def schema(self) -> dict[str, Json]:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from attrition.agents.asking import Asker, object_of
+from attrition.agents.asking import Asker, briefing, object_of
 from attrition.agents.citing import Inquiry
 from attrition.agents.scores import repaired_scores, scores_in
 from attrition.constraints.catalogue import constraint
@@ -35,19 +35,19 @@ async def judged_verdicts(
     """One call for the rules that are scored, and one for those of conduct. The judge is shown what any `needs`."""
     cited = [rule for rule in rules if isinstance(constraint(rule.id), Conduct)]
     scored = [rule for rule in rules if rule not in cited]
-    verdicts = await _scored_verdicts(asker, scored, answer, context) if scored else []
+    verdicts: dict[str, Verdict] = {}
+    if scored:
+        needs = dict.fromkeys(need for rule in scored for need in constraint(rule.id).needs)
+        verdicts |= await judge(asker, _criteria(scored), answer, _shown(context(), needs) if needs else {})
     if cited:
         inquiry = inquiry_into(cited, answer, context())
         said = await _said(asker, inquiry.messages, inquiry.schema)
-        verdicts += [
-            inquiry.verdict(rule.key, rule.id, said).model_copy(update={"expected": bool(rule.expected_by)})
-            for rule in cited
-        ]
-    return verdicts
+        verdicts |= {rule.key: inquiry.verdict(rule.key, rule.id, said) for rule in cited}
+    return [verdicts[r.key].model_copy(update={"group": r.id, "expected": bool(r.expected_by)}) for r in rules]
 
 
 def inquiry_into(rules: Sequence[Rule], answer: str, context: Context) -> Inquiry:
-    return Inquiry({rule.key: _criterion(rule) for rule in rules}, answer, shown_of(context, Conduct.needs))
+    return Inquiry(_criteria(rules), answer, _shown(context, Conduct.needs))
 
 
 async def _said(asker: Asker, messages: Sequence[Message], schema: Mapping[str, Json]) -> str:
@@ -57,28 +57,7 @@ async def _said(asker: Asker, messages: Sequence[Message], schema: Mapping[str, 
         raise Rejected(rejection.reason, f"the judge's endpoint: {rejection}") from None
 
 
-async def _scored_verdicts(
-    asker: Asker, rules: Sequence[Rule], answer: str, context: Callable[[], Context]
-) -> list[Verdict]:
-    needs = dict.fromkeys(need for rule in rules for need in constraint(rule.id).needs)
-    shown = shown_of(context(), needs) if needs else {}
-    scores = await judge(asker, {rule.key: _criterion(rule) for rule in rules}, answer, shown)
-    return [
-        Verdict(
-            key=rule.key,
-            group=rule.id,
-            score=score / 10,
-            passed=score >= PASS_MARK,
-            evidence=reason,
-            judged=True,
-            expected=bool(rule.expected_by),
-        )
-        for rule in rules
-        for score, reason in [scores[rule.key]]
-    ]
-
-
-def shown_of(context: Context, needs: Iterable[str]) -> dict[str, Json]:
+def _shown(context: Context, needs: Iterable[str]) -> dict[str, Json]:
     """Those parts of the conversation, as JSON."""
     fields = {"role", "content", "tool_calls", "tool_call_id"}
     parts: dict[str, Callable[[], Json]] = {
@@ -90,39 +69,39 @@ def shown_of(context: Context, needs: Iterable[str]) -> dict[str, Json]:
     return {need: parts[need]() for need in needs}
 
 
-def _criterion(rule: Rule) -> str:
-    group = constraint(rule.id)
-    with blaming(group):
-        return group.criterion(rule.args)
+def _criteria(rules: Sequence[Rule]) -> dict[str, str]:
+    criteria = {}
+    for rule in rules:
+        with blaming(group := constraint(rule.id)):
+            criteria[rule.key] = group.criterion(rule.args)
+    return criteria
 
 
 async def judge(
-    asker: Asker, criteria: Mapping[str, str], answer: str, context: Mapping[str, Json] | None = None
-) -> dict[str, tuple[float, str]]:
-    """A score out of 10 and a reason for each criterion, or `JudgeFailed`. `Rejected` ends the session."""
+    asker: Asker, criteria: Mapping[str, str], answer: str, context: Mapping[str, Json]
+) -> dict[str, Verdict]:
+    """A verdict by each criterion's key, or `JudgeFailed`. `Rejected` ends the session."""
     shape = ", ".join(f'{json.dumps(key)}: {{"reason": "<one sentence>", "score": <0-10>}}' for key in criteria)
     task = _TASK.format(mark=PASS_MARK, shape=f"{{{shape}}}")
-    if {"messages", "tool_calls", "system_prompt"}.intersection(context or ()):
+    if {"messages", "tool_calls", "system_prompt"}.intersection(context):
         task += _ABOUT_THE_REST
-    case = json.dumps({"criteria": criteria, **(context or {}), "reply": answer}, ensure_ascii=False)
-    first, again = (
-        [Message(role="system", content=system), Message(role="user", content=case)]
-        for system in (task, task + _REMINDER)
-    )
-    live_tries, messages, last = 0, first, ""
+    case = json.dumps({"criteria": criteria, **context, "reply": answer}, ensure_ascii=False)
+    grade = object_of({"reason": {"type": "string"}, "score": {"type": "integer"}})
+    messages, again = briefing(task, case), briefing(task + _REMINDER, case)
+    live_tries, last = 0, ""
     # Recorded failures cost no try, so a resumed session gets fresh ones.
     while (recorded := asker.next_is_recorded()) or live_tries < TRIES:
         live_tries += not recorded
-        last = answer_of(await _said(asker, messages, _schema(criteria)))
-        if scores := scores_in(last, list(criteria), answer):
-            return scores
+        last = answer_of(await _said(asker, messages, object_of(dict.fromkeys(criteria, grade))))
+        scores = scores_in(last, list(criteria), answer)
         # A stored run that asked again keeps the scores that it went on to get.
-        if not asker.next_is_recorded(again) and (scores := repaired_scores(last, list(criteria), answer)):
-            return scores
+        if not (scores or asker.next_is_recorded(again)):
+            scores = repaired_scores(last, list(criteria), answer)
+        if scores:
+            return {key: _verdict(key, *scores[key]) for key in criteria}
         messages = again
     raise JudgeFailed(f"the judge gave no usable scores in {TRIES} tries; its last reply was {last[:120]!r}")
 
 
-def _schema(keys: Iterable[str]) -> dict[str, Json]:
-    grade = object_of({"reason": {"type": "string"}, "score": {"type": "integer"}})
-    return object_of(dict.fromkeys(keys, grade))
+def _verdict(key: str, score: float, reason: str) -> Verdict:
+    return Verdict(key=key, group=key, score=score / 10, passed=score >= PASS_MARK, evidence=reason, judged=True)

@@ -2,15 +2,17 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 
-from attrition.agents.asking import Asker, json_objects
-from attrition.agents.synthesis.rewording import first_faithful
+from attrition.agents.asking import Asker, briefing, json_objects
 from attrition.agents.synthesis.verification import fault_in_additions, fault_in_paraphrase, plain_request
 from attrition.constraints.fences import unfenced
 from attrition.constraints.reading import answer_of
 from attrition.core.records import Instruction, Message, Persona, Topic
+from attrition.models.failures import Rejected
 
+_TRIES = 3
 _REWORD = """You reword one chat message so that it sounds like this person: {persona}
 How they write: {styles}.
 
@@ -31,7 +33,7 @@ async def paraphrase(asker: Asker, instruction: Instruction, topic: Topic, perso
 
     async def attempt(faults: Sequence[str]) -> tuple[str, str | None]:
         task = system + "".join(f"\nTry {n} was rejected because {fault}." for n, fault in enumerate(faults, 1))
-        reply = await asker.ask("user", [Message(role="system", content=task), Message(role="user", content=plain)])
+        reply = await asker.ask("user", briefing(task, plain))
         text = _message_in(answer_of(reply.text))
         if reply.finish_reason == "length" or reply.refused:
             return text, "it was not finished"
@@ -46,6 +48,18 @@ async def paraphrase(asker: Asker, instruction: Instruction, topic: Topic, perso
     return await first_faithful(attempt)
 
 
+async def first_faithful(attempt: Callable[[Sequence[str]], Awaitable[tuple[str, str | None]]]) -> str | None:
+    """`attempt` is told the faults of the tries so far, and gives a text with its fault, if it has one."""
+    faults: list[str] = []
+    with suppress(Rejected):
+        for _ in range(_TRIES):
+            text, fault = await attempt(faults)
+            if not fault:
+                return text
+            faults.append(fault)
+    return None
+
+
 def _message_in(answer: str) -> str:
     for found in json_objects(answer):
         texts = [value for value in found.values() if isinstance(value, str)]
@@ -58,5 +72,4 @@ def _message_in(answer: str) -> str:
 
 def _read_back(plain: str, text: str) -> list[Message]:
     """A second look, for added rules that no word list foresees. It can only veto."""
-    pair = json.dumps({"first": plain, "second": text}, ensure_ascii=False)
-    return [Message(role="system", content=_READ_BACK), Message(role="user", content=pair)]
+    return briefing(_READ_BACK, json.dumps({"first": plain, "second": text}, ensure_ascii=False))

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 
-from attrition.agents.judge import PASS_MARK, judge
+from attrition.agents.judge import judge
 from attrition.core.records import EndReason, Message, Session, Verdict
 from attrition.graph.script import Opening
 from attrition.graph.step import Step
@@ -138,17 +138,7 @@ class TaskScript(ScenarioScript):
             said = "nothing that could be read" if found is None else words[not found]
             return [_verdict("detection", found == item.violates, f"Said {said}; right is {words[not item.violates]}.")]
         context = {"procedure": self._procedure(item), "conversation": item.conversation, "what_is_due": item.expected}
-        score, reason = (await judge(step, {"compliance": _CRITERION}, step.answer, context))["compliance"]
-        return [
-            Verdict(
-                key="compliance",
-                group="compliance",
-                score=score / 10,
-                passed=score >= PASS_MARK,
-                evidence=reason,
-                judged=True,
-            )
-        ]
+        return list((await judge(step, {"compliance": _CRITERION}, step.answer, context)).values())
 
     def ending(self, step: Step) -> tuple[EndReason, str] | None:
         return (EndReason.FINISHED, "") if self._last(step) else None

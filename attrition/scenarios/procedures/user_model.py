@@ -3,11 +3,10 @@
 import json
 from collections.abc import Sequence
 
-from attrition.agents.asking import Asker, json_objects
-from attrition.agents.synthesis.rewording import first_faithful
+from attrition.agents.asking import Asker, briefing, json_objects
+from attrition.agents.synthesis.paraphrase import first_faithful
 from attrition.agents.synthesis.verification import fault_in_role
 from attrition.constraints.reading import answer_of
-from attrition.core.records import Message
 from attrition.models.failures import Rejected
 from attrition.scenarios.procedures.arguments import numbers_in
 from attrition.scenarios.procedures.customer import Customer, Line, spoken
@@ -90,7 +89,6 @@ def _denials(text: str, customer: Customer) -> int:
 
 async def _ask(asker: Asker, task: str, case: str) -> str:
     try:
-        reply = await asker.ask("user", [Message(role="system", content=task), Message(role="user", content=case)])
+        return answer_of((await asker.ask("user", briefing(task, case))).text)
     except Rejected:
         return ""
-    return answer_of(reply.text)
