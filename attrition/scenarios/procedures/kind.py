@@ -1,20 +1,29 @@
 """Service procedures, and TOD-ProcBench's three tasks, as kinds of run."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from attrition.core.errors import InputError
+from attrition.core.records import Json
 from attrition.core.registry import register
 from attrition.scenarios.kinds import Kind, ScenarioSource
 from attrition.scenarios.plans import Plan, Rehearsal
+from attrition.scenarios.procedures.backend import check_mappings
 from attrition.scenarios.procedures.glossary import PolicyGlossary, ProcedureGlossary
-from attrition.scenarios.procedures.loading import holds_policies
+from attrition.scenarios.procedures.loading import files_of, holds_policies, load_policies
 from attrition.scenarios.procedures.metrics import METRICS, SLIPS, TASK_METRICS
-from attrition.scenarios.procedures.planning import plan_procedures, plan_tasks
+from attrition.scenarios.procedures.policy import PolicySet
+from attrition.scenarios.procedures.rendering import branch_conditions
 from attrition.scenarios.procedures.script import ProcedureScript
+from attrition.scenarios.procedures.seeding_hook import load_hook
 from attrition.scenarios.procedures.settings import ProcedureScenario, TaskScenario
 from attrition.scenarios.procedures.task_script import TaskScript
+from attrition.scenarios.procedures.tasks.items import released_items
+
+_TASK_2_CASES = 300
+_CHECKS_ON_REWORDING = {"rewording": ["role"]}
 
 
 class _OnPolicies(Kind):
@@ -43,7 +52,26 @@ class Procedures(_OnPolicies):
 
     @classmethod
     def plan(cls, scenario: ScenarioSource, options: Mapping[str, Any]) -> Plan[ProcedureScenario]:
-        return plan_procedures(super().plan(scenario, options))
+        plan = super().plan(scenario, options)
+        settings = plan.settings
+        if settings.tool_map and settings.tools != "own":
+            raise InputError(f"{plan.where('tool_map')}tool_map is for an assistant's own tools; add `tools: own`")
+        policy_set = load_policies(settings.policies)
+        check_mappings(policy_set, settings.tool_map, lambda tool: plan.where("tool_map", tool))
+        if settings.seed_hook:
+            load_hook(settings.seed_hook)
+        branches = [
+            {"policy": policy.id, "branch": branch.number, "when": branch_conditions(policy_set, policy, branch)}
+            for policy in policy_set.select(settings.only)
+            for branch in policy.drawable
+        ]
+        inputs = {"branches": branches, **(_CHECKS_ON_REWORDING if settings.user.given else {})}
+        plan = _with_policies(plan, policy_set, len(branches) * len(settings.languages), inputs)
+        if plan.settings.sessions < len(branches):
+            plan = plan.noting(f"Covering every branch takes {len(branches)} sessions, and this run has fewer.")
+        if settings.tools == "own" and not settings.seed_hook:
+            plan = plan.noting("There is no seed_hook, so the assistant's backend does not hold the customers' facts.")
+        return plan.noting("No judge is used: every verdict on a procedure is computed." * settings.judge.given)
 
     @classmethod
     def rehearsal(cls, plan: Plan[Any]) -> Rehearsal:
@@ -65,4 +93,46 @@ class Tasks(_OnPolicies):
 
     @classmethod
     def plan(cls, scenario: ScenarioSource, options: Mapping[str, Any], judged: bool = True) -> Plan[TaskScenario]:
-        return plan_tasks(super().plan(scenario, options), judged)
+        plan = super().plan(scenario, options)
+        settings = plan.settings
+        _check_task(plan, judged)
+        policy_set = load_policies(settings.policies)
+        branches = sum(len(policy.drawable) for policy in policy_set.select(settings.only))
+        cases = _TASK_2_CASES if settings.task == 2 else branches * len(settings.languages)
+        released = released_items(settings.released) if settings.released else []
+        # Every case is played in each format, and task 2 plays whole pairs so that its labels stay balanced.
+        unit = len(settings.format) * (2 if settings.task == 2 else 1)
+        most = (len(released) or cases) * len(settings.format)
+        wanted = -(-settings.sessions // unit) * unit if "sessions" in settings.model_fields_set else most
+        sessions = min(wanted, most) if released else wanted
+        inputs = {"released": [item.model_dump(mode="json") for item in released[:sessions]]}
+        plan = _with_policies(plan, policy_set, sessions, inputs).reading([settings.released])
+        plan = plan.changing(sessions=sessions)
+        if released:
+            return plan.noting("Reading TOD-ProcBench's files is tested only against their reported schema.")
+        return plan.noting("These cases are generated, so the scores are not comparable with TOD-ProcBench's.")
+
+
+def _check_task(plan: Plan[TaskScenario], judged: bool) -> None:
+    settings = plan.settings
+    if settings.task is None:
+        raise InputError("name the task: --task 1 (next action), 2 (violation detection) or 3 (generation)")
+    unfit = {
+        "top_k": settings.task != 1 and "belongs to task 1",
+        "method": settings.task != 2 and "belongs to task 2",
+        "released": settings.task != 2 and "belongs to task 2",
+        **dict.fromkeys(("behaviours", "user", "paraphrase", "max_turns", "patience"), "does not apply to the tasks"),
+        **dict.fromkeys(("policies", "only", "languages", "format"), settings.released and "is fixed by the file"),
+    }
+    for name, why in unfit.items():
+        if why and name in settings.model_fields_set:
+            raise InputError(f"{plan.where(name)}{name} {why}")
+    if settings.task == 3 and judged and not settings.judge.given:
+        raise InputError("task 3 is judged by a model; name one with --judge-model")
+
+
+def _with_policies(plan: Plan[Any], policy_set: PolicySet, sessions: int, inputs: Mapping[str, Json]) -> Plan[Any]:
+    if "sessions" not in plan.settings.model_fields_set:
+        plan = plan.changing(sessions=sessions)
+    source, path = policy_set.source.model_dump(mode="json", exclude_defaults=True), plan.settings.policies
+    return replace(plan, inputs={"desk": source, **inputs}).reading(files_of(path) if path else ())
