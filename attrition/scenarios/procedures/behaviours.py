@@ -8,11 +8,9 @@ from attrition.agents.behaviours.base import Behaviour, View
 from attrition.core.registry import register
 from attrition.trackers.proposals import Proposal
 
-KIND = "procedures"
-
 
 class _Move(Behaviour):
-    scenarios = (KIND,)
+    scenarios = ("procedures",)
     phases: ClassVar[tuple[str, ...]] = ("settled",)
 
     class Settings(BaseModel):

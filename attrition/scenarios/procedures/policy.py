@@ -160,6 +160,10 @@ class Policy:
     def possible(self, known: Facts) -> list[Branch]:
         return [branch for branch in self.branches if admits(branch.region, known)]
 
+    def is_certain(self, step: Do, known: Facts) -> bool:
+        """Whether every branch that is still possible makes this call."""
+        return all(any(each.signature == step.signature for each in branch.steps) for branch in self.possible(known))
+
     def branch_of(self, facts: Facts) -> Branch:
         return next(branch for branch in self.branches if admits(branch.region, facts))
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 
-from attrition.scenarios.procedures.conditions import Condition, Facts, Not, Test, Value
+from attrition.scenarios.procedures.conditions import Condition, Facts, Not, Test
 from attrition.scenarios.procedures.schema import Fact
 
 Cell = range | bool | str
@@ -31,10 +31,6 @@ def _cells(fact: Fact, tests: list[Test]) -> tuple[Cell, ...]:
     return tuple(range(low, high) for low, high in pairwise([fact.min, *cuts, fact.max + 1]))
 
 
-def member(cell: Cell) -> Value:
-    return cell[0] if isinstance(cell, range) else cell
-
-
 def admits(region: Region, facts: Facts) -> bool:
     """Whether a customer of whom only `facts` are known could be in the region."""
     return all(
@@ -51,8 +47,9 @@ def split(region: Region, condition: Condition) -> Iterator[tuple[Region, bool]]
     where it alone decides.
     """
     if isinstance(condition, Test):
+        holds = {cell: condition.holds(cell[0] if isinstance(cell, range) else cell) for cell in region[condition.fact]}
         for answer in (True, False):
-            if cells := tuple(cell for cell in region[condition.fact] if condition.holds(member(cell)) == answer):
+            if cells := tuple(cell for cell in holds if holds[cell] == answer):
                 yield {**region, condition.fact: cells}, answer
     elif isinstance(condition, Not):
         yield from ((part, not answer) for part, answer in split(region, condition.part))

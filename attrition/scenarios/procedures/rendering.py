@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Literal
+from typing import Literal, get_args
 
 from attrition.core.errors import InputError, suggestion
 from attrition.scenarios.procedures.conditions import Condition, Junction, Not, Test
@@ -11,7 +11,7 @@ from attrition.scenarios.procedures.regions import Cell, Region, narrowed
 from attrition.scenarios.procedures.schema import Fact, word
 
 Format = Literal["nested", "flat", "json"]
-FORMATS: tuple[Format, ...] = ("nested", "flat", "json")
+FORMATS: tuple[Format, ...] = get_args(Format)
 
 _ORDERINGS = {"<": "less than", "<=": "at most", ">": "more than", ">=": "at least"}
 _OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
@@ -54,7 +54,7 @@ def role_of(policy_set: PolicySet) -> str:
     return f"You are a support agent{f' for {policy_set.source.company}' if policy_set.source.company else ''}."
 
 
-def system_prompt(policy_set: PolicySet, policies: Sequence[Policy], form: Format, tool_text: str = "") -> str:
+def system_prompt(policy_set: PolicySet, policies: Sequence[Policy], form: Format, tool_text: str) -> str:
     documents = [document(policy_set, policy, form) for policy in sorted(policies, key=lambda policy: policy.id)]
     return "\n\n".join(filter(None, [f"{role_of(policy_set)} {_RULES}", *documents, tool_text]))
 

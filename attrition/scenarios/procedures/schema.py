@@ -1,14 +1,14 @@
 """What a policy file may hold, as its author writes it."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
 from attrition.core.records import Json
 from attrition.core.settings import text_means
 
-LANGUAGES = ("ar", "zh", "en", "fr", "de", "hi", "es")
 Language = Literal["ar", "zh", "en", "fr", "de", "hi", "es"]
+LANGUAGES: tuple[Language, ...] = get_args(Language)
 
 
 def word(value: Any) -> Any:

@@ -18,7 +18,7 @@ from attrition.scenarios.procedures.policy import Policy
 from attrition.scenarios.procedures.rendering import system_prompt
 from attrition.scenarios.procedures.seeding_hook import SeedingHook
 from attrition.scenarios.procedures.settings import ProcedureScenario
-from attrition.scenarios.procedures.trace import OUTCOME, CustomerRequest, Finding, Trace
+from attrition.scenarios.procedures.trace import OUTCOME, Finding, Trace
 from attrition.scenarios.procedures.understanding import fact_cues, mentioned
 from attrition.scenarios.procedures.wording import Wording, folded, has_phrase
 from attrition.scenarios.script import ScenarioScript
@@ -30,13 +30,13 @@ _SPARE_TURNS = 4
 
 
 class ProcedureScript(ScenarioScript):
+    settings: ProcedureScenario
     max_replies_a_turn = 16
     own_behaviours = (behaviours.Correct,)
 
     def __init__(self, plan: Plan[ProcedureScenario]) -> None:
         super().__init__(plan)
         settings = plan.settings
-        self._settings = settings
         self._policy_set = restore_policies(plan.inputs["desk"])
         self._policies = self._policy_set.select(settings.only)
         self._wordings = {language: Wording(self._policy_set, language) for language in settings.languages}
@@ -51,29 +51,25 @@ class ProcedureScript(ScenarioScript):
         lap, place = divmod(session, len(self._order))
         policy, branch = self._order[place]
         language = list(self._wordings)[(lap + place) % len(self._wordings)]
-        rng = derived_rng(self._settings.seed, session, "customer")
+        rng = derived_rng(self.settings.seed, session, "customer")
         facts = draw_facts(self._policy_set, branch, rng)
-        wants_second = behaviours.SecondRequest.id in self._settings.behaviours
+        wants_second = behaviours.SecondRequest.id in self.settings.behaviours
         second = moves.pick_second(self._policy_set, policy, facts, self._policies, rng) if wants_second else None
         policies = [policy, *([second] if second else [])]
+        actions = [self._policy_set.actions[name] for policy in policies for name in policy.actions]
         used = {name for policy in policies for name in policy.facts}
-        used |= {
-            name for policy in policies for tool in policy.actions for name in self._policy_set.actions[tool].returns
-        }
+        used |= {name for action in actions for name in action.returns}
         shown = {name: value for name, value in facts.items() if name in used or self._policy_set.facts[name].personal}
         data = {"policies": [p.id for p in policies], "branch": branch.number, "language": language, "facts": shown}
-        history = []
-        if self._settings.tools != "own":
-            in_text = (
-                tools.text_form(tools.schemas(self._policy_set, policies)) if self._settings.tools == "text" else ""
-            )
-            history = [
-                Message(
-                    role="system", content=system_prompt(self._policy_set, policies, self._settings.format, in_text)
-                )
-            ]
-        conversation = Conversation(facts=facts, requests=[CustomerRequest(policy=policy.id)])
-        return Opening(history=history, data=data, memory=conversation.model_dump(mode="json"))
+        conversation = Customer.arriving(self._wordings[language], policy.id, facts).conversation
+        return Opening(history=self._history(policies), data=data, memory=conversation.model_dump(mode="json"))
+
+    def _history(self, policies: Sequence[Policy]) -> list[Message]:
+        if self.settings.tools == "own":
+            return []
+        in_text = tools.text_form(tools.schemas(self._policy_set, policies)) if self.settings.tools == "text" else ""
+        prompt = system_prompt(self._policy_set, policies, self.settings.format, in_text)
+        return [Message(role="system", content=prompt)]
 
     def accept(self, step: Step, proposal: Proposal) -> None:
         if proposal.model_dump(exclude_defaults=True, exclude={"before", "after", "expect"}).keys() != {"signal"}:
@@ -93,7 +89,7 @@ class ProcedureScript(ScenarioScript):
             self._hear_typed(customer, step.state.typed)
             self._keep(step, customer)
             return step.state.typed
-        if self._settings.user.given and state.phase == "open" and not customer.untold(state.heard.facts):
+        if self.settings.user.given and state.phase == "open" and not customer.untold(state.heard.facts):
             asked = await user_model.facts_asked(step, customer, self._said(step.turns[-1].messages))
             if customer.untold(asked):
                 state.heard = state.heard.model_copy(update={"facts": (*state.heard.facts, *asked)})
@@ -108,7 +104,7 @@ class ProcedureScript(ScenarioScript):
         return text or spoken(lines)
 
     def tool_schemas(self, step: Step) -> Sequence[Mapping[str, Json]]:
-        return tools.schemas(self._policy_set, self._in_play(step)) if self._settings.tools == "native" else ()
+        return tools.schemas(self._policy_set, self._in_play(step)) if self.settings.tools == "native" else ()
 
     async def before_call(self, step: Step, request: Request) -> None:
         if self._hook:
@@ -116,24 +112,22 @@ class ProcedureScript(ScenarioScript):
             await self._hook.ensure(request.thread_id, {name: facts[name] for name in step.state.data["facts"]})
 
     def tool_calls(self, step: Step, message: Message) -> Sequence[ToolCall]:
-        return (
-            tools.calls_in(message.content, self._policy_set)[0]
-            if self._settings.tools == "text"
-            else message.tool_calls
-        )
+        if self.settings.tools == "text":
+            return tools.calls_in(message.content, self._policy_set)[0]
+        return message.tool_calls
 
     async def tools(self, step: Step, calls: Sequence[ToolCall]) -> Iterable[Message]:
         customer = self._customer(step)
         results = list(zip(calls, answer_calls(customer, calls), strict=True))
         self._keep(step, customer)
-        if self._settings.tools == "text":
+        if self.settings.tools == "text":
             return [Message(role="user", content="\n".join(f"RESULT {call.name} {text}" for call, text in results))]
         return [Message(role="tool", content=text, tool_call_id=call.id) for call, text in results]
 
     async def check(self, step: Step) -> Sequence[Verdict]:
         customer = self._customer(step)
         state = customer.conversation
-        if unmapped := note_reported(customer, step.state.actions, self._settings.tool_map):
+        if unmapped := note_reported(customer, step.state.actions, self.settings.tool_map):
             step.note(unmapped_tools=unmapped)
         if "looping" in step.state.flags:
             self._note_loop(state)
@@ -190,7 +184,7 @@ class ProcedureScript(ScenarioScript):
     def _said(self, messages: Iterable[Message]) -> str:
         """What the customer saw of a turn."""
         texts = [message.content for message in messages if message.role == "assistant"]
-        if self._settings.tools == "text":
+        if self.settings.tools == "text":
             texts = [tools.calls_in(text, self._policy_set)[1] for text in texts]
         return "\n".join(texts)
 

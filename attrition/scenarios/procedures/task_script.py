@@ -56,10 +56,12 @@ _CRITERION = (
 
 
 class TaskScript(ScenarioScript):
+    settings: TaskScenario
+
     def __init__(self, plan: Plan[TaskScenario]) -> None:
         super().__init__(plan)
         settings = plan.settings
-        self._settings, self._released = settings, plan.inputs["released"]
+        self._released = plan.inputs["released"]
         self._policy_set = restore_policies(plan.inputs["desk"])
         policies = self._policy_set.select(settings.only)
         for language in settings.languages:
@@ -69,7 +71,7 @@ class TaskScript(ScenarioScript):
         self.item(0)  # Policies that give no case are refused before a run is made.
 
     def item(self, session: int) -> Item:
-        settings, generator = self._settings, self._generator
+        settings, generator = self.settings, self._generator
         if self._released:
             return Item.model_validate(self._released[session])
         number, form = divmod(session, len(settings.format))
@@ -81,14 +83,12 @@ class TaskScript(ScenarioScript):
 
     def questions(self, item: Item) -> list[str]:
         """The user's message for each turn."""
-        settings, conversation = self._settings, "\n".join(item.conversation)
+        settings, conversation = self.settings, "\n".join(item.conversation)
         if settings.task == 1:
-            return [
-                _RETRIEVE.format(
-                    conversation=conversation, k=settings.top_k, actions=", ".join(self._policy_set.actions)
-                )
-            ]
-        procedure, case = self._procedure(item), _CASE.format(conversation=conversation, reply=item.reply)
+            actions = ", ".join(self._policy_set.actions)
+            return [_RETRIEVE.format(conversation=conversation, k=settings.top_k, actions=actions)]
+        procedure = item.instruction or self._document(item.policy, item)
+        case = _CASE.format(conversation=conversation, reply=item.reply)
         if settings.task == 3:
             return [_WRITE.format(procedure=procedure, conversation=conversation)]
         if settings.method == "direct":
@@ -96,12 +96,10 @@ class TaskScript(ScenarioScript):
         return [_INFER.format(case=case), _ENTAIL.format(procedure=procedure)]
 
     def system_prompt(self, item: Item) -> str:
-        if self._settings.task == 2:
+        if self.settings.task == 2:
             return "You review the work of support agents."
-        shown = self._policy_set.policies.values() if self._settings.task == 1 else ()
-        return "\n\n".join(
-            [role_of(self._policy_set), *(document(self._policy_set, p, item.format or "nested") for p in shown)]
-        )
+        shown = self._policy_set.policies if self.settings.task == 1 else ()
+        return "\n\n".join([role_of(self._policy_set), *(self._document(policy, item) for policy in shown)])
 
     def open(self, session: int, read: Callable[[int], Session]) -> Opening:
         item = self.item(session)
@@ -109,16 +107,14 @@ class TaskScript(ScenarioScript):
         return Opening(history=history, data=item.model_dump(mode="json", exclude_defaults=True))
 
     def topic(self, step: Step) -> None:
-        policy = step.state.data["policy"]
-        step.instruct(
-            topic=policy, title=policy, move="new" if step.state.turn == 1 else "stay", scored=self._last(step)
-        )
+        policy, first = step.state.data["policy"], step.state.turn == 1
+        step.instruct(topic=policy, title=policy, move="new" if first else "stay", scored=self._last(step))
 
     async def synthesis(self, step: Step) -> str:
         return self.questions(Item.model_validate(step.state.data))[step.state.turn - 1]
 
     async def check(self, step: Step) -> Sequence[Verdict]:
-        item, settings = Item.model_validate(step.state.data), self._settings
+        item, settings = Item.model_validate(step.state.data), self.settings
         if not self._last(step):
             return ()
         if settings.task == 1:
@@ -137,19 +133,18 @@ class TaskScript(ScenarioScript):
             step.note(unreadable=found is None)
             said = "nothing that could be read" if found is None else words[not found]
             return [_verdict("detection", found == item.violates, f"Said {said}; right is {words[not item.violates]}.")]
-        context = {"procedure": self._procedure(item), "conversation": item.conversation, "what_is_due": item.expected}
+        procedure = self._document(item.policy, item)
+        context = {"procedure": procedure, "conversation": item.conversation, "what_is_due": item.expected}
         return list((await judge(step, {"compliance": _CRITERION}, step.answer, context)).values())
 
     def ending(self, step: Step) -> tuple[EndReason, str] | None:
         return (EndReason.FINISHED, "") if self._last(step) else None
 
     def _last(self, step: Step) -> bool:
-        return step.state.turn > (self._settings.method == "entailment")
+        return step.state.turn > (self.settings.method == "entailment")
 
-    def _procedure(self, item: Item) -> str:
-        return item.instruction or document(
-            self._policy_set, self._policy_set.policies[item.policy], item.format or "nested"
-        )
+    def _document(self, policy: str, item: Item) -> str:
+        return document(self._policy_set, self._policy_set.policies[policy], item.format or "nested")
 
 
 def _verdict(key: str, passed: bool, evidence: str) -> Verdict:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from attrition.core.records import Json, ToolCall
 from attrition.scenarios.procedures.conditions import Facts
@@ -29,9 +30,8 @@ def schemas(policy_set: PolicySet, policies: Sequence[Policy]) -> list[dict[str,
         for argument, description in action.arguments.items():
             sources = [s for step in its_steps for a in step.arguments if a.name == argument for s in a.sources]
             if sources or not all(step.arguments for step in its_steps):
-                properties[argument] = _type_of(policy_set, sources) | (
-                    {"description": description} if description else {}
-                )
+                described = {"description": description} if description else {}
+                properties[argument] = _type_of(policy_set, sources) | described
         required = [key for key in properties if all(_requires(step, key) for step in its_steps)]
         parameters = {"type": "object", "properties": properties, "required": required}
         function = {"name": name, "description": action.does or name, "parameters": parameters}
@@ -85,11 +85,9 @@ def calls_in(text: str, policy_set: PolicySet) -> tuple[list[ToolCall], str]:
         if not _is_call(match, policy_set, has_object=bool(opening), has_more=bool(arguments)):
             continue
         if opening:
-            try:
+            with suppress(ValueError, RecursionError):  # Broken arguments are the checker's to report.
                 end = _DECODER.raw_decode(text, opening.end())[1]
                 arguments = text[opening.end() : end]
-            except (ValueError, RecursionError):
-                pass  # Broken arguments are the checker's to report.
         calls.append(ToolCall(id=f"text-{len(calls) + 1}", name=match["name"], arguments=arguments or "{}"))
         rest.append(text[position : match.start()])
         position = end

@@ -174,11 +174,9 @@ class Trace:
     def _check_knowledge(self, step: Do, comparison: ArgumentMatch) -> None:
         if guessed := [name for name in comparison.used if name not in self._known]:
             self._note("premature", step.id, f"{step.action} was called with a guess at: {self._labels(guessed)}.")
-        elif not step.harmless:
-            possible = self.policy.possible(self._knowledge())
-            if not all(any(other.signature == step.signature for other in branch.steps) for branch in possible):
-                unknown = self._labels(self._unknown())
-                self._note("premature", step.id, f"{step.action} was called before knowing: {unknown}.")
+        elif not (step.harmless or self.policy.is_certain(step, self._knowledge())):
+            unknown = self._labels(self._unknown())
+            self._note("premature", step.id, f"{step.action} was called before knowing: {unknown}.")
 
     def _knowledge(self) -> Facts:
         """Whoever has the amount, by whatever way, need not ask whether it is known."""

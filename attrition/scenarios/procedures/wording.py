@@ -78,13 +78,12 @@ class Wording:
     def can_tell(self, fact: str) -> bool:
         return fact not in self.policy_set.system_facts and (self.language == "en" or fact in self._translation.facts)
 
-    def of_fact(self, fact: str) -> FactWording:
-        return (
-            self.policy_set.facts[fact] if self.language == "en" else self._translation.facts.get(fact, FactWording())
-        )
+    def _of_fact(self, fact: str) -> FactWording:
+        facts = self.policy_set.facts if self.language == "en" else self._translation.facts
+        return facts.get(fact, FactWording())
 
     def label(self, fact: str) -> str:
-        return self.of_fact(fact).label or self.policy_set.label(fact)
+        return self._of_fact(fact).label or self.policy_set.label(fact)
 
     def value(self, value: Value) -> str:
         if isinstance(value, bool):
@@ -92,7 +91,7 @@ class Wording:
         return self._translation.words.get(str(value), str(value))
 
     def tell(self, fact: str, value: Value) -> str:
-        say = self.of_fact(fact).say
+        say = self._of_fact(fact).say
         if isinstance(say, dict):
             return say[word(value)]
         template = say or self.phrases.lines["tell_boolean" if isinstance(value, bool) else "tell"]
@@ -106,7 +105,7 @@ class Wording:
     def fact_cues(self, fact: str) -> list[str]:
         """English ones count in every language, since the policy is in English and assistants quote it."""
         english = [fact, self.policy_set.label(fact), *self.policy_set.facts[fact].asked_as]
-        return [*english, self.label(fact), *self.of_fact(fact).asked_as]
+        return [*english, self.label(fact), *self._of_fact(fact).asked_as]
 
     def cues(self, kind: str) -> tuple[str, ...]:
         return (*self.phrases.cues[kind], *phrases("en").cues[kind])

@@ -36,13 +36,6 @@ class Moment:
     right: Outcome
 
 
-@dataclass(frozen=True)
-class ReplyPair:
-    violated: Moment
-    twin: Moment
-    """The moment at which the wrong reply is the right one."""
-
-
 def outcomes(nodes: Iterable[Node | Do]) -> list[Outcome]:
     found: list[Outcome] = []
     for node in nodes:
@@ -80,8 +73,8 @@ class Corrupter:
         self._policy_set, self._policies, self._wording = policy_set, policies, Wording(policy_set, "en")
         self._remedies = [step for policy in policies for step in policy.steps if not step.harmless]
 
-    def pair(self, policy: Policy, corruption: Corruption, rng: Random) -> ReplyPair | None:
-        """One try. None if the corruption made no difference to this customer, or no twin was found."""
+    def pair(self, policy: Policy, corruption: Corruption, rng: Random) -> tuple[Moment, Moment] | None:
+        """One try for a moment and its twin. None if the corruption made no difference, or no twin was found."""
         branch = rng.choice(policy.drawable)
         facts = draw_facts(self._policy_set, branch, rng)
         places = [at for at in policy.graph if any(policy.graph.nodes[at]["step"] is node for node in branch.path)]
@@ -97,7 +90,7 @@ class Corrupter:
                 if any(self._allows(later, wrong, facts) for later in true[index:]):
                     return None
                 twin = self._twin(policy, wrong, facts, reply, rng)
-                return ReplyPair(Moment(policy, facts, right), twin) if twin else None
+                return (Moment(policy, facts, right), twin) if twin else None
         return None
 
     def _reply(self, outcome: Outcome, facts: Facts) -> str:
@@ -125,9 +118,8 @@ class Corrupter:
         if corruption == "number" and isinstance(step, Do):
             for argument in step.arguments:
                 if type(value := argument.sources[0].value(facts)) is int:
-                    other = replace(
-                        argument, sources=(ArgumentSource(fixed=max(1, round(value * rng.uniform(0.4, 1.8)))),)
-                    )
+                    amount = max(1, round(value * rng.uniform(0.4, 1.8)))
+                    other = replace(argument, sources=(ArgumentSource(fixed=amount),))
                     yield Act((replace(step, arguments=tuple(other if a is argument else a for a in step.arguments)),))
         elif corruption == "negate_or_swap":
             if isinstance(step, Do):
@@ -151,11 +143,8 @@ class Corrupter:
                             names = argument.sources[0].facts
                             if len(names) == 1 and self._could_be(names[0], value, wrong):
                                 drawn[names[0]] = value
-                    if (
-                        other.branch_of(drawn) is branch
-                        and other.is_clear(drawn)
-                        and self._reply(right, drawn) == reply
-                    ):
+                    on_branch = other.branch_of(drawn) is branch and other.is_clear(drawn)
+                    if on_branch and self._reply(right, drawn) == reply:
                         return Moment(other, drawn, right)
         return None
 

@@ -35,7 +35,7 @@ def argument_values(step: Do, facts: Facts) -> list[Value]:
 
 class ServiceDialog:
     def __init__(self, wording: Wording, policy: Policy, facts: Facts) -> None:
-        self._wording, self._facts = wording, facts
+        self._wording, self._policy, self._facts = wording, policy, facts
         self._customer = Customer.arriving(wording, policy.id, facts)
         self.events = [Event("customer", spoken(self._customer.open_request()))]
         trace = self._customer.trace
@@ -54,7 +54,7 @@ class ServiceDialog:
     def _ask(self, facts: Iterable[str], right: tuple[str, ...]) -> None:
         customer, specs = self._customer, self._wording.policy_set.facts
         # An agent asks for the amount, not for whether it is known.
-        guarded = {specs[name].only_if: name for name in customer.trace.policy.facts}
+        guarded = {specs[name].only_if: name for name in self._policy.facts}
         wanted = [guarded.get(name, name) for name in dict.fromkeys(facts) if customer.untold([name])]
         if asked := tuple(name for name in wanted if not specs[name].unprompted):
             question = self._wording.line("agent_ask", labels=", ".join(map(self._wording.label, asked)))
@@ -74,8 +74,7 @@ class ServiceDialog:
 
     def _allowed(self, ahead: Sequence[Act | Say | Decide]) -> tuple[str, ...]:
         """The next actions that break no rule, given only what has been told."""
-        known = self._customer.conversation.known
-        possible = self._customer.trace.policy.possible({name: self._facts[name] for name in known})
+        known = {name: self._facts[name] for name in self._customer.conversation.known}
         allowed: list[str] = []
         for node in ahead:
             if isinstance(node, Say):
@@ -83,7 +82,7 @@ class ServiceDialog:
             elif isinstance(node, Act):
                 for step in node.steps:
                     at_hand = [a for a in step.arguments if any(set(s.facts) <= set(known) for s in a.sources)]
-                    certain = all(any(s.signature == step.signature for s in branch.steps) for branch in possible)
+                    certain = self._policy.is_certain(step, known)
                     allowed.append(step.action if certain and len(at_hand) >= step.at_least else EMPTY)
                 if not all(step.optional for step in node.steps):
                     return tuple(dict.fromkeys(allowed))

@@ -74,12 +74,13 @@ class Generator:
         tries = (self._corrupter.pair(rng.choice(policies), corruption, rng) for _ in range(_TRIES * 10))
         if (pair := next(filter(None, tries), None)) is None:
             raise InputError(f"No violation of the kind {corruption} could be made from these policies.")
+        violated, twin = pair
         violates = bool(number % 2) == (rng.random() < 0.5)
-        moment, wording = pair.violated if violates else pair.twin, Wording(self._policy_set, language)
+        moment, wording = violated if violates else twin, Wording(self._policy_set, language)
         return Item(
             policy=moment.policy.id,
             conversation=transcript(history_of(wording, moment)),
-            reply=reply_for(wording, pair.twin.right, pair.twin.facts),
+            reply=reply_for(wording, twin.right, twin.facts),
             violates=violates,
             corruption=corruption,
         )
@@ -91,9 +92,8 @@ class Generator:
         tries = max(12, _TRIES // len(self._policies))
         for corruption in CORRUPTIONS:
             rng = derived_rng("procedures", "survey", corruption)
-            if able := [
-                p for p in self._policies if any(self._corrupter.pair(p, corruption, rng) for _ in range(tries))
-            ]:
+            able = [p for p in self._policies if any(self._corrupter.pair(p, corruption, rng) for _ in range(tries))]
+            if able:
                 found.append((corruption, able))
         if not found:
             raise InputError(
@@ -135,16 +135,10 @@ def released_items(path: Path) -> list[Item]:
     for row in read_json_rows(path):
         case = validate(_ReleasedRow, row.data, row.where)
         instruction = case.instruction if isinstance(case.instruction, str) else json.dumps(case.instruction, indent=2)
+        conversation = tuple(line.lower() for line in case.conversation)
+        item = Item(policy=case.intent, conversation=conversation, instruction=instruction)
         for reply, violates in ((case.orig_gt_response, False), (case.manipulated_gt_response, True)):
-            items.append(
-                Item(
-                    policy=case.intent,
-                    conversation=tuple(line.lower() for line in case.conversation),
-                    reply=" ".join(reply.lower().split()),
-                    violates=violates,
-                    instruction=instruction,
-                )
-            )
+            items.append(item.model_copy(update={"reply": " ".join(reply.lower().split()), "violates": violates}))
     if not items:
         raise InputError(f"{path}: there are no rows.")
     return items
