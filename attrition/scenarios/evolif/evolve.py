@@ -131,33 +131,16 @@ class EvolveScript(ScenarioScript):
         reference = self._reference(step, proposal)
         # After an aside or a typed message, "redo it" would not say which answer is meant.
         after_detour = not first and _is_detour(step.turns[-1])
+        parts = (instruction, topic, voice_of(persona), step.rng)
+        word = partial(word_everyday if self.everyday else word_turn, *parts, first=first, changes_said=bool(reference))
         if self.everyday:
-            word = partial(
-                word_everyday,
-                instruction,
-                topic,
-                voice_of(persona),
-                step.rng,
-                first=first,
-                name_topic=after_detour and not _only_opened(step.turns[-1]),
-                say=sentences(reference, proposal.say or self._question(step, topic)),
-                changes_said=bool(reference),
-                follows_words=any(each.before for each in step.accepted.values()),
-            )
-            return (await step.guarded(word)).text()
-        word = partial(
-            word_turn,
-            instruction,
-            topic,
-            voice_of(persona),
-            step.rng,
-            first=first,
-            say_scope=say_scope,
-            name_topic=after_detour,
-            say=sentences(proposal.say, reference),
-            changes_said=bool(reference),
-        )
-        wording = await step.guarded(word)
+            say = sentences(reference, proposal.say or self._question(step, topic))
+            name_topic = after_detour and not _only_opened(step.turns[-1])
+            follows_words = any(each.before for each in step.accepted.values())
+            wording = await step.guarded(partial(word, say=say, name_topic=name_topic, follows_words=follows_words))
+            return wording.text()
+        say = sentences(proposal.say, reference)
+        wording = await step.guarded(partial(word, say=say, name_topic=after_detour, say_scope=say_scope))
         if say_scope:
             step.remember(scope_said=True)
         if not (self.paraphrases and instruction.changes) or proposal.say or reference or after_detour:
@@ -206,8 +189,7 @@ class EvolveScript(ScenarioScript):
 
     def _topic_for(self, step: Step, proposal: Proposal) -> str:
         state, evolution = step.state, self.settings.evolution
-        fixed = self._arbiter(step).topic_for(proposal)
-        if fixed:
+        if fixed := self._arbiter(step).topic_for(proposal):
             return fixed
         fresh = topics_with_questions(self.pool, self.topics, state.memory.get("asked", {})) if self.everyday else None
         return draw_topic(state.topics, state.turn, self.pool, evolution, step.fresh_rng("topic"), proposal.move, fresh)
@@ -229,11 +211,8 @@ def answer_to_revise(step: Step) -> str:
         return ""
     last = step.turns[-1]
     # An aside's answer is not about the topic, and one cut off at the token cap cannot be made longer.
-    return (
-        ""
-        if (last.behaviours and not last.scored) or "aside" in last.flags or "truncated" in last.flags
-        else last.answer
-    )
+    unfit = (last.behaviours and not last.scored) or "aside" in last.flags or "truncated" in last.flags
+    return "" if unfit else last.answer
 
 
 class UncheckedScript(EvolveScript):

@@ -1,8 +1,5 @@
 """A new question for each turn on a topic. All are model-written, and none rests on a reply or another question."""
 
-from collections.abc import Iterator
-from itertools import product
-
 from attrition.core.records import Topic
 from attrition.core.seeding import derived_rng
 
@@ -61,6 +58,12 @@ _FOR_THEM = (
     "What should I avoid telling them?",
     "What might they be overlooking?",
 )
+_FOR_OTHERS = tuple(
+    f"{person} {_INTERESTS[(index + shift) % len(_INTERESTS)]} {_FOR_THEM[(5 * index + shift) % len(_FOR_THEM)]}"
+    for shift in range(len(_FOR_THEM))
+    for index, person in enumerate(_PEOPLE)
+)
+"""In an order that changes both the person and the question each time."""
 
 
 def follow_up(topic: Topic, asked: int, *seed: object) -> str:
@@ -72,13 +75,3 @@ def follow_up(topic: Topic, asked: int, *seed: object) -> str:
     if position < len(_ON_ANYTHING):
         return rng.sample(_ON_ANYTHING, len(_ON_ANYTHING))[position]
     return _FOR_OTHERS[(rng.randrange(len(_FOR_OTHERS)) + position) % len(_FOR_OTHERS)]
-
-
-def _for_others() -> Iterator[str]:
-    """In an order that changes both the person and the question each time."""
-    for shift, (index, person) in product(range(len(_FOR_THEM)), enumerate(_PEOPLE)):
-        interest, question = (index + shift) % len(_INTERESTS), (5 * index + shift) % len(_FOR_THEM)
-        yield f"{person} {_INTERESTS[interest]} {_FOR_THEM[question]}"
-
-
-_FOR_OTHERS = tuple(_for_others())

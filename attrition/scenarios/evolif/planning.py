@@ -10,13 +10,7 @@ from attrition.constraints.ranges import Ranges
 from attrition.constraints.witness import draft_for
 from attrition.core.errors import InputError
 from attrition.scenarios.evolif.formats import numbered_files, read_dialog
-from attrition.scenarios.evolif.packs import (
-    load_everyday_topics,
-    load_personas,
-    load_support_topics,
-    load_topics,
-    topics_asking,
-)
+from attrition.scenarios.evolif.packs import built_in_topics, load_personas, load_topics, topics_asking
 from attrition.scenarios.evolif.unmeetable import unmeetable_warning
 from attrition.scenarios.plans import Plan
 from attrition.scenarios.settings import Scenario
@@ -52,20 +46,19 @@ def _with_draws(plan: Plan[Scenario], judged_later: bool) -> Plan[Scenario]:
         settings = settings.model_copy(update=unset)
     sample_support = settings.preset == "support" and not (settings.topics or settings.questions)
     everyday = settings.preset == "everyday"
-    if settings.questions and not settings.topics:
+    if settings.topics:
+        topics = load_topics(settings.topics)
+    elif settings.questions:
         topics = topics_asking(question.ask for question in settings.questions)
-    elif everyday and not settings.topics:
-        topics = load_everyday_topics()
     else:
-        topics = load_support_topics() if sample_support else load_topics(settings.topics)
+        topics = built_in_topics("everyday" if everyday else "support" if sample_support else "topics")
+    personas = load_personas(settings.personas)
     # A pasted source belongs only to the groups that ask about it.
     pasted = {"source", "key_points"}
     unused = set() if any(constraint(group).topic_field in pasted for group in groups) else pasted
     inputs = {
         "topics": [topic.model_dump(mode="json", exclude_defaults=True, exclude=unused) for topic in topics],
-        "personas": [
-            persona.model_dump(mode="json", exclude_defaults=True) for persona in load_personas(settings.personas)
-        ],
+        "personas": [persona.model_dump(mode="json", exclude_defaults=True) for persona in personas],
     }
     departs = {
         "adaptive strategy": settings.strategy != "evolve",
@@ -139,7 +132,7 @@ def _conflict_warning(settings: Scenario, groups: Iterable[str], cure: str) -> s
 
 def _cap_warning(settings: Scenario) -> str:
     cap, ranges = settings.assistant.max_tokens, settings.ranges
-    if cap is None or "length" not in (settings.groups or ()) or ranges.relations == ("less_than",):
+    if "length" not in (settings.groups or ()) or ranges.relations == ("less_than",):
         return ""
     return _too_small(cap, max(ranges.length(mode).max * _TOKENS_FOR[mode] for mode in ranges.length_modes))
 

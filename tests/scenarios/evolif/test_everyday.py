@@ -7,7 +7,7 @@ import pytest
 
 import attrition
 from attrition.core.files import read_document
-from attrition.scenarios.evolif.packs import load_everyday_topics
+from attrition.scenarios.evolif.packs import built_in_topics
 from attrition.testing import FakeAssistant
 
 PLAIN = {"preset": "everyday", "behaviours": [], "patience": 0, "model": FakeAssistant()}
@@ -26,7 +26,7 @@ def sessions(tmp_path_factory):
 
 
 def test_there_are_enough_situations_and_no_question_is_shared():
-    topics = load_everyday_topics()
+    topics = built_in_topics("everyday")
     questions = [question for topic in topics for question in topic.follow_ups]
     assert len(topics) >= 40 and min(len(topic.follow_ups) for topic in topics) >= 8
     assert len(set(questions)) == len(questions)

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from attrition.core.records import Persona, Topic
-from attrition.scenarios.evolif.packs import load_personas, load_support_topics, load_topics
+from attrition.scenarios.evolif.packs import built_in_topics, load_personas, load_topics
 from tests.support.paths import ROOT
 
 EVOLIF = ROOT.parent / "shared" / "data" / "evolif"
@@ -123,7 +123,7 @@ def test_bad_personas_are_refused(saved, refusal, text, expected):
 
 
 def test_the_built_in_packs_load():
-    assert {topic.domain for topic in load_support_topics()} == {"support"}
+    assert {topic.domain for topic in built_in_topics("support")} == {"support"}
     assert len({topic.domain for topic in load_topics(None)}) > 1
     assert len({persona.voice for persona in load_personas(None)}) > 1
 

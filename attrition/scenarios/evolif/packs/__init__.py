@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 from attrition.core.errors import InputError
 from attrition.core.files import Row, read_rows, validate
@@ -11,15 +12,13 @@ from attrition.core.spelling import identifier
 from attrition.scenarios.evolif.packs._content_words import content_words
 from attrition.scenarios.evolif.packs._fields import folded, record_fields
 
-__all__ = ["load_everyday_topics", "load_personas", "load_support_topics", "load_topics", "topics_asking"]
-
 _BUILT_IN = Path(__file__).parent
 
 
 def load_topics(path: Path | None) -> tuple[Topic, ...]:
     """The topics of a file, or the built-in ones for None."""
     if path is None:
-        return _built_in_topics()
+        return built_in_topics("topics")
     rows = _rows(path, Topic, "prompt")
     topics = tuple(_topic(row, position) for position, row in enumerate(rows, 1))
     _refuse_repeats(rows, [topic.key for topic in topics], "key", "A topic without a key gets its position.")
@@ -34,15 +33,9 @@ def topics_asking(prompts: Iterable[str]) -> tuple[Topic, ...]:
 
 
 @cache
-def load_support_topics() -> tuple[Topic, ...]:
-    """The built-in topics about customer support."""
-    return load_topics(_BUILT_IN / "support.jsonl")
-
-
-@cache
-def load_everyday_topics() -> tuple[Topic, ...]:
-    """The built-in situations, each with its follow-up questions, and its jargon as keywords."""
-    return load_topics(_BUILT_IN / "everyday.jsonl")
+def built_in_topics(pack: Literal["topics", "support", "everyday"]) -> tuple[Topic, ...]:
+    """Those of `everyday` have follow-up questions, and their jargon as keywords."""
+    return load_topics(_BUILT_IN / f"{pack}.jsonl")
 
 
 def load_personas(path: Path | None) -> tuple[Persona, ...]:
@@ -53,11 +46,6 @@ def load_personas(path: Path | None) -> tuple[Persona, ...]:
     personas = tuple(_persona(row, position) for position, row in enumerate(rows, 1))
     _refuse_repeats(rows, [persona.uuid for persona in personas], "uuid", "A persona without one gets its position.")
     return personas
-
-
-@cache
-def _built_in_topics() -> tuple[Topic, ...]:
-    return load_topics(_BUILT_IN / "topics.jsonl")
 
 
 @cache
