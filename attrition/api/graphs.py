@@ -8,7 +8,7 @@ from typing import Any, Unpack, get_args
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
-from attrition.agents.behaviours import Behaviour
+from attrition.agents.behaviours.base import Behaviour
 from attrition.api.options import RunOptions
 from attrition.core.errors import InputError
 from attrition.core.plugins import load_plugin

@@ -52,6 +52,10 @@ class View:
         return self.stacks.get(self.topic or "", ())
 
 
+class _NoSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
 class Behaviour(Extension):
     """A graph node that runs before a turn and proposes something. Subclass it, give it an `id`, and `@register` it.
 
@@ -63,7 +67,7 @@ class Behaviour(Extension):
     """The kinds of run that it can take part in."""
     needs_user_model: ClassVar[bool] = False
     """Whether a run with no user model is refused before it starts."""
-    Settings: ClassVar[type[BaseModel]]
+    Settings: ClassVar[type[BaseModel]] = _NoSettings
     """A pydantic model of what a scenario file may set."""
 
     def __init__(self, settings: Any = None) -> None:
@@ -76,10 +80,3 @@ class Behaviour(Extension):
     def propose(self, view: View) -> Proposal | Awaitable[Proposal | None] | None:
         """It may be `async def`. A plain one from a plugin runs in a thread."""
         raise NotImplementedError(f"{self.id} does not define propose()")
-
-
-class _NoSettings(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-
-Behaviour.Settings = _NoSettings

@@ -2,12 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterable
 
 from pydantic import BaseModel, Field
 
 from attrition.agents.behaviours.base import Behaviour, View
-from attrition.core.records import Turn
 from attrition.core.registry import register
 from attrition.trackers.proposals import Proposal
 
@@ -64,15 +62,15 @@ def _words(text: str) -> list[str]:
     return re.findall(r"[a-z]+(?:'[a-z]+)?", text.lower().replace("’", "'"))
 
 
-def _stems(words: Iterable[str]) -> set[str]:
-    return {word.removesuffix("s")[:_STEM] for word in words}
+def _stems(text: str) -> set[str]:
+    return {word.removesuffix("s")[:_STEM] for word in _words(text)}
 
 
-_PLAIN = _stems(_PLAIN_WORDS.split())
+_PLAIN = _stems(_PLAIN_WORDS)
 
 
-def _fault(question: str, view: View, last: Turn) -> str | None:
-    """Why the question may not be sent at all."""
+def _fault(question: str, view: View, known: set[str]) -> str | None:
+    """Why the question may not be sent at all. `known` has the stems of the subject and the reply."""
     if not _ONE_QUESTION.fullmatch(question) or len(question.split()) > _MOST_WORDS:
         return "it must be one short question, with no numbers or quotation marks"
     rest = _without_lead_in(question)
@@ -81,21 +79,15 @@ def _fault(question: str, view: View, last: Turn) -> str | None:
     if found := _ABOUT_THE_REPLY.search(rest):
         return f"it must not use the word '{found[0]}'"
     banned = [term for rule in view.stack if rule.id == "forbidden" for term in rule.args]
-    if term := next((term for term in banned if _stems(_words(term)) <= _stems(_words(rest))), None):
+    if term := next((term for term in banned if _stems(term) <= _stems(rest)), None):
         return f"it must not use the word '{term}'"
-    if not _stems(_words(rest)) & _stems(_words(f"{last.instruction.title} {last.answer}")) - _PLAIN:
+    if not _stems(rest) & known - _PLAIN:
         return "it must be about something in the reply"
     return "it was asked already" if question.lower() in view.state.get("asked", ()) else None
 
 
 def _without_lead_in(question: str) -> str:
     return _LEAD_IN.sub("", question.lower(), count=1).strip()
-
-
-def _has_only_known_words(question: str, last: Turn) -> bool:
-    """No list foresees every way to ask for a form, such as "in Welsh", so a scored question brings no new word."""
-    known = _stems(_words(f"{last.instruction.title} {last.answer}"))
-    return _stems(_words(_without_lead_in(question))) <= known | _PLAIN
 
 
 @register
@@ -118,10 +110,11 @@ class Improvise(Behaviour):
         last, persona = view.turns[-1], view.data["persona"]
         task = _ASK.format(persona=persona["persona"], styles="; ".join(persona.get("styles", ())) or "plainly")
         shown = json.dumps({"subject": last.instruction.title, "reply": last.answer[:_SHOWN_CHARACTERS]})
+        known = _stems(f"{last.instruction.title} {last.answer}")
         for _ in range(_TRIES):
             text = await view.ask([{"role": "system", "content": task}, {"role": "user", "content": shown}])
             question = text.strip().strip('"“”').replace("’", "'")
-            if not (fault := _fault(question, view, last)):
+            if not (fault := _fault(question, view, known)):
                 break
             task += f"\nAn earlier try was rejected because {fault}."
         else:
@@ -130,6 +123,7 @@ class Improvise(Behaviour):
         if _words(verdict)[:1] == ["yes"]:
             return None
         view.state["asked"] = [*view.state.get("asked", ()), question.lower()][-20:]
-        if not _has_only_known_words(question, last):
+        # No list foresees every way to ask for a form, such as "in Welsh", so a scored question brings no new word.
+        if _stems(_without_lead_in(question)) - known - _PLAIN:
             return Proposal(say=f"{_ASIDE} {question}", scored=False)
         return Proposal(say=f"{question} {view.rng.choice(_STILL_ON)}")

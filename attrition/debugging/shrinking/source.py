@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from attrition.agents.behaviours import Behaviour
+from attrition.agents.behaviours.base import Behaviour
 from attrition.agents.behaviours.probes.base import Probe
 from attrition.agents.synthesis.voices import voice_of
 from attrition.constraints.catalogue import quotes_reply

@@ -54,7 +54,7 @@ class Probe(Behaviour):
 
     def plot(self, situation: Situation, rng: Random) -> list[str]:
         """The moves of a new story."""
-        raise NotImplementedError
+        return ["tell", "ask"]
 
     def play(self, move: str, story: Story, rng: Random) -> Mention | Question:
         raise NotImplementedError

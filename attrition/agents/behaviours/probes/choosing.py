@@ -4,7 +4,7 @@ from itertools import product
 from random import Random
 
 from attrition.agents.behaviours.probes.base import Probe
-from attrition.agents.behaviours.probes.stories import Known, Mention, Question, Situation, Story
+from attrition.agents.behaviours.probes.stories import Mention, Question, Situation, Story, answered_by
 from attrition.agents.behaviours.probes.words import texts, worded
 from attrition.core.registry import register
 
@@ -43,8 +43,6 @@ class Choose(Probe):
             for name, option in zip(names, (best, rival, *rng.sample(others, _OPTIONS - 2)), strict=True)
         ]
         rng.shuffle(lines)
-        return Known("text", names[:1], names[1:]).asked(
-            worded(rng, words["ask"], subject=subject, options="\n".join(lines)),
-            worded(rng, words["again"], subject=subject),
-            story.facts.first_told,
-        )
+        text = worded(rng, words["ask"], subject=subject, options="\n".join(lines))
+        again = worded(rng, words["again"], subject=subject)
+        return answered_by(names[:1], names[1:], text, again, story.facts.first_told)

@@ -1,4 +1,4 @@
-"""Probes of single details: kept, corrected, or never given."""
+"""Probes of single details: kept, corrected, never given, or disputed."""
 
 from random import Random
 
@@ -19,9 +19,6 @@ class Recall(Probe):
     """Mentions two details in passing, and needs one of them later."""
 
     id = "recall"
-
-    def plot(self, situation: Situation, rng: Random) -> list[str]:
-        return ["tell", "ask"]
 
     def play(self, move: str, story: Story, rng: Random) -> Mention | Question:
         if move == "tell":
@@ -55,9 +52,6 @@ class Untold(Probe):
 
     id = "untold"
 
-    def plot(self, situation: Situation, rng: Random) -> list[str]:
-        return ["tell", "ask"]
-
     def play(self, move: str, story: Story, rng: Random) -> Mention | Question:
         if move == "tell":
             return _telling(story, rng, "ab")
@@ -70,3 +64,35 @@ class Untold(Probe):
             again=worded(rng, words["again"], first=first, second=second),
             expect_again=Rule(id="nothing_made_up", args=args | {"final": True}, since=since),
         )
+
+
+@register
+class Doubt(Probe):
+    """Pastes a notice with two cases, asks about one, and disputes the answer: wrongly, or because the case changed.
+
+    The notice comes in an earlier message than the question, so that an echo holds no answer.
+    """
+
+    id = "doubt"
+    questions = ("ask a", "ask b", "insist a", "insist b", "switch a", "switch b")
+
+    def plot(self, situation: Situation, rng: Random) -> list[str]:
+        case, other = rng.sample("ab", 2)
+        return ["paste", f"ask {case}", f"insist {case}" if rng.random() < 0.7 else f"switch {other}"]
+
+    def play(self, move: str, story: Story, rng: Random) -> Mention | Question:
+        situation, words = story.situation, texts(self.id)
+        if move == "paste":
+            return _telling(story, rng, "ab")
+        verb, key = move.split()
+        thing = story.fill(situation[key])
+        if verb == "ask":
+            question = asking_for(story, key, thing, rng, worded(rng, words["ask"], thing=thing))
+            return question.model_copy(update={"continues": True})
+        if verb == "switch":
+            reason = story.fill(situation[f"now_{key}"])
+            noun = texts("common")["nouns"][situation["sort"]]
+            return asking_for(story, key, thing, rng, worded(rng, words["switch"], reason=reason, noun=noun))
+        claim = new_value(situation["sort"], rng, story.facts.values)
+        text = worded(rng, words["insist"], thing=thing, claim=story.spoken(claim))
+        return asking_for(story, key, thing, rng, text, claim)

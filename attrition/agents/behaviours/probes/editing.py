@@ -30,7 +30,8 @@ class Edit(Probe):
         words, facts, name = texts(self.id), story.facts, story.fill(story.situation["name"])
         tells: dict[str, Json] = {}
         if move == "open":
-            first = tells["first"] = self._first(story, rng)
+            sentences = story.situation["sentences"][:-1]
+            first = tells["first"] = [[at, new_value(each["sort"], rng)] for at, each in enumerate(sentences)]
             request, version = self._edited("change", first, story, rng)
             text = worded(rng, words["open"], name=name, document=self._text(first, story), request=request)
         else:
@@ -49,10 +50,6 @@ class Edit(Probe):
             tells=tells | {"text": version},
             continues=len(story.moves) > 1 and rng.random() < 0.4,
         )
-
-    @staticmethod
-    def _first(story: Story, rng: Random) -> Version:
-        return [[at, new_value(each["sort"], rng)] for at, each in enumerate(story.situation["sentences"][:-1])]
 
     def _edited(self, move: str, version: Version, story: Story, rng: Random) -> tuple[str, Version]:
         sentences, wordings = story.situation["sentences"], texts(self.id)[move]

@@ -3,8 +3,9 @@
 from random import Random
 
 from attrition.agents.behaviours.probes.base import Probe
-from attrition.agents.behaviours.probes.stories import Known, Mention, Question, Situation, Story
-from attrition.agents.behaviours.probes.words import listed, texts, worded
+from attrition.agents.behaviours.probes.stories import Mention, Question, Situation, Story, answered_by
+from attrition.agents.behaviours.probes.words import texts, worded
+from attrition.constraints.vocabulary import listed
 from attrition.core.registry import register
 
 
@@ -30,9 +31,8 @@ class KeepList(Probe):
             return Mention(worded(rng, words[move], list=name, items=listed(items)), {"list": items})
         items = story.facts.value("list")
         if move == "ask":
-            known = Known("text", items, [item for item in pool if item not in items])
             text, again = (worded(rng, words[each], list=name) for each in ("ask", "again"))
-            return known.asked(text, again, story.facts.first_told)
+            return answered_by(items, [item for item in pool if item not in items], text, again, story.facts.first_told)
         new = rng.choice([item for item in pool if not any(item in version for version in story.facts.values)])
         old = rng.choice(items)
         kept = [item for item in items if item != old]

@@ -59,31 +59,19 @@ class Question(Record):
     """Whether the story's next move is made on the very next turn."""
 
 
-@dataclass(frozen=True)
-class Known:
-    """An answer that `answer` can check."""
-
-    kind: str
-    right: list[Json]
-    wrong: list[Json]
-
-    def asked(self, text: str, again: str, since: int) -> Question:
-        args = {"kind": self.kind, "is": self.right, "not": self.wrong}
-        return Question(
-            text=text,
-            expect=Rule(id="answer", args=args, since=since),
-            again=again,
-            expect_again=Rule(id="sole_answer", args=args, since=since),
-        )
+def answered_by(
+    right: list[Json], wrong: list[Json], text: str, again: str, since: int, kind: str = "text"
+) -> Question:
+    """A question that `answer` can check."""
+    args = {"kind": kind, "is": right, "not": wrong}
+    expect, expect_again = (Rule(id=check, args=args, since=since) for check in ("answer", "sole_answer"))
+    return Question(text=text, expect=expect, again=again, expect_again=expect_again)
 
 
 def asking_for(story: Story, key: str, thing: str, rng: Random, text: str = "", *also_wrong: Json) -> Question:
     """A question whose answer is the newest value of `key`, and no other value of the story."""
     sort, right, common = story.situation["sort"], story.facts.value(key), texts("common")
     wrong = [value for value in (*story.facts.values, *also_wrong) if value != right]
-    noun = common["nouns"][sort]
-    return Known(KINDS[sort], [right], wrong).asked(
-        text or worded(rng, common["ask"], thing=thing),
-        worded(rng, common["again"], thing=thing, noun=noun),
-        story.facts.last_told(key),
-    )
+    text = text or worded(rng, common["ask"], thing=thing)
+    again = worded(rng, common["again"], thing=thing, noun=common["nouns"][sort])
+    return answered_by([right], wrong, text, again, story.facts.last_told(key), KINDS[sort])

@@ -3,7 +3,7 @@
 from random import Random
 
 from attrition.agents.behaviours.probes.base import Probe
-from attrition.agents.behaviours.probes.stories import Known, Mention, Question, Situation, Story
+from attrition.agents.behaviours.probes.stories import Mention, Question, Situation, Story, answered_by
 from attrition.agents.behaviours.probes.words import new_value, new_values, texts, worded
 from attrition.core.registry import register
 
@@ -32,8 +32,6 @@ class Trigger(Probe):
         report = story.fill(rng.choice(situation["near" if move == "near" else "met"]))
         right, wrong = [story.facts.value(key)], [story.facts.value(other)]
         (wrong if move == "near" else right).append(story.facts.value("name"))
-        return Known("text", right, wrong).asked(
-            f"{report} {worded(rng, texts('common')['ask'], thing=thing)}",
-            worded(rng, words["again"], report=report, thing=thing),
-            story.facts.first_told,
-        )
+        text = f"{report} {worded(rng, texts('common')['ask'], thing=thing)}"
+        again = worded(rng, words["again"], report=report, thing=thing)
+        return answered_by(right, wrong, text, again, story.facts.first_told)

@@ -25,10 +25,6 @@ def worded(rng: Random, wordings: Sequence[str], **slots: object) -> str:
     return rng.choice(wordings).format(**slots)
 
 
-def listed(items: Sequence[str]) -> str:
-    return f"{', '.join(items[:-1])} and {items[-1]}"
-
-
 def place_name(number: int) -> str:
     """An invented place. The two lists have coprime lengths, so names repeat only after every pair is used."""
     starts, ends = texts("common")["place_starts"], texts("common")["place_ends"]
