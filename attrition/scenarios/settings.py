@@ -13,7 +13,7 @@ from attrition.constraints.ranges import Ranges
 from attrition.core.records import Json, Role
 from attrition.core.registry import Extension, id_meant
 from attrition.core.secrets import public_url
-from attrition.core.settings import Settings, Text, Whole
+from attrition.core.settings import Settings, Text, Whole, text_means
 from attrition.models.endpoints import Endpoint
 from attrition.trackers.evolution import Evolution
 
@@ -84,19 +84,14 @@ class Question(Settings):
     mentions: Names = ()
     """A helpful answer holds at least one of these."""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _from_sentence(cls, value: Any) -> Any:
-        return {"ask": value} if isinstance(value, str) else value
-
 
 class RunSettings(Settings):
     replaces_given_prompt: ClassVar[bool] = False
     """Whether `system_prompt` takes the place of a session's own system message. Otherwise the two are joined."""
 
-    assistant: Endpoint = Endpoint()
-    user: Endpoint = Endpoint()
-    judge: Endpoint = Endpoint()
+    assistant: Annotated[Endpoint, text_means("model")] = Endpoint()
+    user: Annotated[Endpoint, text_means("model")] = Endpoint()
+    judge: Annotated[Endpoint, text_means("model")] = Endpoint()
     system_prompt: str = ""
     system_prompt_file: Path | None = None
 
@@ -126,11 +121,6 @@ class RunSettings(Settings):
             value = {name: settings for entry in entries for name, settings in entry.items()}
         return {name: settings or {} for name, settings in value.items()} if isinstance(value, dict) else value
 
-    @field_validator("assistant", "user", "judge", mode="before")
-    @classmethod
-    def _from_name(cls, value: Any) -> Any:
-        return {"model": value} if isinstance(value, str) else value
-
     @model_validator(mode="after")
     def _one_way_to_scale(self) -> Self:
         if self.scheduler and self.workers > 1:
@@ -145,7 +135,7 @@ class Scenario(RunSettings):
     evolution: Evolution = Evolution()
     scope: Literal["user", "system", "off"] = "user"
     standing_rules: tuple[StandingRule, ...] = ()
-    questions: tuple[Question, ...] = Field((), exclude_if=not_)
+    questions: tuple[Annotated[Question, text_means("ask")], ...] = Field((), exclude_if=not_)
     topics: Path | None = None
     personas: Path | None = None
     dialogs: Path | None = None
