@@ -1,7 +1,8 @@
 """CELLO as a kind of run."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -48,9 +49,6 @@ class Cello(Kind):
 
 def _spread(samples: Sequence[CelloSample], count: int) -> list[CelloSample]:
     """The first sample of each file, then the second, and so on, until there are `count`."""
-    seen: Counter[str] = Counter()
-    ranks = []
-    for index, sample in enumerate(samples):
-        ranks.append((seen[sample.file], index))
-        seen[sample.file] += 1
-    return [samples[index] for index in sorted(index for _, index in sorted(ranks)[:count])]
+    places: dict[str, Iterator[int]] = defaultdict(itertools.count)
+    ranked = sorted((next(places[sample.file]), index) for index, sample in enumerate(samples))
+    return [samples[index] for index in sorted(index for _, index in ranked[:count])]

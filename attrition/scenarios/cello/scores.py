@@ -1,7 +1,7 @@
 """CELLO's means of means: by file, task, criterion, group and overall."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from attrition.constraints.grade import Grade, mean
@@ -79,15 +79,7 @@ class CelloScores(Headline):
 class Means:
     """Every level above the first, which is a mean over rows for each file and criterion."""
 
-    cells: Mapping[tuple[str, Criterion], float]
-
-    @classmethod
-    def of(cls, rows: Iterable[CelloRow]) -> "Means":
-        scores: dict[tuple[str, Criterion], list[float]] = {}
-        for row in rows:
-            for criterion, score in row.scores.items():
-                scores.setdefault((row.file, criterion), []).append(score)
-        return cls({cell: value for cell, values in scores.items() if (value := mean(values)) is not None})
+    cells: Mapping[tuple[str, Criterion], float | None]
 
     def _files(self, task: str | None = None) -> list[str]:
         return [file for file in dict.fromkeys(file for file, _ in self.cells) if task in (None, task_of(file))]
@@ -110,7 +102,11 @@ def scores_of(
     samples: Sequence[CelloSample], rows: Sequence[CelloRow], missing: Sequence[CelloSample], *, dropped: bool = False
 ) -> CelloScores:
     """The tables for `rows`. A `dropped` model keeps its rows, and gets no means."""
-    means = Means.of(() if dropped else rows)
+    cells: dict[tuple[str, Criterion], list[float]] = defaultdict(list)
+    for row in () if dropped else rows:
+        for criterion, score in row.scores.items():
+            cells[row.file, criterion].append(score)
+    means = Means({cell: mean(scores) for cell, scores in cells.items()})
     sizes = Counter(task_of(sample.file) for sample in samples)
     ordered = [task for task in dict.fromkeys((*_TASK_ORDER, *sizes)) if task in sizes]
     return CelloScores(

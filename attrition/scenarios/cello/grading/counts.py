@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from attrition.constraints.counting import count_sentences, count_words
 from attrition.constraints.grade import Grade, average, joined_evidence
-from attrition.scenarios.cello.grading.rubric import Language, Limit
+from attrition.scenarios.cello.grading.rubric import Language, Limit, Rubric
 
 _HAN = re.compile("[\u4e00-\u9fa5]")
 _ASCII_ALPHANUMERIC = re.compile("[A-Za-z0-9]")
@@ -17,9 +17,8 @@ _PUBLISHED_ITEMS = ("sample-min", "sample-table", "sample-number")
 _PUBLISHED_ALWAYS_PASS = ("word-exact", "word-min-max")
 
 
-def count_limit(
-    limits: Sequence[Limit], answer: str, *, language: Language, previous: str | None, as_published: bool
-) -> Grade | None:
+def count_limit(rubric: Rubric, answer: str, previous: str | None, as_published: bool) -> Grade | None:
+    limits, language = rubric.count, rubric.language
     words, sentences, items, revisions = (
         [entry for entry in limits if entry.criterion.startswith(family)]
         for family in ("word-", "sentence-", "sample-", "revise")

@@ -25,9 +25,7 @@ def grade_answer(
         "format": _answer_format(rubric.format, answer, as_published),
         "input": _input_query(rubric.input, answer, source, as_published),
         "task": _coverage(rubric.task, answer, as_published),
-        "count": count_limit(
-            rubric.count, answer, language=rubric.language, previous=previous, as_published=as_published
-        ),
+        "count": count_limit(rubric, answer, previous, as_published),
     }
     return {criterion: grade for criterion, grade in grades.items() if grade is not None}
 
