@@ -25,7 +25,8 @@ class IncompleteError(AttritionError):
 
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence to put after "unknown X": the nearest right name, or else the choices."""
-    names = sorted(known)
+    if not (names := sorted(known)):
+        return "There are none."
     nearest = get_close_matches(word, names, n=1) or get_close_matches(word.lower(), names, n=1)
     return f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(names)}."
 

@@ -52,7 +52,7 @@ def check_mappings(policy_set: PolicySet, mappings: Mapping[str, ToolMapping], w
         ):
             for name in names:
                 if name not in known:
-                    hint = suggestion(name, known) if known else "There are none."
+                    hint = suggestion(name, known)
                     raise InputError(f"{where(tool)}tool_map.{tool}: unknown {kind} {name!r}. {hint}")
 
 

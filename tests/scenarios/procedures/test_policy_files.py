@@ -162,3 +162,13 @@ def test_branches_divide_all_customers_as_the_condition_does(condition):
         customer = {"tier": tier, "days": days, "sealed": sealed, "in_stock": False}
         (branch,) = policy.possible(customer)
         assert bool(branch.steps) == eval(condition, {}, customer)
+
+
+@pytest.mark.parametrize(
+    ("step", "unknown"), [("refund", "action 'refund'"), ("{if: sealed, then: []}", "fact 'sealed'")]
+)
+def test_a_file_that_declares_nothing_is_offered_no_empty_choice(tmp_path, step, unknown):
+    path = tmp_path / "policy.yaml"
+    path.write_text(f"policies: {{p: {{opening: Hello., steps: [{step}]}}}}")
+    with pytest.raises(InputError, match=rf"unknown {unknown}\. There are none\.$"):
+        load_policies(path)
