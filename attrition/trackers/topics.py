@@ -3,9 +3,6 @@
 from collections.abc import Collection
 from itertools import pairwise
 from random import Random
-from typing import Any
-
-import networkx as nx
 
 from attrition.core.records import Move, Record
 from attrition.trackers.evolution import Evolution
@@ -24,14 +21,6 @@ class Topics(Record):
     def streak(self, turn: int) -> int:
         """Turns in a row on the active topic before `turn`."""
         return turn - self.arrivals[-1][0] if self.arrivals else 0
-
-    def graph(self) -> "nx.MultiDiGraph[Any]":
-        """Topics in the order they were opened, and an edge with its `turn` for each move."""
-        graph: nx.MultiDiGraph[Any] = nx.MultiDiGraph()
-        graph.add_nodes_from(topic for _, topic in self.arrivals)
-        for (_, source), (turn, target) in zip(self.arrivals, self.arrivals[1:], strict=False):
-            graph.add_edge(source, target, turn=turn)
-        return graph
 
     def earlier(self, turn: int) -> dict[str, int]:
         """The topics that can be returned to at `turn`, with the turns spent away from each."""

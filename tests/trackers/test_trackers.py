@@ -58,7 +58,7 @@ def test_a_spent_pool_returns_or_stays():
     one, two = Topics(arrivals=((1, "a"),)), Topics(arrivals=((1, "a"), (5, "b")))
     assert draw_topic(one, 9, ["a"], Evolution(), derived_rng(0), "new") == "a"
     assert draw_topic(two, 9, ["a", "b"], Evolution(), derived_rng(0), "new") == "a"
-    assert list(two.graph().edges(data="turn")) == [("a", "b", 5)]
+    assert two.earlier(9) == {"a": 4}
 
 
 CASE, BULLETS = Rule(id="case", args={"mode": "all_lower"}), Rule(id="countableItems", args={"num": 3})
