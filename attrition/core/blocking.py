@@ -58,12 +58,8 @@ def _to_the_end(runner: asyncio.Runner, work: Coroutine[Any, Any, T]) -> T:
     try:
         return runner.run(work, context=contextvars.copy_context())
     finally:
-        if left := _cancel_tasks(loop):
+        if left := [task for task in asyncio.all_tasks(loop) if task.cancel()]:
             loop.run_until_complete(asyncio.gather(*left, return_exceptions=True))
-
-
-def _cancel_tasks(loop: asyncio.AbstractEventLoop) -> list[asyncio.Task[Any]]:
-    return [task for task in asyncio.all_tasks(loop) if task.cancel()]
 
 
 def _beside_a_running_loop(runner: asyncio.Runner, work: Coroutine[Any, Any, T]) -> T:

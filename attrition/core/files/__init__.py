@@ -1,7 +1,6 @@
 """Reads the files that people type or save. Whatever is broken raises InputError with file, line and cause."""
 
 from attrition.core.files._documents import Document
-from attrition.core.files._limits import MAX_ALIAS_GROWTH, MAX_DEPTH, MAX_FILE_BYTES, MAX_TITLE_ROWS
 from attrition.core.files._places import Loc
 from attrition.core.files._reading import Row, load_model, read_document, read_json_rows, read_rows
 from attrition.core.files._stream import BrokenJson, JsonStream
@@ -9,10 +8,6 @@ from attrition.core.files._text import open_text, read_text
 from attrition.core.files._validation import validate
 
 __all__ = [
-    "MAX_ALIAS_GROWTH",
-    "MAX_DEPTH",
-    "MAX_FILE_BYTES",
-    "MAX_TITLE_ROWS",
     "BrokenJson",
     "Document",
     "JsonStream",

@@ -37,11 +37,11 @@ def open_text(path: Path) -> Iterator[TextIO]:
     with _opened(path) as stream:
         start = stream.peek()
         if len(start) == _START:  # It must not end inside a character.
-            start = start.rstrip(bytes(range(0x80, 0x100))) if 0 not in start else start
-        # UTF-16 that was cut inside a pair of surrogates is whole without the last one.
-        cut = 0 in start and len(start) == _START and any(0xD8 <= byte <= 0xDB for byte in start[-2:])
-        encoding = _detected(start[:-2] if cut else start, str(path)).encoding
-        yield io.TextIOWrapper(stream, encoding, errors="surrogateescape")
+            if 0 not in start:
+                start = start.rstrip(bytes(range(0x80, 0x100)))
+            elif any(0xD8 <= byte <= 0xDB for byte in start[-2:]):  # UTF-16, cut inside a pair of surrogates
+                start = start[:-2]
+        yield io.TextIOWrapper(stream, _detected(start, str(path)).encoding, errors="surrogateescape")
 
 
 @contextmanager

@@ -20,16 +20,12 @@ class _Writer(yaml.SafeDumper):
 
     def mapping(self, value: dict[str, JsonValue]) -> yaml.MappingNode:
         node = self.represent_dict(value)
-        for key, stack in node.value:
-            if (
-                key.value == "args"
-                and "id" in value
-                and value.keys() & {"since", "source"}
-                and not isinstance(stack, yaml.ScalarNode)
-            ):
-                stack.flow_style = True
-            if key.value == "rules" and isinstance(stack, yaml.MappingNode):
-                for _, args in stack.value:
+        is_rule = "id" in value and ("since" in value or "source" in value)
+        for key, inner in node.value:
+            if key.value == "args" and is_rule and isinstance(inner, yaml.CollectionNode):
+                inner.flow_style = True
+            if key.value == "rules" and isinstance(inner, yaml.MappingNode):
+                for _, args in inner.value:
                     args.flow_style = True
         return node
 

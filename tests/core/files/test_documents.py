@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import BaseModel, Field, StrictInt, field_validator
 
-from attrition.core.files import MAX_ALIAS_GROWTH, MAX_DEPTH, load_model, read_document, validate
+from attrition.core.files import load_model, read_document, validate
+from attrition.core.files._limits import MAX_ALIAS_GROWTH, MAX_DEPTH
 
 
 class Endpoint(BaseModel, extra="forbid"):

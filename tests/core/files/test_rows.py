@@ -5,7 +5,8 @@ import time
 
 import pytest
 
-from attrition.core.files import MAX_TITLE_ROWS, read_json_rows, read_rows
+from attrition.core.files import read_json_rows, read_rows
+from attrition.core.files._limits import MAX_TITLE_ROWS
 
 COLUMNS = ("name", "key_points", "note")
 ROWS = [{"name": "a, b", "key_points": "x"}, {"name": "c", "key_points": "y"}]

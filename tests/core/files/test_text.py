@@ -1,6 +1,7 @@
 import pytest
 
-from attrition.core.files import MAX_FILE_BYTES, read_text
+from attrition.core.files import read_text
+from attrition.core.files._limits import MAX_FILE_BYTES
 
 TEXT = "Café “Zoë” 東京 🙂\nsecond line\n"
 
