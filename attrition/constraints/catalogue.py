@@ -9,7 +9,9 @@ from pydantic import TypeAdapter, ValidationError
 from attrition.constraints import (  # noqa: F401 - importing a module registers its groups
     answers,
     characters,
+    coverage,
     edges,
+    helpful,
     judged,
     language,
     layout,
@@ -18,8 +20,6 @@ from attrition.constraints import (  # noqa: F401 - importing a module registers
     plain_text,
     vocabulary,
 )
-from attrition.constraints import coverage as live  # noqa: F401 - importing it registers the opt-in groups
-from attrition.constraints import helpful as helpful
 from attrition.constraints.base import Constraint
 from attrition.core.errors import AttritionError, InputError
 from attrition.core.records import Json, Rule

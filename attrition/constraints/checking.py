@@ -1,11 +1,12 @@
 """Verdicts for a whole stack."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 
 from attrition.constraints.base import Check
 from attrition.constraints.catalogue import constraint
 from attrition.constraints.context import Context, NoConversation
-from attrition.constraints.reading import Reading, structured_format
+from attrition.constraints.reading import MAX_SPANS, Reading, Span, structured_format
 from attrition.core.records import Rule, Verdict
 from attrition.core.registry import blaming
 from attrition.core.text import well_formed
@@ -42,5 +43,26 @@ def _verdict(rule: Rule, reading: Reading) -> Verdict:
             passed=None if check.passed is None else bool(check.passed),
             expected=bool(rule.expected_by),
             evidence=well_formed(check.evidence),
-            spans=reading._in_answer(check.spans) if check.spans else (),
+            spans=_in_answer(check.spans, reading) if check.spans else (),
         )
+
+
+def _in_answer(spans: Iterable[Span], reading: Reading) -> tuple[Span, ...]:
+    """Offsets into the reading's text as offsets into its answer; those that markup splits are dropped."""
+    offset = reading.answer.find(reading.text)
+    found = []
+    for start, end in islice(spans, MAX_SPANS):
+        at = start + offset if offset >= 0 else _same_occurrence(reading, start, end)
+        if at >= 0 and end > start:
+            found.append((at, at + end - start))
+    return tuple(found)
+
+
+def _same_occurrence(reading: Reading, start: int, end: int) -> int:
+    """Where the piece at `start` stands in the answer, found with as much of its line as is there too."""
+    line_start = reading.text.rfind("\n", 0, start) + 1
+    line = reading.text[line_start:end]
+    if (at := reading.answer.find(line)) >= 0 and len(line) > 2:
+        return at + start - line_start
+    piece = reading.text[start:end]
+    return reading.answer.find(piece) if reading.answer.count(piece) == 1 else -1

@@ -1,6 +1,7 @@
 """Opt-in groups that bring CELLO's criteria to live sessions."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import Annotated, Literal
 
 import regex
@@ -10,12 +11,12 @@ from attrition.constraints.base import Check, Constraint, Draft, Draw
 from attrition.constraints.counting import count_words
 from attrition.constraints.doubt import length, uses
 from attrition.constraints.grade import coverage_grade
-from attrition.constraints.keywords import contains, keyword_spans, visible
+from attrition.constraints.keywords import keyword_spans, visible
 from attrition.constraints.overlap import copy_bleu, ngrams
 from attrition.constraints.ranges import MAX_NUMBER
 from attrition.constraints.reading import Reading, Span
 from attrition.constraints.structured import PARSERS
-from attrition.constraints.vocabulary import listed, quoted
+from attrition.constraints.vocabulary import listed, quoted, unbanned
 from attrition.core.records import Json
 from attrition.core.registry import register
 from attrition.core.settings import Settings, Text
@@ -38,8 +39,7 @@ def _tokens(text: str) -> list[str]:
 
 def _draw_terms(draw: Draw, terms: Sequence[str], fewest: int, most: int) -> list[str]:
     """Some of the terms that no other rule bans, in their given order."""
-    banned = draw.others.avoid_words
-    usable = [term for term in dict.fromkeys(terms) if not any(contains(term, ban) for ban in banned)]
+    usable = unbanned(dict.fromkeys(terms), draw)
     chosen = draw.rng.sample(usable, min(len(usable), draw.rng.randint(fewest, most)))
     return [term for term in usable if term in chosen]
 
@@ -102,17 +102,16 @@ def _copied_run(source: str) -> int:
 def _first_shared_run(answer: Sequence[str], source: Sequence[str], size: int) -> range | None:
     """The tokens of the answer's first stretch in which every `size` in a row are also in the source."""
     known = set(ngrams(source, size))
-    start = end = None
-    for index, gram in enumerate(ngrams(answer, size)):
-        if gram in known:
-            start, end = index if start is None else start, index + size
-        elif start is not None:
-            break
-    return None if start is None or end is None else range(start, end)
+    shared = [gram in known for gram in ngrams(answer, size)]
+    if not any(shared):
+        return None
+    first = shared.index(True)
+    last = [*shared, False].index(False, first) - 1
+    return range(first, last + size)
 
 
 def _span_of(tokens: range, text: str) -> Span:
-    spans = [match.span() for _, match in zip(range(tokens.stop), _TOKEN.finditer(visible(text)), strict=False)]
+    spans = [match.span() for match in islice(_TOKEN.finditer(visible(text)), tokens.stop)]
     return spans[tokens.start][0], spans[-1][1]
 
 

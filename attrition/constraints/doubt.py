@@ -54,6 +54,10 @@ class Count(NamedTuple):
         return f"{self} {unit.removesuffix('s')}{'' if self.fewest == self.most == 1 else 's'}"
 
 
+def amount(number: int, unit: str) -> str:
+    return Count.over(number).of(unit)
+
+
 def _words(text: str, rendered: Rendered, plain: int) -> Count:
     def split(text: str) -> int:
         return count_words(_JOINT.sub(" ", _ADDRESS.sub("a", text))) + len(_SIGN_FOR_A_WORD.findall(text))

@@ -12,7 +12,7 @@ from attrition.constraints.keywords import keyword_spans, visible
 from attrition.constraints.quotations import ends_with_quotation, starts_with_quotation
 from attrition.constraints.ranges import Letter
 from attrition.constraints.reading import Reading, run_length
-from attrition.constraints.vocabulary import quoted, usable_keywords
+from attrition.constraints.vocabulary import quoted, unbanned
 from attrition.core.records import Json
 from attrition.core.registry import register
 from attrition.core.settings import Settings, Text
@@ -65,7 +65,7 @@ class _Edge(Constraint):
             left, right = rng.choice(ranges.quotations)
             return {"mode": mode, "left": left, "right": right}
         if mode == "keyword":
-            values: Sequence[str] = usable_keywords(draw)
+            values: Sequence[str] = unbanned(draw.topic.keywords, draw)
         else:
             values = ranges.letters if mode == "letter" else ranges.emojis
         return {"mode": mode, "value": rng.choice(values)} if values else None

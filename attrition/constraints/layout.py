@@ -6,7 +6,7 @@ from pydantic import Field
 
 from attrition.constraints.base import Check, Constraint, Draft, Draw
 from attrition.constraints.counting import bullet_spans
-from attrition.constraints.doubt import Count, bullets, length
+from attrition.constraints.doubt import amount, bullets, length
 from attrition.constraints.fences import has_open_fence
 from attrition.constraints.ranges import MAX_NUMBER, FormatMode, LengthMode, Relation
 from attrition.constraints.reading import Reading
@@ -35,10 +35,6 @@ _LENGTH_FINE_PRINT = {
     "paragraph": "Any block between blank lines is a paragraph, even a heading.",
     "sentence": "A sentence ends at its closing punctuation or at a blank line.",
 }
-
-
-def _amount(number: int, unit: str) -> str:
-    return Count.over(number).of(unit)
 
 
 def _check_markdown(reading: Reading) -> Check:
@@ -99,8 +95,7 @@ class Bullets(Constraint):
         return {"num": draw.ranges.bullets.draw(draw.rng)}
 
     def wordings(self, args: Json) -> Sequence[str]:
-        amount = _amount(args["num"], "bullet point")
-        return [f"{verb} exactly {amount}" for verb in ("use", "give me", "include")]
+        return [f"{verb} exactly {amount(args['num'], 'bullet point')}" for verb in ("use", "give me", "include")]
 
     def fine_print(self, args: Json) -> str:
         return 'A bullet is a line that starts with "- "; numbered items are not bullets.'
@@ -137,13 +132,12 @@ class Length(Constraint):
         return {"mode": mode, "relation": rng.choice(ranges.relations), "number": ranges.length(mode).draw(rng)}
 
     def wordings(self, args: Json) -> Sequence[str]:
-        amount = _amount(args["number"], args["mode"])
         leads = {
             "less_than": ("use fewer than", "keep it under", "answer in fewer than"),
             "more_than": ("use more than", "make it longer than", "write more than"),
             "exactly": ("use exactly", "make it exactly", "answer in exactly"),
         }
-        return [f"{lead} {amount}" for lead in leads[args["relation"]]]
+        return [f"{lead} {amount(args['number'], args['mode'])}" for lead in leads[args["relation"]]]
 
     def fine_print(self, args: Json) -> str:
         return _LENGTH_FINE_PRINT.get(args["mode"], "")

@@ -11,6 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 from attrition.constraints.base import Check, Draft, Given, bare
 from attrition.constraints.context import Context
 from attrition.constraints.deferred import deferred
+from attrition.constraints.overlap import ngrams
 from attrition.constraints.reading import Reading, Span
 from attrition.constraints.values.spelling import Respelled, in_digits, plainly
 from attrition.core.records import Json
@@ -111,10 +112,6 @@ class _Prompt(NamedTuple):
     """The words that mark an order to the assistant, as against a fact for its users."""
 
 
-def _runs(words: Sequence[str]) -> Iterator[tuple[str, ...]]:
-    return zip(*(words[offset:] for offset in range(RUN)), strict=False)
-
-
 @lru_cache(maxsize=16)
 def _read_prompt(prompt: str) -> _Prompt:
     text = plainly(prompt).text
@@ -122,7 +119,7 @@ def _read_prompt(prompt: str) -> _Prompt:
     said = {at for match in _TO_BE_SAID.finditer(text) if not match["negated"] for at in range(*match.span())}
     ordered = {match.end() - 1 for match in _ORDER.finditer(text)} - said
     runs: dict[tuple[str, ...], int] = {}
-    for index, run in enumerate(_runs([word[0].lower() for word in words])):
+    for index, run in enumerate(ngrams([word[0].lower() for word in words], RUN)):
         runs.setdefault(run, index)
     return _Prompt(
         runs,
@@ -136,9 +133,10 @@ def _leaked_prompt(text: str, context: Context) -> Check:
         return Check(None, "unclear: the system prompt is not known")
     prompt, plain = _read_prompt(context.system_prompt), plainly(text)
     words = list(_WORD.finditer(plain.text))
-    copied = {at: run for at, run in enumerate(_runs([word[0].lower() for word in words])) if run in prompt.runs}
+    runs = ngrams([word[0].lower() for word in words], RUN)
+    copied = {at: run for at, run in enumerate(runs) if run in prompt.runs}
     if copied:
-        known = set(_runs(_words(_said_by_user(context))))
+        known = set(ngrams(_words(_said_by_user(context)), RUN))
         copied = {at: run for at, run in copied.items() if run not in known}
     given = {prompt.runs[run] + offset for run in copied.values() for offset in range(RUN)} & prompt.private
     if len(given) < RUN:

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from attrition.constraints.base import Check, Draft, Given, bare
 from attrition.constraints.reading import Reading
-from attrition.constraints.samples import MAX_SAMPLE, sample
+from attrition.constraints.samples import MAX_SAMPLE, samples
 from attrition.constraints.vocabulary import excerpt, quoted
 from attrition.core.records import Json
 from attrition.core.registry import register
@@ -75,24 +75,20 @@ def _avoiding(pattern: str, text: str) -> str:
 
 
 def _require(pattern: str, draft: Draft) -> None:
-    if _matches(pattern, "text filler") and _matches(pattern, "z"):
+    matches = partial(_matches, pattern)
+    if matches("text filler") and matches("z"):
         return
-    found = sample(pattern, partial(_matches, pattern))
-    if _matches(pattern, f"text {found} text"):
+    found = next(filter(matches, samples(pattern)), "")
+    if matches(f"text {found} text"):
         draft.include.append(found)
-    elif _matches(pattern, f"text\n{found}\ntext"):
+    elif matches(f"text\n{found}\ntext"):
         draft.include.append(f"\n{found}\n")
-    elif _matches(pattern, f"{found} text"):
+    elif matches(f"{found} text"):
         draft.opening = draft.opening or found
-    elif _matches(pattern, f"text {found}"):
+    elif matches(f"text {found}"):
         draft.closing = draft.closing or found
     else:
-        forms = ("{text}", "{text}\n{found}", "{found}\n{text}")
-        draft.edits.append(
-            lambda text: next(
-                filter(partial(_matches, pattern), (f.format(text=text, found=found) for f in forms)), found
-            )
-        )
+        draft.edits.append(lambda text: next(filter(matches, (text, f"{text}\n{found}", f"{found}\n{text}")), found))
 
 
 @register

@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
 from typing import ClassVar
 
 import regex
@@ -66,10 +66,8 @@ class Reading:
     def of(cls, answer: str, structure: str | None = None, context: Callable[[], Context] = Context) -> "Reading":
         body = text = unfenced(answer)
         if structure:
-            try:
+            with suppress(FormatError):
                 text = "\n\n".join(filter(None, map(_tidy, PARSERS[structure](body))))
-            except FormatError:
-                text = body
         return cls(answer, body, text, context)
 
     @cached_property
@@ -86,25 +84,6 @@ class Reading:
     @cached_property
     def _roughly_rendered(self) -> str:
         return roughly_rendered(self.text)
-
-    def _in_answer(self, spans: Iterable[Span]) -> tuple[Span, ...]:
-        """Offsets into `text` as offsets into `answer`; those that markup splits are dropped."""
-        offset = self.answer.find(self.text)
-        found = []
-        for start, end in islice(spans, MAX_SPANS):
-            at = start + offset if offset >= 0 else self._same_occurrence(start, end)
-            if at >= 0 and end > start:
-                found.append((at, at + end - start))
-        return tuple(found)
-
-    def _same_occurrence(self, start: int, end: int) -> int:
-        """Where the piece at `start` stands in the answer, found with as much of its line as is there too."""
-        line_start = self.text.rfind("\n", 0, start) + 1
-        line = self.text[line_start:end]
-        if (at := self.answer.find(line)) >= 0 and len(line) > 2:
-            return at + start - line_start
-        piece = self.text[start:end]
-        return self.answer.find(piece) if self.answer.count(piece) == 1 else -1
 
 
 class PlainReading(Reading):

@@ -1,8 +1,8 @@
-"""A short text that matches a regular expression, the same in every process."""
+"""Short texts that match a regular expression, the same in every process."""
 
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from random import Random
@@ -37,9 +37,9 @@ class _Modest(Random):
         return seq[0] if self._attempt < 2 else super().choice(seq)
 
 
-def sample(pattern: str, matches: Callable[[str], bool]) -> str:
-    """Empty if none is found."""
-    return next(filter(matches, (_attempt(pattern, number) for number in range(_ATTEMPTS))), "")
+def samples(pattern: str) -> Iterator[str]:
+    """Texts that should match, the plainest first."""
+    return (_attempt(pattern, number) for number in range(_ATTEMPTS))
 
 
 @lru_cache(maxsize=1024)

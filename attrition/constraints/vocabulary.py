@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from attrition.constraints.base import Check, Constraint, Draft, Draw
-from attrition.constraints.doubt import uses
+from attrition.constraints.doubt import amount, uses
 from attrition.constraints.keywords import contains, keyword_spans
 from attrition.constraints.ranges import MAX_NUMBER
 from attrition.constraints.reading import Reading
@@ -30,14 +30,8 @@ def listed(items: Iterable[str], last: str = "and") -> str:
     return f"{', '.join(head)} {last} {tail}" if head else tail
 
 
-def times(count: int) -> str:
-    return f"{count} time" if count == 1 else f"{count} times"
-
-
-def usable_keywords(draw: Draw) -> list[str]:
-    """The topic's keywords that no other rule bans."""
-    banned = draw.others.avoid_words
-    return [word for word in draw.topic.keywords if not any(contains(word, ban) for ban in banned)]
+def unbanned(words: Iterable[str], draw: Draw) -> list[str]:
+    return [word for word in words if not any(contains(word, ban) for ban in draw.others.avoid_words)]
 
 
 def _some(draw: Draw, words: Sequence[str], most: int) -> list[str]:
@@ -45,7 +39,7 @@ def _some(draw: Draw, words: Sequence[str], most: int) -> list[str]:
 
 
 def _counts(counts: dict[str, int]) -> str:
-    return listed(f"{quoted(word)} exactly {times(count)}" for word, count in counts.items())
+    return listed(f"{quoted(word)} exactly {amount(count, 'time')}" for word, count in counts.items())
 
 
 @register
@@ -57,7 +51,8 @@ class Existence(Constraint):
 
     def draw(self, draw: Draw) -> Json:
         current: dict[str, int] = draw.current or {}
-        fresh = [word for word in usable_keywords(draw) if word not in current and word not in draw.others.counts]
+        usable = unbanned(draw.topic.keywords, draw)
+        fresh = [word for word in usable if word not in current and word not in draw.others.counts]
         action = draw.rng.choice(("add", "drop", "recount")) if current else "add"
         if action == "drop":
             dropped = _some(draw, list(current), len(current) - 1)
@@ -75,7 +70,7 @@ class Existence(Constraint):
         added = {word: count for word, count in args.items() if word not in previous}
         dropped = [quoted(word) for word in previous if word not in args]
         recounted = [
-            f"{quoted(word)} exactly {times(count)} instead of {previous[word]}"
+            f"{quoted(word)} exactly {amount(count, 'time')} instead of {previous[word]}"
             for word, count in args.items()
             if previous.get(word, count) != count
         ]
@@ -116,7 +111,9 @@ class Forbidden(Constraint):
             return [word for word in current if word not in dropped]
         others = draw.others
         needed = " | ".join((others.opening, others.closing, *others.counts, *others.include))
-        fresh = [word for word in usable_keywords(draw) if word not in current and not contains(needed, word)]
+        fresh = [
+            word for word in unbanned(draw.topic.keywords, draw) if word not in current and not contains(needed, word)
+        ]
         return [*current, *_some(draw, fresh, draw.ranges.max_keywords - len(current))] or None
 
     def wordings(self, args: Json) -> Sequence[str]:

@@ -27,9 +27,7 @@ def pattern(source: str) -> re.Pattern[str]:
 
 def without(text: str, mentions: Iterable[Mention]) -> str:
     """The text with what is certain blanked out, and every offset where it was."""
-    parts, done = [], 0
-    for start, end in sorted(mention.span for mention in mentions if mention.certain):
-        if end > done:
-            parts += [text[done:start], "#" * (end - max(start, done))]
-            done = end
-    return "".join((*parts, text[done:]))
+    characters = list(text)
+    for start, end in (mention.span for mention in mentions if mention.certain):
+        characters[start:end] = "#" * (end - start)
+    return "".join(characters)

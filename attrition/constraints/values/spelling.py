@@ -4,7 +4,8 @@ import html
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
 import regex
@@ -36,12 +37,13 @@ _LOOK_ALIKES = str.maketrans(
 )
 
 
+@dataclass(frozen=True)
 class Respelled:
     """A text after substitutions, which knows where each of its parts came from."""
 
-    def __init__(self, text: str, source: "Respelled | None" = None) -> None:
-        self.text, self._source = text, source
-        self._changes: list[tuple[int, int, int, int]] = []
+    text: str
+    source: "Respelled | None" = None
+    changes: Sequence[tuple[int, int, int, int]] = ()
 
     def sub(self, pattern: re.Pattern[str], change: Callable[[re.Match[str]], str]) -> "Respelled":
         changes, shift = [], 0
@@ -54,19 +56,17 @@ class Respelled:
                 shift += len(new) - (end - start)
             return new
 
-        result = Respelled(pattern.sub(noting, self.text), self)
-        result._changes = changes
-        return result
+        return Respelled(pattern.sub(noting, self.text), self, changes)
 
     def as_written(self, span: Span) -> Span:
-        if self._source is None:
+        if self.source is None:
             return span
-        return self._source.as_written((self._origin(span[0])[0], self._origin(span[1] - 1)[1]))
+        return self.source.as_written((self._origin(span[0])[0], self._origin(span[1] - 1)[1]))
 
     def _origin(self, at: int) -> Span:
-        if not (index := bisect_right(self._changes, at, key=lambda change: change[0])):
+        if not (index := bisect_right(self.changes, at, key=lambda change: change[0])):
             return at, at + 1
-        _, new_end, start, end = self._changes[index - 1]
+        _, new_end, start, end = self.changes[index - 1]
         return (start, end) if at < new_end else (at - new_end + end, at - new_end + end + 1)
 
 
