@@ -12,6 +12,7 @@ from attrition.core.settings import Settings, Text
 
 OPENAI_URL = "https://api.openai.com/v1"
 OPENAI_KEY_VARIABLE = "OPENAI_API_KEY"
+PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 _SECRET_NAME = re.compile(r"auth|key|token|secret|cookie|password", re.IGNORECASE)
 _SECRET_FIELD = re.compile(r"(api[_-]?key|(access|auth)[_-]?token|secret|password)$", re.IGNORECASE)
 
@@ -75,12 +76,12 @@ class Http(Settings):
     """Where the calls are that the assistant made to its own tools."""
 
     def uses(self, placeholder: str) -> bool:
-        return re.search(rf"\{{\{{\s*{placeholder}\s*\}}\}}", f"{self.url} {self.body}") is not None
+        return placeholder in PLACEHOLDER.findall(f"{self.url} {self.body}")
 
     @model_validator(mode="after")
     def _carries_the_conversation(self) -> Self:
         known = {"message", "messages", "system", "thread_id", "tools"}
-        if unknown := sorted(set(re.findall(r"\{\{\s*(\w+)\s*\}\}", f"{self.url} {self.body}")) - known):
+        if unknown := sorted(set(PLACEHOLDER.findall(f"{self.url} {self.body}")) - known):
             raise ValueError(f"unknown placeholder {{{{{unknown[0]}}}}}; choose from {', '.join(sorted(known))}")
         if not (self.uses("messages") or (self.uses("message") and self.uses("thread_id"))):
             raise ValueError("the body needs {{messages}}, or else {{message}} and {{thread_id}}")

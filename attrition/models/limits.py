@@ -32,12 +32,8 @@ class Limits:
                 self._gaps[address] = max(self._gaps.get(address, 0), 60 / endpoint.requests_per_minute)
         self._queues = {address: asyncio.Lock() for address in self._gaps}
         self._next_at = dict.fromkeys(self._gaps, 0.0)
-        self._tokens, self._cost = 0, 0.0
+        self.tokens, self._cost = 0, 0.0
         self._all_priced = True
-
-    @property
-    def tokens(self) -> int:
-        return self._tokens
 
     @property
     def cost(self) -> float | None:
@@ -46,7 +42,7 @@ class Limits:
 
     def spend(self, spendings: Iterable[Spending]) -> None:
         for role, tokens_in, tokens_out, cost in spendings:
-            self._tokens += tokens_in + tokens_out
+            self.tokens += tokens_in + tokens_out
             if cost is None and (price := self._prices.get(role)):
                 cost = price.of(Usage(input_tokens=tokens_in, output_tokens=tokens_out))
             self._cost += cost or 0
@@ -64,8 +60,8 @@ class Limits:
 
     def spent_budget(self) -> tuple[str, str] | None:
         """The flag of a budget that is spent, and how much was used."""
-        if self._max_tokens is not None and self._tokens >= self._max_tokens:
-            return "--max-tokens-total", f"{self._tokens} tokens are used, of {self._max_tokens}"
+        if self._max_tokens is not None and self.tokens >= self._max_tokens:
+            return "--max-tokens-total", f"{self.tokens} tokens are used, of {self._max_tokens}"
         if self._max_cost is not None and round(self._cost, 9) >= self._max_cost:
             return "--max-cost", f"{self._cost:.4g} is spent, of {self._max_cost:g}"
         return None

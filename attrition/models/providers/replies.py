@@ -10,7 +10,7 @@ from attrition.core.text import well_formed
 from attrition.models.failures import Temporary
 from attrition.models.providers import sending_back
 from attrition.models.providers.finishing import finish_of, reasons_in
-from attrition.models.providers.usage import bare_total, usage_of
+from attrition.models.providers.usage import reported_total, usage_of
 
 
 def clean(text: object) -> str:
@@ -89,7 +89,7 @@ def reply_of(message: Mapping[str, Json], finish_reason: Json = None, usage: Jso
 
 
 def _with_total(reply: Reply, usage: Json) -> Reply:
-    total = 0 if reply.usage else bare_total(usage)
+    total = 0 if reply.usage else reported_total(usage)
     return reply.model_copy(update={"total_tokens": total}) if total else reply
 
 
@@ -129,8 +129,6 @@ def read_reply(
 
 def chat_reply(body: Json) -> Reply:
     choice, usage = body["choices"][0], usage_of(body.get("usage"))
-    if choice.get("error"):
-        raise ValueError("the provider failed part of the way through")
     reasons = reasons_in(choice)
     if not choice.get("message"):  # A choice that was filtered or broken off may have none.
         finish_of(list(map(clean, reasons)), usage)

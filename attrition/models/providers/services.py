@@ -85,7 +85,7 @@ def _finish_reason(values: Sequence[Json], path: str) -> Json:
 
 def _as_paragraphs(items: list[Json]) -> list[Json]:
     """Blocks for a list of texts, blocks or messages. Of a whole conversation, only the new answer is taken."""
-    kinds = [(item.get("role") or item.get("type")) if isinstance(item, dict) else None for item in items]
+    kinds = list(map(_kind_of, items))
     start = max((index + 1 for index, kind in enumerate(kinds) if kind in _USERS), default=0)
     thoughts, texts = [], []
     for item, kind in zip(items[start:], kinds[start:], strict=True):
@@ -114,7 +114,7 @@ def _streamed_text(http: Http, events: Sequence[streams.StreamEvent]) -> Json:
         # The events are plain text. A piece such as 42 only looks like JSON.
         return "".join(event.text for event in events if http.reply_event or not event.name)
     found = [_at(event.data, http.reply_path) for event in events]
-    conversations = [each for each in found if isinstance(each, list) and any(map(_is_from_user, each))]
+    conversations = [each for each in found if isinstance(each, list) and any(_kind_of(m) in _USERS for m in each)]
     if conversations:  # Each is the whole state so far.
         return conversations[-1]
     pieces = [text for each in found if isinstance(each, str | list) and (text := _text_in(each)) is not None]
@@ -126,8 +126,8 @@ def _streamed_text(http: Http, events: Sequence[streams.StreamEvent]) -> Json:
     return _whole_of([piece for piece in pieces if piece])
 
 
-def _is_from_user(item: Json) -> bool:
-    return isinstance(item, dict) and (item.get("role") or item.get("type")) in _USERS
+def _kind_of(item: Json) -> Json:
+    return (item.get("role") or item.get("type")) if isinstance(item, dict) else None
 
 
 def _whole_of(pieces: Sequence[str]) -> str:

@@ -113,7 +113,7 @@ def chat_body(events: Sequence[StreamEvent]) -> Json:
     deltas = [choice["delta"] for choice in choices if choice.get("delta")]
     # A server that gives the message whole gives it again with each piece.
     message = joined(deltas) if deltas else _latest(choices).get("message", {})
-    choice = {name: value for name, value in _latest(choices).items() if name != "delta"} | {"message": message}
+    choice = _latest(choices) | {"message": message}
     return _latest(_objects(events)) | {"choices": [choice], "usage": usage_in(events)}
 
 

@@ -66,9 +66,8 @@ def usage_of(usage: Json) -> Usage | None:
     )
 
 
-def bare_total(usage: Json) -> int:
-    """The total, where it is all that was reported."""
-    return (_count(usage, *_TOTAL) or 0) if isinstance(usage, Mapping) and usage_of(usage) is None else 0
+def reported_total(usage: Json) -> int:
+    return (_count(usage, *_TOTAL) or 0) if isinstance(usage, Mapping) else 0
 
 
 def total_of(usages: Sequence[Usage]) -> Usage | None:

@@ -24,6 +24,7 @@ from attrition.models.targets.base import Request
 from attrition.models.targets.openai_compatible import OpenAICompatible
 
 _LOOPBACK = "127.0.0.1"
+_SCRIPT = str(Path(__file__).with_name("serve_until_orphaned.py"))
 
 
 @dataclass(frozen=True)
@@ -71,14 +72,7 @@ async def serve(model: str) -> AsyncIterator[LocalServer]:
         raise InputError("name the model: local:HUB_ID_OR_FOLDER")
     with socket.create_server((_LOOPBACK, 0)) as probe:
         port = probe.getsockname()[1]
-    command = [
-        sys.executable,
-        "-P",
-        str(Path(__file__).with_name("serve_until_orphaned.py")),
-        model,
-        _LOOPBACK,
-        str(port),
-    ]
+    command = [sys.executable, "-P", _SCRIPT, model, _LOOPBACK, str(port)]
     with tempfile.TemporaryFile("a+", errors="replace") as log:
         process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True)
         try:

@@ -16,6 +16,7 @@ from yarl import URL
 from attrition.core import secrets
 from attrition.core.errors import InputError
 from attrition.core.records import Json
+from attrition.models.endpoints import PLACEHOLDER
 from attrition.models.failures import Misconfigured, Temporary, TooLarge, Unreachable
 from attrition.models.providers.errors import failure_for
 
@@ -23,7 +24,6 @@ from attrition.models.providers.errors import failure_for
 _TIMEOUT = aiohttp.ClientTimeout(total=None, sock_connect=10)
 _CHUNK = 2**16
 _MOST_COOKIE_JARS = 20_000
-_PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 _LAST_EVENT = re.compile(rb"\ndata: ?\[DONE\]\r?\n\r?\n\Z")
 
 
@@ -171,6 +171,6 @@ def filled(template: Json, values: Mapping[str, Json], place: str = "") -> Json:
         return [filled(value, values, place) for value in template]
     if not isinstance(template, str):
         return template
-    if (whole := _PLACEHOLDER.fullmatch(template)) and whole[1] in values:
+    if (whole := PLACEHOLDER.fullmatch(template)) and whole[1] in values:
         return values[whole[1]]
-    return _PLACEHOLDER.sub(lambda match: str(values.get(match[1], match[0])), secrets.expand(template, place))
+    return PLACEHOLDER.sub(lambda match: str(values.get(match[1], match[0])), secrets.expand(template, place))
