@@ -60,17 +60,17 @@ def _only(documents: list[Document], source: str) -> Document:
     return documents[0]
 
 
-def read_rows(path: Path, *, columns: Sequence[str] = (), main: str | None = None, verbatim: bool = False) -> list[Row]:
+def read_rows(path: Path, *, columns: Sequence[str] = (), main: str | None = None) -> list[Row]:
     """The records of a JSON Lines, JSON, YAML or CSV file. A table's empty cells are left out of their row.
 
     `columns` are the known names: they identify a table's header, and match in any case and spacing.
-    A record that is only a string becomes the field `main`. With `verbatim`, YAML's numbers and booleans stay text.
+    A record that is only a string becomes the field `main`. YAML's numbers and booleans stay text.
     """
     text, source = without_fence(read_text(path)), str(path)
     kind = _FORMATS.get(Path(path).suffix.lower()) or _guess_format(text)
     if kind == "table":
         return [Row(dict(cells), line, source) for line, cells in table_rows(text, source, columns)]
-    values = list(json_values(text, source)) if kind == "json" else yaml_values(text, source, verbatim=verbatim)
+    values = list(json_values(text, source)) if kind == "json" else yaml_values(text, source, verbatim=True)
     if kind == "yaml" and (loose := next((value for value in values if isinstance(value.data, str)), None)):
         # YAML would join all the lines into one text.
         raise problem(source, loose.line, "expected a list. Start each item with '- '.")

@@ -82,7 +82,7 @@ def tool_calls_of(calls: Json) -> tuple[ToolCall, ...]:
     return tuple(found)
 
 
-def reply_of(message: Mapping[str, Json], finish_reason: Json = None, usage: Json = None) -> Reply:
+def reply_of(message: Mapping[str, Json], finish_reason: Json, usage: Json) -> Reply:
     """From a message in the form of Chat Completions."""
     reasons = reasons_in({"finish_reason": finish_reason})
     return _with_total(read_reply(message, reasons, usage_of(usage), sending_back.from_chat(message)), usage)

@@ -45,7 +45,7 @@ def load_answers(path: Path) -> list[Answer]:
     files = files_in(path, "answer")
     answers = []
     for file in [file for file in files if file.name.startswith("res_")] or files:
-        for index, row in enumerate(read_rows(file, verbatim=True)):
+        for index, row in enumerate(read_rows(file)):
             model = _ReleasedAnswer if "Instruction_id" in row.data or "model_answer" in row.data else _PlainRow
             read = validate(model, row.data, with_id(row.where, row.data))
             source = read.input_text if "input_text" in row.data else None

@@ -54,7 +54,7 @@ def _built_in_personas() -> tuple[Persona, ...]:
 
 
 def _rows(path: Path, model: type[Topic | Persona], main: str) -> list[Row]:
-    rows = read_rows(path, columns=tuple(model.model_fields), main=main, verbatim=True)
+    rows = read_rows(path, columns=tuple(model.model_fields), main=main)
     if not rows:
         raise InputError(f"{path}: the file has no {model.__name__.lower()}s.")
     return rows
