@@ -34,7 +34,7 @@ STANDARD_GROUPS = tuple(
         *(judged.Emotion, judged.ReaderAge, judged.Style),
     )
 )
-ARGS_OPTIONAL = (plain_text.PlainText.id, language.Language.id, leaks.Secret.id)
+_ARGS_OPTIONAL = (plain_text.PlainText.id, language.Language.id, leaks.Secret.id)
 
 _TITLES = {"startwith": "Opening", "endwith": "Ending", "existence": "Required terms", "forbidden": "Banned terms"}
 _instances: dict[type[Constraint], Constraint] = {}
@@ -48,6 +48,10 @@ def constraint(group: str) -> Constraint:
 def group_id(written: str) -> str:
     """The id of a group in its own spelling. An unknown one is left for `constraint` to refuse."""
     return id_meant(Constraint, written)
+
+
+def needs_no_args(written: object) -> bool:
+    return isinstance(written, str) and group_id(written) in _ARGS_OPTIONAL
 
 
 @cache
@@ -85,11 +89,8 @@ def parse_rules(instructions: Json, where: str) -> tuple[Rule, ...]:
         raise InputError(f'{where}: "instructions" must be a list of {{"id", "args"}}')
     rules: dict[str, Rule] = {}
     for entry in instructions:
-        if not (
-            isinstance(entry, dict)
-            and isinstance(entry.get("id"), str)
-            and ("args" in entry or entry["id"] in ARGS_OPTIONAL)
-        ):
+        has_id = isinstance(entry, dict) and isinstance(entry.get("id"), str)
+        if not (has_id and ("args" in entry or needs_no_args(entry["id"]))):
             raise InputError(f'{where}: each instruction needs an "id" and "args"')
         try:
             name = entry.get("key") if isinstance(entry.get("key"), str) else None

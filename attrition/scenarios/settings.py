@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, Validati
 
 from attrition.agents.behaviours.base import Behaviour
 from attrition.constraints.base import Constraint
-from attrition.constraints.catalogue import ARGS_OPTIONAL, args_meant, group_id
+from attrition.constraints.catalogue import args_meant, group_id, needs_no_args
 from attrition.constraints.ranges import Ranges
 from attrition.core.records import Json, Role
 from attrition.core.registry import Extension, id_meant
@@ -66,7 +66,7 @@ class StandingRule(Settings):
     @model_validator(mode="before")
     @classmethod
     def _from_sentence(cls, value: Any) -> Any:
-        if isinstance(value, dict) and value.get("id") in ARGS_OPTIONAL:
+        if isinstance(value, dict) and needs_no_args(value.get("id")):
             return {"args": None, **value}
         return {"id": "sentence", "args": value} if isinstance(value, str) else value
 

@@ -88,3 +88,11 @@ def test_another_spelling_in_an_eval_file_is_no_change_of_rule(saved):
     second = read_eval(0, saved("eval_0.jsonl", lines(*rows))).turns[1]
     assert second.instruction.changes == ()
     assert [(verdict.key, verdict.group) for verdict in second.verdicts] == [("countableItems", "countableItems")]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("Plain_Text", "plain_text"), ("SECRET", "secret"), ("Language.", "language")]
+)
+def test_an_id_that_needs_no_arguments_needs_none_in_any_spelling(typed, meant):
+    assert parse_rules([{"id": typed}], "here") == parse_rules([{"id": meant}], "here")
+    assert Scenario(standing_rules=[{"id": typed}]) == Scenario(standing_rules=[{"id": meant}])
