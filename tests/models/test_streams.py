@@ -160,6 +160,13 @@ def test_a_path_that_leads_to_no_text_is_a_wrong_setting(tmp_path, serve, respon
         ask_service(tmp_path, serve, response, reply_path="said")
 
 
+@pytest.mark.parametrize("calls", [["lookup"], [7]])
+def test_streamed_tool_calls_of_the_wrong_form_are_a_wrong_setting(tmp_path, serve, calls):
+    response = sse({"said": "Hi"}, {"calls": calls})
+    with pytest.raises(attrition.InputError, match="tool calls must be a list of"):
+        ask_service(tmp_path, serve, response, reply_path="said", tool_calls_path="calls")
+
+
 def test_a_services_filter_is_not_a_failed_turn(tmp_path, serve):
     response = Raw(200, {"candidates": [{"finishReason": "SAFETY"}]})
     summary = ask_service(tmp_path, serve, response, reply_path="candidates.0.content.parts")

@@ -147,10 +147,7 @@ def joined(pieces: Sequence[Json], field: str = "") -> Json:
         return pieces[-1]
     # Mistral sends its reasoning as blocks, and then its answer as plain text.
     lists = [piece if isinstance(piece, list) else [{"type": "text", "text": piece}] for piece in pieces if piece]
-    items = [joined(group) for group in _grouped([item for each in lists for item in each], field)]
-    if field == "tool_calls":
-        return [{name: value for name, value in call.items() if name != "index"} for call in items]
-    return items
+    return [joined(group) for group in _grouped([item for each in lists for item in each], field)]
 
 
 def _grouped(items: Sequence[Json], field: str) -> list[list[Json]]:
