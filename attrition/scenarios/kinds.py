@@ -56,10 +56,10 @@ class Kind(Scoring):
         return Rehearsal(plan)
 
 
-def load_kinds(wanted: str | None = None) -> None:
+def load_kinds(wanted: str) -> None:
     """Import the folders' kinds, until the wanted one is known. A run names its kind, and never a module."""
     for file in sorted(Path(__file__).parent.glob("*/kind.py")):
-        if wanted is None or not find(Kind, wanted):
+        if not find(Kind, wanted):
             importlib.import_module(f"{__package__}.{file.parent.name}.kind")
 
 

@@ -20,7 +20,7 @@ class Phrasing:
     fine_print: str = ""
 
 
-def phrasing(group: str, args: Json, *, jargon: bool = False) -> Phrasing | None:
+def phrasing(group: str, args: Json, *, jargon: bool) -> Phrasing | None:
     """None for a rule that has no everyday words. With `jargon`, banned terms are called that."""
     match group, args:
         case "length", {"relation": "less_than", "mode": "word" | "sentence"} if args["number"] > 2:
