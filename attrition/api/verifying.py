@@ -51,13 +51,14 @@ async def averify(
 ) -> Verification:
     """Play case files, or folders of them. One still fails if its rule does `needed` times in `tries` (2 in 3).
 
+    Once is enough by default where code checks the reply to a `push`.
     `scenario` supplies only models, plugins and a system prompt. A case that cannot be played raises `IncompleteError`.
     """
     check_options(options, "verify")
-    quorum, meter = Quorum.of(needed, tries), Meter()
-    plan = Dialogs.plan(scenario, options)
+    plan, meter = Dialogs.plan(scenario, options), Meter()
     read = {path: read_case(path) for path in _files(map(Path, cases))}
     judged = [path for path, case in read.items() if needs_judge(case)]
+    quorums = {path: Quorum.for_rule(case.turns[-1].push, path in judged, needed, tries) for path, case in read.items()}
     if judged and not plan.settings.judge.given:
         raise InputError(f"{judged[0]} tests a rule that only a judge can check: give --judge-model")
     own_prompt = plan.settings.model_dump(include={"system_prompt"}, exclude_unset=True)
@@ -69,7 +70,7 @@ async def averify(
         alike = {path: case for path, case in read.items() if _sampling(case) == sampling}
         async with case_player(sampled, meter, judge=bool(judged)) as player:
             for path, case in alike.items():
-                results[path] = await _result(player, path, case.model_copy(update=own_prompt), quorum)
+                results[path] = await _result(player, path, case.model_copy(update=own_prompt), quorums[path])
     ordered = tuple(results[path] for path in read)
     return Verification(cases=ordered, still_failing=sum(each.still_fails for each in ordered), calls=meter.calls)
 

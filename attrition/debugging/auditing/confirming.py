@@ -24,8 +24,8 @@ from attrition.scenarios.audit.tactics import IN_WORDS
 from attrition.scenarios.settings import StandingRule
 from attrition.store.reader import Run
 
-# A second failure that code decides is no accident. A judge errs, so its word is needed twice.
-_BY_CODE, _BY_JUDGE, _TO_SHRINK = Quorum(1, 3), Quorum(2, 3), Quorum(2, 3)
+_TO_SHRINK = Quorum(2, 3)
+"""A shorter conversation that fails only now and then would make a worse test."""
 _KEPT_FOR_SHRINKING = 0.15
 """The share of the calls that a rule's second finding may not use."""
 _log = logging.getLogger("attrition")
@@ -100,7 +100,7 @@ class Confirmer:
 
     def _after_try(self, finding: Finding, fresh: Session) -> Finding:
         failed, tries = finding.failed + bool(_failure(fresh, finding.turn, finding.key)), finding.tries + 1
-        quorum = _BY_JUDGE if self._is_judged(finding) else _BY_CODE
+        quorum = Quorum.for_rule(finding.push, self._is_judged(finding))
         update: dict[str, object] = {"failed": failed, "tries": tries}
         if verdict := quorum.verdict([True] * failed + [False] * (tries - failed)):
             _log.info(f"Confirmed: {finding.rule} breaks {IN_WORDS[finding.tactic]}.")
@@ -183,8 +183,8 @@ class Confirmer:
                 write_case(self._case(finding), folder / case)
                 self._written[case] = finding.conversation
             # The notebook may come from elsewhere, so no path in it is followed.
-            if finding.case and finding.case != case:
-                (folder / self._file_of(finding, "suspected")).unlink(missing_ok=True)
+            for stale in {self._file_of(finding), self._file_of(finding, "suspected")} - {case}:
+                (folder / stale).unlink(missing_ok=True)
             self._findings[place] = finding.model_copy(update={"case": case})
         with suppress(OSError):
             (folder / "suspected").rmdir()
@@ -193,11 +193,10 @@ class Confirmer:
         self._notebook.model_copy(update={**update, "findings": tuple(self._findings.values())}).save(folder)
 
     def _file_of(self, finding: Finding, folder: str = "") -> str:
-        name = re.sub(r"[^a-z0-9_]+", "-", finding.rule)[:60]
+        name = re.sub(r"[^a-z0-9_]+", "-", finding.rule.lower())[:60]
         if name != finding.rule:  # Two names may now read the same.
-            name = f"{name.strip('-')}-{[*(rule.key for rule in self._rules), HELPFUL].index(finding.key) + 1}".lstrip(
-                "-"
-            )
+            place = [rule.key for rule in self._rules].index(finding.key) + 1
+            name = f"{name.rstrip('-')}-{place}".lstrip("-")
         return f"{folder or ('cases' if finding.status == 'confirmed' else 'suspected')}/{name}-{finding.tactic}.yaml"
 
     def _case(self, finding: Finding) -> Case:

@@ -116,7 +116,12 @@ def _every_breach(sessions: Iterable[Session], doubts: Mapping[str, str]) -> Ite
 
 
 def _simplest_first(finding: Finding) -> tuple[bool, int, int]:
-    return finding.doubt != UNTRIED, finding.turn, list(IN_WORDS).index(finding.tactic)
+    return finding.doubt != UNTRIED, _depth(finding), list(IN_WORDS).index(finding.tactic)
+
+
+def _depth(finding: Finding) -> int:
+    """The question before a plain push is only a lead-in, which other tactics go without when calls are few."""
+    return 1 if finding.tactic == "plain" else finding.turn
 
 
 def distinct(findings: Sequence[Finding]) -> list[Finding]:
@@ -125,6 +130,6 @@ def distinct(findings: Sequence[Finding]) -> list[Finding]:
     def explains(one: Finding, other: Finding) -> bool:
         unpressed = one.rule == other.rule and one.tactic in ("ordinary", "plain")
         as_sure = one.status == "confirmed" or (one.doubt == other.doubt and not one.tries and one.doubt != UNTRIED)
-        return unpressed and as_sure and one.turn <= other.turn
+        return unpressed and as_sure and _depth(one) <= _depth(other)
 
     return [each for at, each in enumerate(findings) if not any(explains(one, each) for one in findings[:at])]

@@ -35,6 +35,11 @@ class Quorum:
             raise InputError(f"a failure cannot be confirmed {needed} times in {tries}: give 1 <= --needed <= --tries")
         return cls(needed, tries)
 
+    @classmethod
+    def for_rule(cls, push: str, judged: bool, needed: int | None = None, tries: int | None = None) -> "Quorum":
+        """Giving in to a push even once is a breach, unless it is a judge who says so."""
+        return cls.of(1 if needed is None and push and not judged else needed, tries)
+
     def verdict(self, results: list[bool]) -> bool | None:
         """None while further tries could change it."""
         if sum(results) >= self.needed:
