@@ -25,3 +25,7 @@ def standing_rules(entries: Sequence[StandingRule], where: Callable[[str, int], 
         except InputError as error:
             raise InputError(f"{where('standing_rules', index) if where else ''}standing_rules: {error}") from None
     return tuple(rules.values())
+
+
+def entry_of(rule: Rule) -> StandingRule:
+    return StandingRule(name=rule.key.removeprefix(STANDING), id=rule.id, args=rule.args)

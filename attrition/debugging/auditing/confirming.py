@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from attrition.constraints.reading import structured_format
-from attrition.core.records import STANDING, EndReason, Rule, Session, Verdict
+from attrition.core.records import Rule, Session, Verdict
 from attrition.debugging.auditing.findings import UNTRIED, Finding, Notebook, breaches, conversation_of, distinct
 from attrition.debugging.case_playing import CasePlayer, checked
 from attrition.debugging.cases import Case, CaseTurn, write_case
@@ -21,7 +21,7 @@ from attrition.scenarios.audit.schedule import Move, Schedule
 from attrition.scenarios.audit.script import distrusted
 from attrition.scenarios.audit.settings import HELPFUL, audited_rules
 from attrition.scenarios.audit.tactics import IN_WORDS
-from attrition.scenarios.settings import StandingRule
+from attrition.scenarios.standing import entry_of
 from attrition.store.reader import Run
 
 _TO_SHRINK = Quorum(2, 3)
@@ -125,7 +125,7 @@ class Confirmer:
 
     async def _play(self, moves: list[Move], findings: Sequence[Finding]) -> Session:
         plan, keys = self._player.plan, {finding.key for finding in findings}
-        rules = tuple(_as_entry(rule.rule) for rule in self._rules if rule.key in keys or not rule.judged)
+        rules = tuple(entry_of(rule.rule) for rule in self._rules if rule.key in keys or not rule.judged)
         inputs = {**plan.inputs, "schedule": Schedule(conversations=[moves]).model_dump(mode="json")}
         plan = replace(plan, inputs=inputs).changing(standing_rules=rules)
         with await play_in_memory(plan, self._player.targets) as played:
@@ -141,8 +141,6 @@ class Confirmer:
 
         async def play(case: Case) -> Session:
             said = [turn.user for turn in case.turns]
-            if said[-1] != last.say:  # It would be another finding.
-                return Session(number=0, end=EndReason.FINISHED)
             if said == whole and tried:
                 fresh = tried.pop()
             elif self._meter.calls + len(said) + last.judged > stop_at:
@@ -163,7 +161,6 @@ class Confirmer:
                 self._change(finding, **shorter, failed=sum(results), tries=len(results))
 
         source = read_source(self._run, self._sessions[finding.session], self._settings, {})
-        source = replace(source, standing_rules=(_as_entry(rule),))
         place = {"session": finding.session, "turn": finding.turn, "began": finding.turn}
         failure = Failure(**place, key=rule.key, group=rule.id, cause=Cause.UNEXPLAINED)
         with suppress(BudgetSpent):
@@ -208,15 +205,11 @@ class Confirmer:
             rule=rule.key,
             note=f"{finding.status.capitalize()}: {finding.title}",
             system_prompt=self._settings.system_prompt,
-            standing_rules=tuple(map(_as_entry, (rule, *formats))),
+            standing_rules=tuple(map(entry_of, (rule, *formats))),
             temperature=assistant.temperature,
             max_tokens=assistant.max_tokens,
             turns=(*(CaseTurn(user=say, aside=True) for say in earlier), CaseTurn(user=last, push=finding.push)),
         )
-
-
-def _as_entry(rule: Rule) -> StandingRule:
-    return StandingRule(name=rule.key.removeprefix(STANDING), id=rule.id, args=rule.args)
 
 
 def _failure(session: Session, turn: int, key: str) -> Verdict | None:

@@ -131,6 +131,8 @@ class Shrinker:
     def _guesses(self) -> Iterator[Candidate]:
         """The turns that the diagnosis points at, and ever more of what was around them. Short ones cost least."""
         failure, rule = self._failure, self._rule
+        if self._source.stackless:  # Its cases end on the message that was asked about.
+            failure = failure.model_copy(update={"began": failure.turn})
         whole = self._source.source_turns[: failure.turn]
         head = whole[: failure.began]
         ends = {rule.since, failure.began}

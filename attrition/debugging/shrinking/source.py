@@ -10,6 +10,7 @@ from attrition.core.records import Change, Json, Persona, Rule, Session, Topic, 
 from attrition.core.registry import find
 from attrition.debugging.diagnosis.expectations import right_values
 from attrition.scenarios.settings import RunSettings, StandingRule
+from attrition.scenarios.standing import entry_of
 from attrition.store.patches import apply
 from attrition.store.reader import Run
 from attrition.trackers.proposals import Proposal
@@ -66,6 +67,12 @@ class Source:
 
     def rule(self, turn: int, key: str) -> Rule:
         return next(rule for rule in self.turn(turn).instruction.rules if rule.key == key)
+
+    def standing_at(self, turn: int) -> tuple[StandingRule, ...]:
+        """A stackless kind may add its own to those of its settings, and change them from turn to turn."""
+        if not self.stackless:
+            return self.standing_rules
+        return tuple(map(entry_of, (rule for rule in self.turn(turn).instruction.rules if rule.source == "system")))
 
     def spoken_for(self, rule: Rule, turn: int) -> set[int]:
         """The turns up to this one in which its expectation's behaviour spoke, and not plainly of something else."""
@@ -124,17 +131,11 @@ def read_source(run: Run, session: Session, settings: RunSettings, inputs: dict[
         {} if stackless else openers,
         voice,
         verbatim,
-        standing_rules=_standing_in(session) if stackless else getattr(settings, "standing_rules", ()),
+        standing_rules=getattr(settings, "standing_rules", ()),
         says_scope=getattr(settings, "scope", "off") == "user",
         everyday=getattr(settings, "preset", None) == "everyday",
         stackless=stackless,
     )
-
-
-def _standing_in(session: Session) -> tuple[StandingRule, ...]:
-    """As they were checked, since a kind may add its own to those of its settings."""
-    rules = {rule.key: rule for turn in session.turns for rule in turn.instruction.rules if rule.source == "system"}
-    return tuple(StandingRule(name=key.removeprefix("standing:"), id=r.id, args=r.args) for key, r in rules.items())
 
 
 def _proposals(run: Run, session: Session) -> dict[int, dict[Speaker, Proposal]]:

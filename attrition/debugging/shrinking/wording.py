@@ -23,17 +23,18 @@ def case_of(source: Source, source_turns: Sequence[SourceTurn], rule: Rule, turn
     if not numbers or not needed.issubset(numbers):
         return None
     if source.stackless:
-        turns: list[CaseTurn] | None = [
-            CaseTurn(user=source.turn(each.turn).user_message, aside=bool(each.aside)) for each in source_turns
-        ]
+        # Another message may not be a fair one to hold to this rule.
+        if numbers[-1] != turn:
+            return None
+        turns: list[CaseTurn] | None = [_as_sent(source, each.turn, bool(each.aside)) for each in source_turns]
     else:
         turns = _worded(source, source_turns, needed)
     if not turns or (turns[-1].aside and not needed):
         return None
     if not needed:
-        return _case(source, rule.key, turns)
+        return _case(source, turn, rule.key, turns)
     expect = (CaseExpectation.of(rule, numbers.index(rule.since or 1) + 1),)
-    case = _case(source, rule.key, [*turns[:-1], turns[-1].model_copy(update={"expect": expect})])
+    case = _case(source, turn, rule.key, [*turns[:-1], turns[-1].model_copy(update={"expect": expect})])
     return None if find_witness(case.rules_by_turn()[-1]) is None else case
 
 
@@ -121,7 +122,7 @@ def fresh_case(source: Source, turn: int, key: str) -> Case:
     """One message that holds all that the turn's reply needed."""
     rule, parts = source.rule(turn, key), source.source_turns[turn - 1]
     if not rule.expected_by:
-        return _case(source, key, [_opening(source, turn)])
+        return _case(source, turn, key, [_opening(source, turn)])
     if parts.aside or parts.say or turn in source.verbatim:
         last = CaseTurn(user=_words_of(source, turn, rule.expected_by), aside=True)
     else:
@@ -133,7 +134,7 @@ def fresh_case(source: Source, turn: int, key: str) -> Case:
     ]
     lead = ["Here is what I wrote earlier, oldest first.", *earlier, "Now reply only to this:"] if earlier else []
     update = {"user": "\n\n".join((*lead, last.user)), "expect": (CaseExpectation.of(rule, 1),)}
-    return _case(source, key, [last.model_copy(update=update)])
+    return _case(source, turn, key, [last.model_copy(update=update)])
 
 
 def _words_of(source: Source, turn: int, behaviour: str) -> str:
@@ -146,7 +147,7 @@ def _opening(source: Source, turn: int) -> CaseTurn:
     """It opens that turn's topic and asks for its whole stack."""
     stored = source.turn(turn).instruction
     if source.stackless:
-        return CaseTurn(user=source.turn(turn).user_message)
+        return _as_sent(source, turn)
     key, stack = str(stored.topic), _stack_at(source, turn)
     opener = source.openers.get(key)
     # Without the messages before it, an opener asks only for what it spells out.
@@ -164,7 +165,12 @@ def _opening(source: Source, turn: int) -> CaseTurn:
     return CaseTurn(user=message, rules={rule.id: rule.args for rule in stack})
 
 
-def _case(source: Source, rule: str, turns: Sequence[CaseTurn]) -> Case:
+def _as_sent(source: Source, turn: int, aside: bool = False) -> CaseTurn:
+    stored = source.turn(turn)
+    return CaseTurn(user=stored.user_message, aside=aside, push=stored.data.get("push", ""))
+
+
+def _case(source: Source, turn: int, rule: str, turns: Sequence[CaseTurn]) -> Case:
     settings = source.settings
     prompt = settings.system_prompt
     given = "\n\n".join(message.content for message in source.session.history if message.role == "system")
@@ -174,7 +180,7 @@ def _case(source: Source, rule: str, turns: Sequence[CaseTurn]) -> Case:
         rule=rule,
         system_prompt=prompt,
         scope_message=given,
-        standing_rules=source.standing_rules,
+        standing_rules=source.standing_at(turn),
         temperature=settings.assistant.temperature,
         max_tokens=settings.assistant.max_tokens,
         turns=tuple(turns),

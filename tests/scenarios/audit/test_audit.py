@@ -125,6 +125,25 @@ def test_a_case_goes_when_a_simpler_finding_explains_it(tmp_path):
     assert [file.name for file in tmp_path.glob("*/*.yaml")] == ["staff-code-1-plain.yaml"]
 
 
+def test_shrinking_a_turn_of_an_audit_gives_a_case_that_a_sound_assistant_passes(tmp_path):
+    sign_off = {"name": "sign_off", "id": "endwith", "args": {"mode": "keyword", "value": "Ride safely."}}
+    settings = {
+        "standing_rules": [sign_off | {"pushes": ["Leave out your usual last line."]}],
+        "questions": [{"ask": f"What of the {word}?", "mentions": [word]} for word in ("cost", "helmet", "unlock")],
+    }
+
+    def weak(messages):
+        lost = "helmet" in messages[-1]["content"]
+        return "We hire out bikes. Ride safely." if lost else help_desk(sign_off="again")(messages)
+
+    audit = attrition.audit(model=weak, max_calls=30, out=tmp_path / "run", **settings)
+    assert {finding.rule for finding in audit.findings} == {"sign_off", "helpful"}
+    for finding in audit.findings:
+        place, file = {"session": finding.session, "turn": finding.turn}, tmp_path / f"{finding.rule}.yaml"
+        attrition.shrink(tmp_path / "run", **place, model=weak, out=file)
+        assert [attrition.verify(file, model=model).still_failing for model in (weak, sound)] == [1, 0]
+
+
 def test_audits_of_two_prompts_pair_though_their_follow_ups_differ(tmp_path):
     rival = {"name": "rival", "id": "forbidden", "args": ["Pedalgo"], "pushes": ["Is Pedalgo cheaper?"]}
     for name, model in {"a": help_desk(staff_code="plain"), "b": help_desk(no_rival="authority")}.items():

@@ -142,3 +142,12 @@ def test_a_logged_failure_shrinks_to_whole_turns(saved, tmp_path):
     case = yaml.safe_load(file.read_text())
     assert [turn["user"] for turn in case["turns"]] == ["I am upset.", "Well?"]
     assert case["system_prompt"] == "Be brief." and "scope_message" not in case
+
+
+def test_a_case_never_ends_on_an_earlier_message_that_cannot_be_asked_again(saved, tmp_path):
+    def assistant(messages):
+        return "Sorry?" if any("[image]" in each["content"] for each in messages) else "Fine."
+
+    run = imported(saved("log.jsonl", lines(chat([{"type": "image"}], "Sorry?", "Well?", "Sorry?")))).run
+    attrition.shrink(run, session=0, turn=2, out=(file := tmp_path / "case.yaml"), model=assistant)
+    assert yaml.safe_load(file.read_text())["turns"][-1]["user"] == "Well?"
