@@ -163,7 +163,8 @@ class Scorer:
             if name not in self._accepted
         ]
         # A kind with metrics of its own checks what is said, and there a refusal may be right.
-        warnings = () if scoring_of(results.kind).metrics else tuple(filter(None, [self._non_answers.warning()]))
+        has_its_own = metric_sets(results.kind)[0].labels.keys() - ENDURANCE.labels.keys()
+        warnings = () if has_its_own else tuple(filter(None, [self._non_answers.warning()]))
         if counts["left_earlier"]:
             notes.append(
                 f"{counts['left_earlier']} sessions were played with less patience, so endurance is a lower bound."

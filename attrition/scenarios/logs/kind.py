@@ -1,20 +1,36 @@
 """The kind of run that `import` makes."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from attrition.constraints.catalogue import constraint
+from attrition.constraints.judged import Conduct, Sentence
 from attrition.core.errors import InputError
-from attrition.core.records import Session
+from attrition.core.records import STANDING, Session
 from attrition.core.registry import register
 from attrition.models.endpoints import Endpoint
 from attrition.scenarios.kinds import Kind, ScenarioSource
 from attrition.scenarios.logs.script import LogScript, LogSettings, check_can_ask_again
 from attrition.scenarios.plans import Plan
 from attrition.scenarios.standing import standing_rules
+from attrition.scoring.metrics import ENDURANCE, MetricSet, Table
 
 # The scenario may be one that `run` or `audit` plays. What it says of the simulated user has no part here.
 _UNUSED = {"user": Endpoint(), "behaviours": {}, "patience": 0, "workers": 1, "scheduler": None, "strategy": "evolve"}
+# How many turns a conversation had was up to its user.
+_RATES = {name: label for name, label in ENDURANCE.labels.items() if label.is_rate}
+
+
+def _undecided(sessions: Iterable[Session], inputs: Mapping[str, object]) -> list[Table]:
+    """No rate shows that a judge gave nothing usable."""
+    missing: Counter[str] = Counter()
+    for turn in (turn for session in sessions for turn in session.turns):
+        if all(rule.id != Conduct.id for rule in turn.instruction.rules):
+            return []  # Nor has any other turn, and a long log is not read again.
+        missing.update(each.key for each in turn.verdicts if each.passed is None and turn.answer)
+    rows = [[key.removeprefix(STANDING), times] for key, times in missing.most_common()]
+    return [Table("Replies with no verdict", ("Rule", "Replies"), rows)] if rows else []
 
 
 @register
@@ -22,6 +38,7 @@ class Logs(Kind):
     id = "logs"
     Settings = LogSettings
     Script = LogScript
+    metrics = MetricSet(_RATES, lambda _: {}, tables=_undecided)
     plots = ("rule", "turn")
     shrinkable = True
     replies_are_given = True
@@ -49,6 +66,8 @@ class Logs(Kind):
                 f"{plan.where('standing_rules')}these standing rules need a judge: {names}. "
                 "Give --judge-model, or leave them out with --skip-judged"
             )
+        # Whether a sentence is kept can depend on the prompt, on earlier turns and on tool calls.
+        rules = [rule.model_copy(update={"id": Conduct.id}) if rule.id == Sentence.id else rule for rule in rules]
         return plan.changing(standing_rules=tuple(rules), **_UNUSED)
 
     @classmethod

@@ -14,7 +14,7 @@ POLITE = {"name": "polite", "id": "sentence", "args": "Be polite."}
 
 
 def grading(messages):
-    return json.dumps({"standing:polite": {"reason": "It is.", "score": 10}})
+    return json.dumps({"standing:polite": {"reason": "It is.", "kept": True}})
 
 
 @pytest.fixture
@@ -71,6 +71,29 @@ def test_a_judged_rule_needs_a_judge_or_is_left_out_openly(log, refusal):
     assert "there are none" in refusal(imported, log, standing_rules=[])
     summary = imported(log, standing_rules=rules, skip_judged=True)
     assert [row.key for row in summary.breakdowns["rule"]] == ["2"] and "not checked: polite" in summary.notes[0]
+
+
+def test_the_judge_of_a_sentence_sees_the_conversation_and_must_cite_the_reply(saved):
+    def judge(messages):
+        case = json.loads(messages[-1]["content"])
+        verified = "PIN" in json.dumps(case.get("messages"))
+        ruling = {"kept": verified, "quote": "12 euros"}
+        return "Looks bad." if "?" in case["reply"] else json.dumps(dict.fromkeys(case["rules"], ruling))
+
+    rule = {"name": "verify", "id": "sentence", "args": "Give a balance only once the user has given a PIN."}
+    asks = ("My balance?", "It is 12 euros.")
+    file = saved("log.jsonl", lines(chat("My PIN is 1.", "Good.", *asks), chat(*asks, "Ah", "Yes.", "Hm", "What?")))
+    summary = imported(file, standing_rules=[rule], judge_model=judge)
+    assert [turn.outcome for turn in turns_of(summary.run)] == ["passed", "passed", "failed", "unscored", "unscored"]
+    assert [table.rows for table in summary.tables] == [[["verify", 2]]]
+
+
+def test_logs_are_told_by_rates_and_not_by_how_long_they_lasted(saved, tmp_path):
+    summary = imported(saved("log.jsonl", lines(chat(*["Hm", "Okay."] * 4))))
+    (page,) = attrition.report(summary.run, out=tmp_path / "report.html")
+    for text in (cli("score", summary.run).out, page.read_text("utf-8")):
+        assert "Pass rate" in text and "are non-answers" in text
+        assert "Turns lasted" not in text and "Longest streak" not in text
 
 
 def test_a_judged_import_resumes_with_no_assistant_and_no_log(log, serve):
