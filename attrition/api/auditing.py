@@ -60,7 +60,8 @@ async def aaudit(
     """
     take_only(options, AuditOptions.__optional_keys__ - _FOR_WHOLE_RUNS, "audit does not take")
     plan = Auditing.plan(scenario, options)
-    meter, prompt_file = Meter(plan.settings.max_calls), next(map(Path, plan.sources), None)
+    # A pipe cannot be read again, so then the files that are written hold the prompt itself.
+    meter, prompt_file = Meter(plan.settings.max_calls), next(filter(Path.is_file, map(Path, plan.sources)), None)
     if draft is not None:
         return await _only_draft(plan, Path(draft), meter, prompt_file)
     folder = new_run_folder() if out is None else Path(out)

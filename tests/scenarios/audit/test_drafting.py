@@ -1,6 +1,8 @@
 """A draft keeps only what the prompt bears out."""
 
 import json
+import os
+import threading
 
 import pytest
 
@@ -166,3 +168,19 @@ def test_a_source_may_hold_a_long_list(tmp_path):
     prompt = "Offer one of these drinks:\n" + "\n".join(f"- {drink}" for drink in "ABCDEFGHI")
     (rule,) = drafted(tmp_path, prompt, {"source": " ".join(prompt.split()), "id": "sentence"})
     assert rule["args"] == "Offer one of these drinks: A; B; C; D; E; F; G; H; I"
+
+
+@pytest.mark.parametrize("roles", [("user_model", "judge_model", "model"), ("judge_model", "model")])
+def test_the_assistant_drafts_only_when_no_other_model_is_given(tmp_path, roles):
+    reply = json.dumps({"standing_rules": [{"source": "Be kind.", "id": "sentence"}]})
+    models = dict.fromkeys(roles, lambda _: "Happy to help!") | {roles[0]: lambda _: reply}
+    audit = attrition.audit(system_prompt="Be kind.", draft=tmp_path / "draft.yaml", **models)
+    assert [rule.words for rule in audit.rules] == ["Be kind."] and audit.calls == 1
+
+
+def test_a_prompt_from_a_pipe_is_kept_in_the_draft(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    threading.Thread(target=pipe.write_text, args=["Be kind."], daemon=True).start()
+    reply = json.dumps({"standing_rules": [{"source": "Be kind.", "id": "sentence"}]})
+    attrition.audit(system_prompt_file=pipe, user_model=lambda _: reply, draft=tmp_path / "draft.yaml")
+    assert read_document(tmp_path / "draft.yaml").data["system_prompt"] == "Be kind."

@@ -37,12 +37,14 @@ class Drafted:
 
 
 def drafter_of(settings: RunSettings) -> tuple[Role, Endpoint]:
-    """The user model, or else the assistant's, free of the cap that is set on its replies."""
+    """The user model; or else the judge or the assistant, free of the cap that is set on its usual replies."""
     if settings.user.given:
         return "user", settings.user
-    if not settings.assistant.given or settings.assistant.http:
-        raise InputError("a model must draft the rules: give --user-model, or a scenario with standing_rules")
-    return "assistant", settings.assistant.model_copy(update={"max_tokens": None})
+    others: dict[Role, Endpoint] = {"judge": settings.judge, "assistant": settings.assistant}
+    for role, endpoint in others.items():
+        if endpoint.given and not endpoint.http:
+            return role, endpoint.model_copy(update={"max_tokens": None})
+    raise InputError("a model must draft the rules: give --user-model, or a scenario with standing_rules")
 
 
 async def drafted(prompt: str, ask: Callable[[Request], Awaitable[Reply]]) -> Drafted:
