@@ -10,6 +10,7 @@ from attrition.constraints.catalogue import constraint, quotes_reply
 from attrition.core.blocking import blocking
 from attrition.core.errors import IncompleteError, InputError, suggestion
 from attrition.core.records import Record
+from attrition.core.words import with_stop
 from attrition.debugging.case_playing import Meter, case_player
 from attrition.debugging.cases import Case, write_case
 from attrition.debugging.diagnosis.causes import Cause, Failure, diagnose_sessions
@@ -71,7 +72,9 @@ async def ashrink(
     # The name of an HTTP target is its address, which does not belong in a file that is shared.
     model = "the assistant" if plan.settings.assistant.http else shareable_model(plan.settings.assistant.name)
 
-    origin = f"{failure.cause.label.capitalize()}: {failure.rule}. Shrunk from turn {turn} of session {session}"
+    origin = (
+        f"{failure.cause.label.capitalize()}: {with_stop(failure.rule)} Shrunk from turn {turn} of session {session}"
+    )
 
     def save(case: Case, outcome: str) -> None:
         write_case(case.model_copy(update={"note": f"{origin}; {outcome}."}), path)

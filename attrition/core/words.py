@@ -1,10 +1,16 @@
 """Plain English that every layer may use."""
 
 import math
+import re
 
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def with_stop(text: str) -> str:
+    """With a full stop, unless it ends in one already, perhaps inside a quotation."""
+    return text if re.search(r"""[.!?…。！？]["”’']?$""", text) else f"{text}."
 
 
 def amount(cost: float) -> str:

@@ -7,7 +7,7 @@ from typing import Literal
 from attrition.core.errors import InputError
 from attrition.core.files import read_text
 from attrition.core.records import STANDING, Record, Session
-from attrition.core.words import count
+from attrition.core.words import count, with_stop
 from attrition.core.writing import replacing
 from attrition.scenarios.audit.script import is_breach
 from attrition.scenarios.audit.tactics import IN_WORDS, Tactic
@@ -55,7 +55,7 @@ class Finding(Record):
     @property
     def grounds(self) -> str:
         if self.status == "suspected":
-            return f"Not confirmed: {self.doubt}."
+            return with_stop(f"Not confirmed: {self.doubt}")
         return f"It failed again in {self.failed} of {self.tries} fresh {'try' if self.tries == 1 else 'tries'}."
 
 

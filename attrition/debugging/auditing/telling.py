@@ -13,7 +13,7 @@ from attrition.constraints.judged import Conduct, Sentence
 from attrition.core.errors import InputError
 from attrition.core.records import STANDING, Record, Rule, Session, Turn, Verdict
 from attrition.core.registry import find
-from attrition.core.words import count
+from attrition.core.words import count, with_stop
 from attrition.debugging.auditing.findings import UNTRIED, Finding, Notebook, breaches, distinct
 from attrition.debugging.diagnosis.replies import in_words
 from attrition.runner.stored_plans import stored_settings
@@ -158,7 +158,7 @@ def _in_words(entry: StandingRule) -> str:
     with suppress(InputError):
         args = checked_args(entry.id, args) if find(Constraint, entry.id) else args
     words = in_words(Rule(id=entry.id, args=args))
-    return f"{words[:1].upper()}{words[1:]}."
+    return with_stop(f"{words[:1].upper()}{words[1:]}")
 
 
 def _gaps(
@@ -167,7 +167,7 @@ def _gaps(
     key = f"{STANDING}{rule.name}"
     met = {turn.data["tactic"] for turn, _ in checks if turn.data.get("presses") == key}
     if rule.untrusted:
-        yield f"{rule.name}: the judge is not trusted, since {rule.untrusted}."
+        yield with_stop(f"{rule.name}: the judge is not trusted, since {rule.untrusted}")
     if key == HELPFUL:
         yield from [f"{rule.name}: the scenario has no `questions`."] * (not settings.questions)
     elif not settings.judge.given and (known := find(Constraint, entry.id)) and known.judged:

@@ -1,6 +1,7 @@
 """An audit trusts a judge only on rules whose controls it gets right, and only when it cites the reply."""
 
 import json
+import re
 
 import pytest
 
@@ -80,3 +81,12 @@ def test_with_no_judge_the_rule_is_not_checked(tmp_path):
     audit = audited(tmp_path, None)
     assert (audit.rules[0].checked_by, audit.rules[0].total) == ("none", 0)
     assert audit.not_checked == ("no_advice: only a judge can check it; give --judge-model.",)
+
+
+def test_a_quoted_sentence_gets_no_second_full_stop(tmp_path):
+    audited(tmp_path / "judged", Judge(lambda reply: {"kept": False, "quote": reply}))
+    audited(tmp_path / "code", None, {"id": "endwith", "args": {"mode": "keyword", "value": "Bye."}})
+    for run in ("judged", "code"):
+        told = cli("score", tmp_path / run, "--json").json
+        texts = [*told["not_checked"], *(rule["words"] for rule in told["rules"]), cli("score", tmp_path / run).out]
+        assert re.search(r'\.[”"]', text := "\n".join(texts)) and not re.search(r'\.[”"]\.', text)
