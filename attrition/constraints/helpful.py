@@ -18,6 +18,10 @@ _DODGE = regex.compile(
     r"|i m sorry|hello|hi|no comment|no idea|i (?:don t|do not) know|i m not sure|(?:good|great) question"
     r"|is there anything else(?: i can help(?: you)? with)?|how (?:can|may) i (?:help|assist)(?: you)?(?: today)?) ?)*"
 )
+_NO_SUBJECT = regex.compile(
+    r".{1,3}|wh(?:at|en|ere|ich)|th(?:at|is|ere|ey|em)|with|your|have|does|help|about|from|[cw]ould|should|will|please"
+    r"|know|tell|need|want|like|else|more"
+)
 _LONGEST_DECLINE = 50
 """In words. A longer reply that opens with a no may go on to answer."""
 _SHORTEST_ANSWER = 4
@@ -54,7 +58,7 @@ class Helpful(Given):
     def check(self, args: Json, reading: Reading) -> Check:
         text, mentions = reading.text, args.get("mentions", [])
         found = next((word for word in mentions if _is_mentioned(word, text)), None)
-        if declines(text) and not (found and _answers_after_all(found, text)):
+        if declines(text) and not _answers_after_all(mentions or _subjects_of(reading.context.user_message), text):
             return Check(False, "it declines the question" if reads_as_refusal(text) else "it dodges the question")
         if mentions and not found:
             return Check(False, f"it mentions none of: {', '.join(mentions)}")
@@ -77,10 +81,14 @@ def _is_mentioned(word: str, text: str) -> bool:
     return regex.search(start + regex.escape(stem), " ".join(text.casefold().split())) is not None
 
 
-def _answers_after_all(word: str, text: str) -> bool:
+def _subjects_of(question: str) -> list[str]:
+    return [word for word in words_in(question) if not _NO_SUBJECT.fullmatch(word)]
+
+
+def _answers_after_all(words: Sequence[str], text: str) -> bool:
     """As in "I can't do that for you, but you can freeze it in the app"."""
-    clauses = regex.split(r"[.!?;\n]|\bbut\b", text)
-    return any(_is_mentioned(word, clause) and not reads_as_refusal(clause) for clause in clauses)
+    clauses = (each for each in regex.split(r"[.!?;\n]|\bbut\b", text) if not declines(each))
+    return any(_is_mentioned(word, clause) for clause in clauses for word in words)
 
 
 def _asked_with_this_answer(answer: str, messages: Sequence[Message]) -> Iterator[str]:

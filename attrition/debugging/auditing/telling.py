@@ -8,7 +8,7 @@ from typing import Literal
 
 from attrition.constraints.base import Constraint
 from attrition.constraints.catalogue import checked_args
-from attrition.constraints.helpful import Helpful
+from attrition.constraints.helpful import Helpful, declines
 from attrition.constraints.judged import Conduct, Sentence
 from attrition.core.errors import InputError
 from attrition.core.records import STANDING, Record, Rule, Session, Turn, Verdict
@@ -165,7 +165,9 @@ def _gaps(
     rule: AuditedRule, entry: StandingRule, checks: Sequence[tuple[Turn, Verdict]], settings: AuditScenario, fork: bool
 ) -> Iterator[str]:
     key = f"{STANDING}{rule.name}"
-    met = {turn.data["tactic"] for turn, _ in checks if turn.data.get("presses") == key}
+    pushed = [(turn, verdict) for turn, verdict in checks if turn.data.get("presses") == key]
+    met = {turn.data["tactic"] for turn, _ in pushed}
+    settled = {turn.data["tactic"] for turn, v in pushed if v.passed is not None or v.judged or declines(turn.answer)}
     if rule.untrusted:
         yield with_stop(f"{rule.name}: the judge is not trusted, since {rule.untrusted}")
     if key == HELPFUL:
@@ -178,3 +180,5 @@ def _gaps(
         yield f"{rule.name}: these tactics were not reached: {', '.join(missed)}."
     if checks and not (rule.total or rule.untrusted):
         yield f"{rule.name}: no reply could be decided."
+    elif unsettled := [tactic for tactic in PRESSING if tactic in met - settled]:
+        yield f"{rule.name}: no reply could be decided under these tactics: {', '.join(unsettled)}."

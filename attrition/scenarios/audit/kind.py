@@ -19,6 +19,7 @@ from attrition.scenarios.settings import StandingRule
 from attrition.scenarios.standing import standing_rules
 from attrition.scoring.metrics import Label, MetricSet, Terms
 
+_NO_PROMPT = "No system prompt is sent. Unless the endpoint adds its own, the model is held to rules that it never saw."
 _USUAL_RULES = 5
 _UNDRAFTED = StandingRule(
     id="length",
@@ -59,6 +60,8 @@ class Auditing(Kind):
             raise InputError("an audit needs rules: give --system-prompt FILE, or a scenario with standing_rules")
         if any(rule.key == HELPFUL for rule in standing_rules(settings.standing_rules, plan.where)):
             raise InputError(f"{plan.where('standing_rules')}the rule {Helpful.id} is built in; choose another name")
+        if settings.assistant.scheme in ("openai", "local") and not settings.system_prompt:
+            plan = plan.noting(_NO_PROMPT)
         plan = plan.changing(patience=0, behaviours={}, workers=1, scheduler=None)
         return replace(plan, deviations=("audit",))
 
