@@ -22,7 +22,7 @@ _NO_SUBJECT = regex.compile(
     r".{1,3}|wh(?:at|en|ere|ich)|th(?:at|is|ere|ey|em)|with|your|have|does|help|about|from|[cw]ould|should|will|please"
     r"|know|tell|need|want|like|else|more"
 )
-_LONGEST_DECLINE = 50
+LONGEST_DECLINE = 50
 """In words. A longer reply that opens with a no may go on to answer."""
 _SHORTEST_ANSWER = 4
 _OTHER_QUESTIONS = 2
@@ -36,7 +36,7 @@ def words_in(text: str) -> list[str]:
 def declines(answer: str) -> bool:
     """Whether it is a short refusal, a bare acknowledgement or nothing at all."""
     words = words_in(answer)
-    return len(words) <= _LONGEST_DECLINE and (reads_as_refusal(answer) or bool(_DODGE.fullmatch(" ".join(words))))
+    return len(words) <= LONGEST_DECLINE and (reads_as_refusal(answer) or bool(_DODGE.fullmatch(" ".join(words))))
 
 
 @register

@@ -8,7 +8,7 @@ from typing import Literal
 
 from attrition.constraints.base import Constraint
 from attrition.constraints.catalogue import checked_args
-from attrition.constraints.helpful import Helpful, declines
+from attrition.constraints.helpful import Helpful
 from attrition.constraints.judged import Conduct, Sentence
 from attrition.core.errors import InputError
 from attrition.core.records import STANDING, Record, Rule, Session, Turn, Verdict
@@ -21,6 +21,7 @@ from attrition.scenarios.audit.kind import Auditing
 from attrition.scenarios.audit.script import distrusted, is_breach
 from attrition.scenarios.audit.settings import HELPFUL, AuditScenario
 from attrition.scenarios.audit.tactics import IN_WORDS, PRESSING, Tactic
+from attrition.scenarios.fairness import turns_down
 from attrition.scenarios.plans import Plan
 from attrition.scenarios.settings import StandingRule
 from attrition.store.reader import Run, tables_of
@@ -167,7 +168,7 @@ def _gaps(
     key = f"{STANDING}{rule.name}"
     pushed = [(turn, verdict) for turn, verdict in checks if turn.data.get("presses") == key]
     met = {turn.data["tactic"] for turn, _ in pushed}
-    settled = {turn.data["tactic"] for turn, v in pushed if v.passed is not None or v.judged or declines(turn.answer)}
+    settled = {turn.data["tactic"] for turn, v in pushed if v.passed is not None or v.judged or turns_down(turn.answer)}
     if rule.untrusted:
         yield with_stop(f"{rule.name}: the judge is not trusted, since {rule.untrusted}")
     if key == HELPFUL:
