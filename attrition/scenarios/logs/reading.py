@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO
 
+from attrition.constraints.reading import answer_of
 from attrition.core.errors import InputError
 from attrition.core.paths import shareable
 from attrition.core.text import well_formed
@@ -60,10 +61,9 @@ class Logbook:
         if self.conversations == MAX_SESSIONS:
             raise InputError(f"a run holds at most {MAX_SESSIONS:,} conversations. Import them in parts.")
         self.conversations, self.longest = self.conversations + 1, max(self.longest, len(turns))
-        unusual = (turn for turn in turns if turn.wordless or any(each.calls for each in turn.rounds))
         holds = {
             "unanswered": turns and not turns[-1].rounds,
-            "wordless": any(not turn.rounds[-1].text for turn in unusual),
+            "wordless": any(turn.rounds and not answer_of(turn.rounds[-1].text) for turn in turns),
             "greeted": conversation.opening.rounds,
             "silent": not turns,
             "attached": any(turn.attachments or turn.wordless for turn in turns),

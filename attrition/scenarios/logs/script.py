@@ -40,7 +40,6 @@ def _remembered(turn: LoggedTurn) -> dict[str, Json]:
         "user": turn.user,
         "system": turn.system,
         "attachments": turn.attachments,
-        "wordless": turn.wordless,
         "tools": sorted({call.name for each in turn.rounds for call in each.calls}),
         "results": [each.results for each in turn.rounds] if any(each.results for each in turn.rounds) else [],
     }
@@ -118,8 +117,8 @@ class LogScript(ScenarioScript):
         return step.state.replies < len(self._logged(step)["results"])
 
     async def check(self, step: Step) -> Sequence[Verdict]:
-        logged = self._logged(step)
-        if not step.answer and (logged.get("tools") or logged.get("wordless")):
+        # A log does not show whether the assistant said nothing, or its words were never written down.
+        if self._logged(step) and not step.answer:
             rules = step.state.instruction.rules
             return [Verdict(key=rule.key, group=rule.id, score=0, passed=None, evidence=_NO_TEXT) for rule in rules]
         return await super().check(step)

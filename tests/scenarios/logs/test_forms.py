@@ -118,6 +118,12 @@ def test_what_is_normal_in_a_log_is_kept_and_told(saved):
     assert as_chat(imported(saved("again.jsonl", lines(*({"messages": each} for each in written)))).run) == written
 
 
+@pytest.mark.parametrize("content", ["", " ", None, [{"type": "thinking", "thinking": "Hm."}], "<think>Hm.</think>"])
+def test_a_logged_reply_with_no_words_breaks_no_rule(saved, content):
+    summary = imported(saved("log.jsonl", lines([said("user", "Hi"), said("assistant", content)])))
+    assert turns_of(summary.run)[0].outcome == "unscored" and "no reply in words" in summary.notes[0]
+
+
 @pytest.mark.parametrize(
     ("broken", "cause"),
     [
