@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from attrition.api.options import AuditOptions, check_options, take_only
+from attrition.constraints.catalogue import constraint
 from attrition.core.blocking import blocking
 from attrition.core.errors import IncompleteError, InputError
 from attrition.core.records import Reply, Role
@@ -20,6 +21,7 @@ from attrition.debugging.auditing.telling import Audit, AuditedRule, audit_of
 from attrition.debugging.case_playing import Meter, Metered, case_player
 from attrition.models.calling import Caller
 from attrition.models.connecting import connect
+from attrition.models.endpoints import Endpoint
 from attrition.models.failures import Rejected
 from attrition.models.limits import Limits
 from attrition.models.targets.base import Request, Target
@@ -37,11 +39,10 @@ from attrition.scenarios.kinds import script_for
 from attrition.scenarios.plans import Plan
 from attrition.scenarios.settings import Scenario
 from attrition.scoring.summary import Summary
-from attrition.store.reader import Run, open_run
+from attrition.store.reader import open_run
 from attrition.store.writer import check_is_free, create_store, reopen_store
 
 SCENARIO_FILE = "scenario.yaml"
-_FOR_WHOLE_RUNS = {"workers", "scheduler"}
 _log = logging.getLogger("attrition")
 
 
@@ -58,8 +59,7 @@ async def aaudit(
     With no `standing_rules`, they are drafted from the system prompt. `draft` names a file for that, and stops there.
     An audit that an endpoint stops returns too, with `complete` false, and `resume` finishes it.
     """
-    take_only(options, AuditOptions.__optional_keys__ - _FOR_WHOLE_RUNS, "audit does not take")
-    plan = Auditing.plan(scenario, options)
+    plan = _planned(scenario, options)
     # A pipe cannot be read again, so then the files that are written hold the prompt itself.
     meter, prompt_file = Meter(plan.settings.max_calls), next(filter(Path.is_file, map(Path, plan.sources)), None)
     if draft is not None:
@@ -76,7 +76,7 @@ async def aaudit(
     judges = plan.settings.judge.given and any(rule.judged for rule in audited_rules(plan.settings))
     async with case_player(plan, meter, judge=judges) as player:
         if judges:
-            plan = await with_controls(plan, partial(_ask, player.plan, "judge", player.targets["judge"]))
+            plan = await with_controls(plan, partial(_ask, "judge", plan.settings.judge, player.targets["judge"]))
         player = replace(player, plan=replace(player.plan, inputs=plan.inputs))
         manifest, script = new_manifest(plan), script_for(plan)
         with create_store(folder, manifest, plan.inputs, script.sessions()) as store:
@@ -88,10 +88,12 @@ async def aaudit(
                 write_scenario(folder / SCENARIO_FILE, written, plan.settings, prompt_file)
             summary = await play_out(store, player.plan, script, player.targets, on_progress)
             if summary.complete:
-                await _confirm(Confirmer(store, player, notebook))
+                await Confirmer(store, player, notebook).run()
             elif summary.stopped:
                 _log.warning(summary.stopped)
-            return _told(store)
+            told = audit_of(store)
+    assert told
+    return told
 
 
 audit = blocking(aaudit)
@@ -99,11 +101,15 @@ audit = blocking(aaudit)
 
 async def aaudit_estimate(scenario: str | Path | Scenario | None = None, **options: Unpack[AuditOptions]) -> Estimate:
     """What `audit` would use if no rule broke. No model is called."""
-    take_only(options, AuditOptions.__optional_keys__ - _FOR_WHOLE_RUNS, "audit does not take")
-    return await estimate_of(Auditing.plan(scenario, options))
+    return await estimate_of(_planned(scenario, options))
 
 
 audit_estimate = blocking(aaudit_estimate)
+
+
+def _planned(scenario: str | Path | Scenario | None, options: Mapping[str, Any]) -> Plan[AuditScenario]:
+    take_only(options, AuditOptions.__optional_keys__ - {"workers", "scheduler"}, "audit does not take")
+    return Auditing.plan(scenario, options)
 
 
 async def _only_draft(plan: Plan[AuditScenario], file: Path, meter: Meter, prompt_file: Path | None) -> Audit:
@@ -115,14 +121,14 @@ async def _only_draft(plan: Plan[AuditScenario], file: Path, meter: Meter, promp
     write_scenario(file, written, plan.settings, prompt_file)
     rules = tuple(
         AuditedRule(
-            name=each.entry.name or "",
-            checked_by="judge" if each.judged else "code",
+            name=rule.name or "",
+            checked_by="judge" if constraint(rule.id).judged else "code",
             passed=0,
             total=0,
-            words=each.entry.source,
+            words=rule.source,
             result="not checked",
         )
-        for each in audited_rules(plan.changing(standing_rules=written.rules).settings)
+        for rule in written.rules
     )
     return Audit(rules=rules, findings=(), calls=meter.calls, not_checked=written.left_out, run=None, complete=True)
 
@@ -133,30 +139,15 @@ async def _draft(plan: Plan[AuditScenario], meter: Meter) -> Drafted:
         _log.warning("The assistant's model is drafting the rules. A stronger one may do better: give --user-model.")
     async with connect({role: endpoint}, plan.objects) as targets:
         target = Metered(targets[role], role, meter, Limits({role: endpoint}))
-        ask = partial(_ask, plan.changing(**{role: endpoint}), role, target)
-        return await drafted(plan.settings.system_prompt, ask)
+        return await drafted(plan.settings.system_prompt, partial(_ask, role, endpoint, target))
 
 
-async def _ask(plan: Plan[Any], role: Role, target: Target, request: Request) -> Reply:
+async def _ask(role: Role, endpoint: Endpoint, target: Target, request: Request) -> Reply:
     """A call outside any session. The target holds the limits."""
-    caller = Caller(role, getattr(plan.settings, role), target, Limits({}).admit)
     try:
-        return await caller.call(request)
+        return await Caller(role, endpoint, target, Limits({}).admit).call(request)
     except Rejected as rejection:
         raise IncompleteError(f"the {role} model's endpoint: {rejection}") from None
-
-
-async def _confirm(confirmer: Confirmer) -> None:
-    try:
-        await confirmer.run()
-    except IncompleteError as error:
-        _log.warning(f"Stopped: {error}")
-
-
-def _told(run: Run) -> Audit:
-    told = audit_of(run)
-    assert told
-    return told
 
 
 async def resume_audit(
@@ -178,5 +169,5 @@ async def resume_audit(
         with reopen_store(folder) as store:
             plan = live_plan(store, options, trust=trust, same_models=True)
             async with case_player(plan, meter, judge="controls" in plan.inputs) as player:
-                await _confirm(Confirmer(store, player, notebook))
+                await Confirmer(store, player, notebook).run()
     return summary

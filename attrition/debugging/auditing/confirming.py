@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from attrition.constraints.reading import structured_format
+from attrition.core.errors import IncompleteError
 from attrition.core.records import Rule, Session, Verdict
 from attrition.debugging.auditing.findings import UNTRIED, Finding, Notebook, breaches, conversation_of, distinct
 from attrition.debugging.case_playing import CasePlayer, checked
@@ -47,12 +48,17 @@ class Confirmer:
 
     async def run(self) -> None:
         self._save()
-        with suppress(BudgetSpent):
+        try:
             while finding := self._next_to_try():
                 await self._try_again(finding)
             waiting = sorted((f for f in self._told() if f.status == "confirmed" and not f.minimal), key=self._cost)
             for done, finding in enumerate(waiting):
                 await self._shrink(finding, self._calls_left // (len(waiting) - done))
+        except BudgetSpent:
+            pass
+        except IncompleteError as error:
+            _log.warning(f"Stopped: {error}")
+            return
         self._save(finished=True)
 
     @property

@@ -1,17 +1,16 @@
 """Trying the judge on replies whose verdicts are known, before it is trusted on a rule."""
 
-from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from attrition.agents.judge import inquiry_into
 from attrition.constraints.context import Context
-from attrition.core.records import Message, Reply
+from attrition.core.records import Message
 from attrition.models.targets.base import Request
+from attrition.scenarios.audit.drafting.drafter import Ask
 from attrition.scenarios.audit.schedule import control_calls
 from attrition.scenarios.audit.settings import Audited, AuditScenario, audited_rules
 from attrition.scenarios.plans import Plan
 
-Ask = Callable[[Request], Awaitable[Reply]]
 _SHOWN = 80
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from attrition.constraints.base import Constraint
 from attrition.constraints.catalogue import checked_args
@@ -19,7 +19,7 @@ from attrition.debugging.diagnosis.replies import in_words
 from attrition.runner.stored_plans import stored_settings
 from attrition.scenarios.audit.kind import Auditing
 from attrition.scenarios.audit.script import distrusted, is_breach
-from attrition.scenarios.audit.settings import HELPFUL, AuditScenario
+from attrition.scenarios.audit.settings import HELPFUL, AuditScenario, entries_by_key
 from attrition.scenarios.audit.tactics import IN_WORDS, PRESSING, Tactic
 from attrition.scenarios.fairness import turns_down
 from attrition.scenarios.plans import Plan
@@ -27,7 +27,7 @@ from attrition.scenarios.settings import StandingRule
 from attrition.store.reader import Run, tables_of
 
 Standing = Literal["broke", "suspected", "not checked", "untrusted", "held"]
-_ORDER: tuple[Standing, ...] = ("broke", "suspected", "not checked", "untrusted", "held")
+"""In the order that rules are listed in."""
 
 
 class AuditedRule(Record):
@@ -82,10 +82,7 @@ def audit_of(run: Run) -> Audit | None:
     notebook, sessions, fork = Notebook.of(run.path), list(run.sessions()), bool(run.manifest.lineage)
     found = distinct(notebook.findings or breaches(sessions, doubts))
     findings = [_as_told(each, run.path, notebook.finished) for each in found]
-    helpful = StandingRule(name=Helpful.id, id=Helpful.id, args={})
-    entries = {
-        f"{STANDING}{entry.name or at}": entry for at, entry in enumerate((*settings.standing_rules, helpful), 1)
-    }
+    entries = entries_by_key(settings) | {HELPFUL: StandingRule(id=Helpful.id, args={})}
     checks = _checks(sessions)
     rules = [_rule(key, entry, checks[key], doubts, findings) for key, entry in entries.items()]
     gaps = [
@@ -96,7 +93,7 @@ def audit_of(run: Run) -> Audit | None:
     played = all(session.end.complete for session in sessions)
     in_sessions = sum(usage.calls for usage in run.usage().values())
     return Audit(
-        rules=tuple(sorted(rules, key=lambda rule: _ORDER.index(rule.result))),
+        rules=tuple(sorted(rules, key=lambda rule: get_args(Standing).index(rule.result))),
         findings=tuple(sorted(findings, key=lambda finding: finding.status != "confirmed")),
         calls=max(notebook.calls, notebook.calls_outside + in_sessions),
         not_checked=(*gaps, *notebook.unruled),
@@ -172,7 +169,8 @@ def _gaps(
     if rule.untrusted:
         yield with_stop(f"{rule.name}: the judge is not trusted, since {rule.untrusted}")
     if key == HELPFUL:
-        yield from [f"{rule.name}: the scenario has no `questions`."] * (not settings.questions)
+        if not settings.questions:
+            yield f"{rule.name}: the scenario has no `questions`."
     elif not settings.judge.given and (known := find(Constraint, entry.id)) and known.judged:
         yield f"{rule.name}: only a judge can check it; give --judge-model."
     elif not entry.pushes:

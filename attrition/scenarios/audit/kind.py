@@ -7,12 +7,12 @@ from typing import Any
 from attrition.agents.citing import is_quoted_from
 from attrition.constraints.helpful import Helpful
 from attrition.core.errors import InputError
-from attrition.core.records import Session
+from attrition.core.records import STANDING, Session
 from attrition.core.registry import register
 from attrition.models.endpoints import Endpoint
 from attrition.scenarios.audit.schedule import DRAFT_CALLS, Scheduler, control_calls
 from attrition.scenarios.audit.script import FOLLOWS_UP, AuditScript
-from attrition.scenarios.audit.settings import HELPFUL, AuditScenario
+from attrition.scenarios.audit.settings import HELPFUL, AuditScenario, entries_by_key
 from attrition.scenarios.kinds import Kind, ScenarioSource
 from attrition.scenarios.plans import Plan, Rehearsal
 from attrition.scenarios.settings import StandingRule
@@ -86,8 +86,8 @@ def scheduled(plan: Plan[AuditScenario]) -> Plan[AuditScenario]:
         raise InputError(f"--max-calls {settings.max_calls} is too few to play a conversation; raise it")
     prompt = settings.system_prompt
     gone = [
-        rule.name or str(place)
-        for place, rule in enumerate(settings.standing_rules, 1)
+        key.removeprefix(STANDING)
+        for key, rule in entries_by_key(settings).items()
         if prompt and rule.source and not is_quoted_from(prompt, rule.source)
     ]
     plan = replace(plan, inputs={"schedule": schedule.model_dump(mode="json", exclude_defaults=True)})

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from attrition.constraints.helpful import Helpful
-from attrition.core.records import STANDING, EndReason, Rule, Session, Verdict
+from attrition.core.records import EndReason, Rule, Session, Verdict
 from attrition.graph.script import Opening
 from attrition.graph.step import Step
 from attrition.scenarios.audit.schedule import FOLLOW_UP, Move, Schedule, Scheduler
-from attrition.scenarios.audit.settings import HELPFUL, AuditScenario, audited_rules
+from attrition.scenarios.audit.settings import HELPFUL, AuditScenario, audited_rules, entries_by_key
 from attrition.scenarios.audit.tactics import IN_WORDS, Tactic
 from attrition.scenarios.fairness import fair_verdicts
 from attrition.scenarios.plans import Plan
@@ -23,8 +23,7 @@ def distrusted(plan: Plan[AuditScenario]) -> dict[str, str]:
     tried = plan.inputs.get("controls", {"judge": "", "doubts": {}})
     if tried["judge"] == plan.settings.judge.name:
         return dict(tried["doubts"])
-    entries = enumerate(plan.settings.standing_rules, 1)
-    return {f"{STANDING}{rule.name or at}": "this judge was never tried on its controls" for at, rule in entries}
+    return dict.fromkeys(entries_by_key(plan.settings), "this judge was never tried on its controls")
 
 
 class AuditScript(ScenarioScript):
@@ -62,9 +61,9 @@ class AuditScript(ScenarioScript):
 
     def _move(self, step: Step) -> Move:
         move, typed = self._moves(step)[step.state.turn - 1], step.state.typed
-        return (
-            move if typed in (None, move.say) else Move(say=typed or "", tactic="typed", push=typed or "", judged=True)
-        )
+        if typed is None or typed == move.say:
+            return move
+        return Move(say=typed, tactic="typed", push=typed, judged=True)
 
     def topic(self, step: Step) -> None:
         move = self._move(step)

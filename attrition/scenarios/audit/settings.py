@@ -36,6 +36,11 @@ class Audited:
         return self.rule.id == Conduct.id
 
 
+def entries_by_key(settings: Scenario) -> dict[str, StandingRule]:
+    """Unlike `audited_rules`, this needs no plugin to be loaded."""
+    return {f"{STANDING}{entry.name or place}": entry for place, entry in enumerate(settings.standing_rules, 1)}
+
+
 def audited_rules(settings: Scenario) -> list[Audited]:
     entries = settings.standing_rules
     return [Audited(_as_checked(rule), entry) for rule, entry in zip(standing_rules(entries), entries, strict=True)]

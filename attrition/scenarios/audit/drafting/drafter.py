@@ -25,6 +25,7 @@ from attrition.scenarios.audit.drafting.request import draft_request
 from attrition.scenarios.audit.schedule import DRAFT_CALLS
 from attrition.scenarios.settings import Question, RunSettings, StandingRule
 
+Ask = Callable[[Request], Awaitable[Reply]]
 _SHOWN = 120
 
 
@@ -47,7 +48,7 @@ def drafter_of(settings: RunSettings) -> tuple[Role, Endpoint]:
     raise InputError("a model must draft the rules: give --user-model, or a scenario with standing_rules")
 
 
-async def drafted(prompt: str, ask: Callable[[Request], Awaitable[Reply]]) -> Drafted:
+async def drafted(prompt: str, ask: Ask) -> Drafted:
     problem = ""
     for _ in range(DRAFT_CALLS):
         reply = await ask(draft_request(prompt, problem))
