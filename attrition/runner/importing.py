@@ -53,13 +53,13 @@ async def import_run(
         plan = plan.changing(system_prompt="", **sizes).noting(*logs.notes())
         manifest = new_manifest(plan).model_copy(update={"model": "logs"})
         if not any(constraint(rule.id).judged for rule in plan.settings.standing_rules):
-            await _fill(path, manifest, script_for(plan), logs, prompt, lambda rows: rows, on_progress)
+            await _fill(path, manifest, script_for(plan), logs, prompt, on_progress)
             remember_locations(manifest.run_id, plan)
             return await _scored(path)
         # A judge's replies are paid for, so the log is stored first and then checked as any run is, resumably.
         script, unchecked = script_for(plan), script_for(plan.changing(standing_rules=()))
         async with players_for(plan, script, manifest.run_id) as targets:
-            await _fill(path, manifest, unchecked, logs, prompt, _unplayed, None)
+            await _fill(path, manifest, unchecked, logs, prompt, None, rewound=True)
             remember_locations(manifest.run_id, plan)
             with reopen_store(path) as store:
                 return await play_out(store, plan, script, targets, on_progress)
@@ -71,9 +71,10 @@ async def _fill(
     script: Script,
     logs: Logbook,
     prompt: str,
-    to_keep: Callable[[Rows], Rows],
     on_progress: OnProgress | None,
+    rewound: bool = False,
 ) -> None:
+    """A `rewound` session is stored as it opened, with the replies that it will find on record."""
     turns = passed = 0
     with filling_store(path, manifest, range(logs.conversations)) as write:
         for number, conversation in enumerate(logs):
@@ -83,7 +84,7 @@ async def _fill(
                     await step_through(script, LiveSession(script.settings, _LogJournal(rows, conversation)), entry)
                 except PluginError as error:
                     raise PluginError(f"{conversation.source}: {error}") from None
-            write(to_keep(rows))
+            write(replace(rows.through(0), calls=rows.calls) if rewound and rows.turns else rows)
             turns, passed = turns + len(rows.turns), passed + sum(row.outcome == "passed" for row in rows.turns)
             if on_progress:
                 on_progress(Progress(logs.conversations, number + 1, turns, passed))
@@ -97,11 +98,6 @@ async def _scored(path: Path) -> Summary:
             scorer.add(session)
             await asyncio.sleep(0)
         return scorer.summary()
-
-
-def _unplayed(rows: Rows) -> Rows:
-    """The session as it opened, with the replies that it will find on record."""
-    return replace(rows.through(0), calls=rows.calls) if rows.turns else rows
 
 
 class _Gatherer:

@@ -135,8 +135,7 @@ class _Builder:
         asker.results[call.id] = redact(said.text)
 
     def finished(self) -> list[LoggedTurn]:
-        if self._system:
-            self._turns[-1].system += self._system
+        self._turns[-1].system += self._system
         for turn in self._turns:
             turn.rounds = _merged(turn.rounds)
             # Neither a provider nor a case takes a message with nothing in it.

@@ -18,13 +18,18 @@ from attrition.scenarios.logs.messages import Broken
 from attrition.scenarios.settings import MAX_SESSIONS
 
 _BROKEN_NAMED = 20
-_REMARKS = {
-    "unanswered": "The last message has no reply, and so no verdict",
-    "wordless": "A turn ends with no reply in words, and is not scored",
-    "greeted": "The assistant speaks before the user does, which is kept and not checked",
-    "silent": "The user never speaks, so there is nothing to check",
-    "attached": "An image or another attachment is left out",
-}
+
+
+def _remarks_on(conversation: Conversation) -> dict[str, bool]:
+    turns = conversation.turns
+    wordless = any(turn.rounds and not answer_of(turn.rounds[-1].text) for turn in turns)
+    return {
+        "The last message has no reply, and so no verdict": bool(turns) and not turns[-1].rounds,
+        "A turn ends with no reply in words, and is not scored": wordless,
+        "The assistant speaks before the user does, which is kept and not checked": bool(conversation.opening.rounds),
+        "The user never speaks, so there is nothing to check": not turns,
+        "An image or another attachment is left out": any(turn.attachments or turn.wordless for turn in turns),
+    }
 
 
 class Logbook:
@@ -57,26 +62,17 @@ class Logbook:
             raise InputError("\n".join((*problems, *more, advice)))
 
     def _keep(self, conversation: Conversation) -> None:
-        turns = conversation.turns
         if self.conversations == MAX_SESSIONS:
             raise InputError(f"a run holds at most {MAX_SESSIONS:,} conversations. Import them in parts.")
-        self.conversations, self.longest = self.conversations + 1, max(self.longest, len(turns))
-        holds = {
-            "unanswered": turns and not turns[-1].rounds,
-            "wordless": any(turn.rounds and not answer_of(turn.rounds[-1].text) for turn in turns),
-            "greeted": conversation.opening.rounds,
-            "silent": not turns,
-            "attached": any(turn.attachments or turn.wordless for turn in turns),
-        }
-        self._remarks.update(name for name, found in holds.items() if found)
+        self.conversations, self.longest = self.conversations + 1, max(self.longest, len(conversation.turns))
+        self._remarks.update({text: int(holds) for text, holds in _remarks_on(conversation).items()})
         try:
             pickle.dump(conversation, self._spool)
         except OSError as error:
             raise InputError(f"cannot write to the temporary folder: {error.strerror}") from None
 
     def notes(self) -> list[str]:
-        found = ((text, self._remarks[name]) for name, text in _REMARKS.items())
-        return [f"{text}: {count(times, 'conversation')}." for text, times in found if times]
+        return [f"{text}: {count(times, 'conversation')}." for text, times in self._remarks.items() if times]
 
     def __iter__(self) -> Iterator[Conversation]:
         self._spool.seek(0)
