@@ -29,7 +29,7 @@ def _undecided(sessions: Iterable[Session], inputs: Mapping[str, object]) -> lis
         if all(rule.id != Conduct.id for rule in turn.instruction.rules):
             return []  # Nor has any other turn, and a long log is not read again.
         missing.update(each.key for each in turn.verdicts if each.passed is None and turn.answer)
-    rows = [[key.removeprefix(STANDING), times] for key, times in missing.most_common()]
+    rows = [(key.removeprefix(STANDING), times) for key, times in missing.most_common()]
     return [Table("Replies with no verdict", ("Rule", "Replies"), rows)] if rows else []
 
 
