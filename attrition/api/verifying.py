@@ -11,6 +11,7 @@ from attrition.api.options import ModelOptions, check_options
 from attrition.core.blocking import blocking
 from attrition.core.errors import IncompleteError, InputError
 from attrition.core.records import Record
+from attrition.core.registry import plugins_loaded
 from attrition.debugging.case_playing import CasePlayer, Meter, case_player, needs_judge
 from attrition.debugging.cases import Case, read_case
 from attrition.debugging.diagnosis.causes import Cause, diagnose_sessions
@@ -56,7 +57,8 @@ async def averify(
     """
     check_options(options, "verify")
     plan, meter = Dialogs.plan(scenario, options), Meter()
-    read = {path: read_case(path) for path in _files(map(Path, cases))}
+    with plugins_loaded():
+        read = {path: read_case(path) for path in _files(map(Path, cases))}
     judged = [path for path, case in read.items() if needs_judge(case)]
     quorums = {path: Quorum.for_rule(case.turns[-1].push, path in judged, needed, tries) for path, case in read.items()}
     if judged and not plan.settings.judge.given:

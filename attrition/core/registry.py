@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from importlib.metadata import entry_points
 from typing import ClassVar, TypeVar
 
 from attrition.core.errors import InputError, PluginError, crash_report, suggestion
-from attrition.core.spelling import plain_word, word_meant
+from attrition.core.spelling import word_meant
 
 ENTRY_POINT_GROUP = "attrition.plugins"
 _RESERVED = {
@@ -16,6 +17,7 @@ _RESERVED = {
     *("complain", "remind", "distract", "revert", "borrow", "tempt", "press", "correct", "second_request"),
 }
 """The built-in ids of release 0.1.0. A plugin may have taken any later one first, so it keeps it."""
+_plugins_are_loaded = ContextVar("plugins_are_loaded", default=False)
 
 
 class Extension:
@@ -46,9 +48,8 @@ def register(cls: type[E]) -> type[E]:
     if taken and is_builtin(taken) and not is_builtin(cls):
         raise PluginError(f"the {cls._category} id {name!r} is built in; choose another")
     # Settings are read before plugins load, and would take such an id for a spelling of the built-in one.
-    for (kind, other), known in _classes.items():
-        if kind == cls._category and other != name and plain_word(other) == plain_word(name) and is_builtin(known):
-            raise PluginError(f"the {kind} id {name!r} is too like the built-in {other!r}; choose another")
+    if (other := word_meant(name, _RESERVED)) != name and (cls._category, other) in _classes:
+        raise PluginError(f"the {cls._category} id {name!r} is too like the built-in {other!r}; choose another")
     _classes[cls._category, name] = cls
     return cls
 
@@ -67,7 +68,26 @@ def has_plugins(base: type[Extension]) -> bool:
 
 def id_meant(base: type[Extension], written: str) -> str:
     """The registered id that this is a spelling of, such as `length` for `Length`, or else the text as it is."""
-    return written if (base._category, written) in _classes else word_meant(written, registered(base))
+    if (base._category, written) in _classes or (meant := word_meant(written, registered(base))) == written:
+        return written
+    if meant not in _RESERVED:
+        load_entry_points()
+    return written if (base._category, written) in _classes else meant
+
+
+def id_in_settings(base: type[Extension], written: str) -> str:
+    """As `id_meant`, but a name that a plugin could still define stays as it is, outside `plugins_loaded`."""
+    meant = id_meant(base, written)
+    return meant if meant in _RESERVED or _plugins_are_loaded.get() else written
+
+
+@contextmanager
+def plugins_loaded() -> Iterator[None]:
+    before = _plugins_are_loaded.set(True)
+    try:
+        yield
+    finally:
+        _plugins_are_loaded.reset(before)
 
 
 def find(base: type[E], name: str) -> type[E] | None:
@@ -77,7 +97,7 @@ def find(base: type[E], name: str) -> type[E] | None:
 
 
 def lookup(base: type[E], name: str) -> type[E]:
-    if (base._category, name) not in _classes:
+    if name not in _RESERVED or (base._category, name) not in _classes:
         load_entry_points()
     if (found := find(base, name)) is None:
         raise InputError(

@@ -9,7 +9,7 @@ from attrition.core.errors import InputError
 from attrition.core.files import read_document
 from attrition.core.plugins import load_plugin
 from attrition.core.records import Session
-from attrition.core.registry import find
+from attrition.core.registry import find, plugins_loaded
 from attrition.scenarios.glossary import Glossary
 from attrition.scenarios.layering import layer, split_objects, with_addresses
 from attrition.scenarios.plans import Plan, Rehearsal, with_system_prompt
@@ -44,8 +44,9 @@ class Kind(Scoring):
         given, objects = split_objects(options)
         document = read_document(Path(scenario)) if isinstance(scenario, str | Path) else None
         written = scenario if isinstance(scenario, Scenario) else document
-        settings = with_addresses(layer(cls.Settings, written, given, cls.misplaced))
-        plugins = tuple(map(load_plugin, settings.plugins))
+        plugins = tuple(map(load_plugin, layer(cls.Settings, written, given, cls.misplaced).plugins))
+        with plugins_loaded():
+            settings = with_addresses(layer(cls.Settings, written, given, cls.misplaced))
         plan = Plan(cls.id, settings, plugins=plugins, objects=objects, document=document)
         behaviours = ", ".join(settings.behaviours)
         return with_system_prompt(plan.departing(behaviours and f"behaviours: {behaviours}"))
