@@ -1,7 +1,6 @@
 """The command line: parse, call the library, print."""
 
 import importlib
-import logging
 import pkgutil
 import signal
 import sys
@@ -12,7 +11,7 @@ import typer
 from attrition.cli import commands
 from attrition.cli.gating import INCOMPLETE
 from attrition.cli.streams import guard_streams, output_failure
-from attrition.cli.terminal import tell
+from attrition.cli.terminal import show_notices, tell
 from attrition.core.errors import AttritionError, IncompleteError
 from attrition.core.garbage import collect_less_often
 
@@ -43,15 +42,9 @@ def build_app() -> typer.Typer:
     return app
 
 
-class _Notices(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        tell(record.getMessage())
-
-
 def main() -> None:
     collect_less_often()
-    notices = logging.getLogger("attrition")
-    notices.handlers, notices.propagate = [_Notices()], False
+    show_notices()
     guard_streams()
     # Being told to stop is the same as Ctrl-C: all is saved, and a local server is stopped.
     signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from attrition.cli.findings import audit_at, print_audit
-from attrition.cli.terminal import console, print_json, print_table, say, tell
+from attrition.cli.terminal import console, notices_shown, print_json, print_table, say, tell
 from attrition.core.words import count
 from attrition.report.gating import apply_gates
 from attrition.scoring.breakdowns import DIMENSIONS
@@ -60,7 +60,8 @@ def _print_summary(summary: Summary) -> None:
         for table in summary.tables:
             _print_titled(table, _ROWS_SHOWN)
     for line in (*(() if audit else _findings(summary)), *remarks(summary)):
-        say(line)
+        if line not in notices_shown:
+            say(line)
     if summary.kind != EVAL:
         say(f"Read it: attrition show {shlex.quote(summary.run)}")
 

@@ -1,6 +1,7 @@
 """Printing. Text from users and models stays text: no escape sequence or markup in it takes effect."""
 
 import json
+import logging
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 _WIDTH_IN_A_PIPE = 120
 _STANDARD_OUTPUT, _STANDARD_ERROR = 1, 2
+notices_shown: set[str] = set()
+"""So that the closing text need not repeat them."""
 
 
 def plain(text: object, style: str = "") -> "Text":
@@ -39,6 +42,19 @@ def say(text: str, style: str = "") -> None:
 def tell(message: str) -> None:
     """Progress and messages go to standard error."""
     print(safe(message), file=sys.stderr, flush=True)
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        notices_shown.add(record.getMessage())
+        tell(record.getMessage())
+
+
+def show_notices() -> None:
+    """Print what the library logs during this command."""
+    notices_shown.clear()
+    logger = logging.getLogger("attrition")
+    logger.handlers, logger.propagate = [_Notices()], False
 
 
 @contextmanager

@@ -84,7 +84,7 @@ def test_an_empty_answer_fails_without_asking(tmp_path, serve):
 
 def test_judged_groups_need_a_judge(tmp_path):
     model = ("--model", "python:attrition.testing:FakeAssistant", "--sessions", 1, "--max-turns", 1)
-    assert "not drawn: emotion, reader_age, style" in cli("run", *model, "--out", tmp_path / "a").out
+    assert "not drawn: emotion, reader_age, style" in cli("run", *model, "--out", tmp_path / "a").err
     for asked in (("--groups", "style"), ("--preset", "paper")):
         result = cli("run", *model, *asked, "--out", tmp_path / "b")
         assert result.code == 2 and "--judge-model" in result.err

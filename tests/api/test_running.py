@@ -152,7 +152,7 @@ def test_the_paper_preset_says_what_still_differs(tmp_path, serve):
 
     server = serve(respond)
     result = cli("run", "--preset", "paper", *flags(at(server, judge_model="j")), "--out", tmp_path)
-    assert result.code == 0 and "Still unlike the paper" in result.out
+    assert result.code == 0 and "Still unlike the paper" in result.err
     assert server.requests[0].body["temperature"] == 1 and "carry over" not in str(server.requests[0].messages)
 
 

@@ -102,3 +102,10 @@ def test_an_audit_puts_rules_given_in_short_form_into_words(tmp_path):
     scenario.write_text(json.dumps({"system_prompt": "Help.", "standing_rules": rules, "questions": ["How?"]}))
     audit = attrition.audit(scenario, model=lambda messages: "Open the app.", max_calls=20, out=tmp_path / "run")
     assert all(" " in rule.words and "HERON" not in rule.words for rule in audit.rules)
+
+
+def test_a_note_is_printed_once_by_the_run_and_again_by_score(serve, tmp_path):
+    options = ("--preset", "support", "--sessions", 1, "--max-turns", 1, "--out", tmp_path)
+    played, scored = cli("run", "--model", "gpt-4o", "--base-url", serve().url, *options), cli("score", tmp_path)
+    for note in ("is assumed to charge", "is using sample topics"):
+        assert (played.err.count(note), played.out.count(note), scored.out.count(note)) == (1, 0, 1)

@@ -211,7 +211,7 @@ def test_the_command_resumes_play_and_confirming_and_its_test_file_fails(serve, 
     file.write_text(json.dumps(SMALL))
     flags = ("--model", "m", "--base-url", server.url, "--retries", 0, "--concurrency", 1)
     stopped = cli("audit", file, *flags, "--out", run)
-    assert stopped.code == 3 and "attrition resume" in stopped.err and "No system prompt is sent" in stopped.out
+    assert stopped.code == 3 and "attrition resume" in stopped.err and "No system prompt is sent" in stopped.err
     server.respond, refused = lambda seen: completion(weak(seen.messages)), len(server.requests) - answered
     done = cli("resume", run, "--json")
     assert done.code == 1 and len(server.requests) - refused <= done.json["calls"] <= 20

@@ -63,7 +63,7 @@ def test_an_unverified_message_ends_the_dialog_and_says_so(tmp_path):
     folder = write(tmp_path / "d", (1, "a", [BAN]), (1, "", [BAN, LOWER]), (1, "c", [LOWER]))
     write(folder, (1, "", [BAN]), number=4)
     result = cli("run", "--model", FAKE, "--dialogs", folder, "--out", tmp_path / "run")
-    assert result.code == 0 and "dialog_3.jsonl: it ends before turn 2" in result.out
+    assert result.code == 0 and "dialog_3.jsonl: it ends before turn 2" in result.err
     assert [len(session.turns) for session in sessions_of(tmp_path / "run")] == [1, 0]
 
 
