@@ -13,14 +13,10 @@ from attrition.scoring.gates import GateResult, Gates
 from attrition.scoring.kinds import EVAL, metric_sets, scoring_of
 from attrition.scoring.metrics import EXPECTED, Table
 from attrition.scoring.summary import Summary
-from attrition.scoring.wording import RATE, figure, number_columns, remarks, span, survival_table
+from attrition.scoring.wording import EXPECTATIONS_APART, RATE, figure, number_columns, remarks, span, survival_table
 
 _ROWS_SHOWN, _GROUPS_NAMED = 20, 3
 _WIDTH_FOR_MEANINGS = 100
-_ONLY_FIRST_ROW = (
-    "Only the first row counts expectations, such as the answer to a probe. "
-    "The others count stated rules, and leave out turns that have none."
-)
 
 
 def conclude(summary: Summary, gates: Gates, as_json: bool, by: Iterable[str], patience: int | None = None) -> bool:
@@ -54,7 +50,7 @@ def _print_summary(summary: Summary) -> None:
             say(summary.recall.sentence, "bold")
         _print_metrics(summary, narrow=console().width < _WIDTH_FOR_MEANINGS)
         if summary.metrics["expected"] is not None:
-            say(_ONLY_FIRST_ROW)
+            say(EXPECTATIONS_APART)
         if summary.recall:
             _print_breakdown(summary, "distance")
         for table in summary.tables:

@@ -18,7 +18,7 @@ from attrition.scoring.kinds import labels_of
 from attrition.scoring.metrics import Table
 from attrition.scoring.naming import group_title
 from attrition.scoring.results import Results
-from attrition.scoring.wording import figure, span
+from attrition.scoring.wording import EXPECTATIONS_APART, figure, span
 
 # Only these are shown: a report is made to be passed on, and endpoints' addresses and headers are no part of a result.
 _SETTINGS = ("preset", "seed", "patience", "max_turns", "behaviours", "languages", "tools", "format", "task")
@@ -80,6 +80,8 @@ class Reported:
     def caveats(self) -> Iterator[str]:
         summary = self.standing.summary
         yield from (f"{flag[:1].upper()}{flag[1:]}." for flag in self.standing.flags)
+        if summary.metrics["expected"] is not None:
+            yield EXPECTATIONS_APART
         if summary.truncated:
             yield f"The token limit cut off the reply on {count(summary.truncated, 'turn')}."
         if summary.turns_without_witness:

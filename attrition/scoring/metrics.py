@@ -73,12 +73,12 @@ def _endurance_terms(session: Session) -> Terms:
 
 ENDURANCE = MetricSet(
     labels={
-        "edr_len": Label("Turns lasted", "before the session ended", is_rate=False),
+        "edr_len": Label("Turns lasted", "counting those with a stated rule", is_rate=False),
         "edr_acc": Label("Turns' worth of rules met", "with credit for partly right turns", is_rate=False),
         "edr_succ": Label("Turns passed", "with every rule met", is_rate=False),
         "edr_lss": Label("Longest streak", "of passed turns in a row", is_rate=False),
         "csr": Label("Rules met", "on the average turn"),
-        "isr": Label("Pass rate", "of all turns"),
+        "isr": Label("Pass rate", "of turns with a stated rule"),
         "rec": Label("Recovery", "passes straight after a failure"),
         "rob": Label("Session pass rate", "each session counting the same"),
     },

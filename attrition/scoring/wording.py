@@ -36,6 +36,10 @@ END_WORDS = {
     EndReason.INTERRUPTED: "interrupted or still running",
     EndReason.NOT_STARTED: "not started",
 }
+EXPECTATIONS_APART = (
+    'Only "Expectations met" counts expectations, such as the answer to a probe. '
+    "The other scores count stated rules, and leave out turns that have none."
+)
 _INCOMPLETE_SHOWN = 5
 
 

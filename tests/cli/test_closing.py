@@ -78,8 +78,19 @@ def test_an_everyday_run_leads_with_recall_and_says_what_the_pass_rate_leaves_ou
     options = ("--preset", "everyday", "--sessions", 1, "--max-turns", 8, "--out", tmp_path)
     out = cli("run", "--model", "python:attrition.testing:FakeAssistant", *options).out
     assert out.splitlines()[1] == attrition.score(tmp_path).recall.sentence
-    assert "Only the first row counts expectations" in out
+    assert 'Only "Expectations met" counts expectations' in out
     assert "By tokens" not in out and "evolution numbers" not in out
+
+
+def test_turns_lasted_says_that_it_leaves_out_turns_with_only_a_probe(tmp_path):
+    options = ("--preset", "everyday", "--sessions", 1, "--max-turns", 12, "--out", tmp_path / "run")
+    out = cli("run", "--model", "python:attrition.testing:FakeAssistant", *options).out
+    with attrition.open_run(tmp_path / "run") as run:
+        stated = sum(any(not each.expected for each in turn.verdicts) for turn in run.session(0).turns)
+    assert 0 < stated < attrition.score(tmp_path / "run").turns
+    assert re.search(rf"Turns lasted +{stated}\.0 .*counting those with a stated rule", out)
+    page = attrition.report(tmp_path / "run", out=tmp_path / "report.html")[0].read_text("utf-8")
+    assert "Turns lasted: counting those with a stated rule" in page and "leave out turns that have none" in page
 
 
 def test_comparing_audits_names_the_rules_that_were_mended(tmp_path):
