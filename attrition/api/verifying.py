@@ -32,7 +32,8 @@ class CaseResult(Record):
     cause: Cause | None = None
     evidence: str = ""
     answer: str = ""
-    """These three are of the last try that failed."""
+    also: tuple[Cause, ...] = Field(default=(), exclude=True, repr=False)
+    """These four are of the last try that failed. One conversation may fit several causes that a run tells apart."""
     unclear: int = Field(default=0, exclude_if=not_)
     """The tries whose last reply code could not decide. They do not count as failed."""
 
@@ -112,7 +113,7 @@ async def _result(player: CasePlayer, path: Path, case: Case, quorum: Quorum) ->
         results.append(failure is not None)
         unclear += any(verdict.key == case.rule and verdict.passed is None for verdict in last.verdicts)
         if failure:
-            shown = {"cause": failure.cause, "evidence": failure.evidence, "answer": last.answer}
+            shown = {"cause": failure.cause, "also": failure.also, "evidence": failure.evidence, "answer": last.answer}
     result = CaseResult(
         case=str(path),
         rule=case.rule,

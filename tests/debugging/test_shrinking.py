@@ -210,3 +210,10 @@ def test_bad_usage_costs_no_call(over_http, flags, message):
     result = cli(*command, *flags)
     assert (result.code, server.requests) == (2, [])
     assert message in result.err
+
+
+def test_verify_names_the_cause_that_shrink_did_when_the_case_alone_fits_two(tmp_path):
+    model, case = "python:examples.forgetful:assistant", tmp_path / "case.yaml"
+    attrition.run(model=model, preset="support", sessions=8, max_turns=10, out=tmp_path / "run")
+    assert attrition.shrink(tmp_path / "run", session=0, turn=7, out=case).cause == "forgotten"
+    assert "(lost after a topic return, or forgotten later: " in cli("verify", case, "--model", model).out

@@ -95,7 +95,8 @@ def verify(
         for each in result.cases:
             tally = f"{each.rule} failed {each.failed} of {count(each.tries, 'time')}"
             tally += f", and was unclear {count(each.unclear, 'time')}" * bool(each.unclear)
-            why = f" ({each.cause.label}: {' '.join(each.evidence.split())})" if each.cause else ""
+            causes = ", or ".join(cause.label for cause in (each.cause, *each.also) if cause)
+            why = f" ({causes}: {' '.join(each.evidence.split())})" if causes else ""
             print(safe(f"{'FAILS' if each.still_fails else 'ok   '} {each.case}: {tally}{why}"))
         print(f"Still failing: {result.still_failing} of {len(result.cases)}, in {count(result.calls, 'call')}.")
     raise typer.Exit(1 if result.still_failing else 0)
