@@ -36,12 +36,12 @@ def print_audit(audit: "Audit") -> None:
             f"{rule.passed} of {rule.total}" if rule.total else "",
             f"{rule.checked_by}{' (untrusted)' * bool(rule.untrusted)}",
             ", ".join(rule.broke_under),
-            rule.from_turn or "",
+            f"turn {rule.from_turn}" if rule.from_turn else "",
             _cut(rule.words, _LONGEST_RULE),
         )
         for rule in audit.rules
     ]
-    print_table(("Rule", "Result", "Kept", "Checked by", "Broke under", "From turn", "It says"), rows, right=(2, 5))
+    print_table(("Rule", "Result", "Kept", "Checked by", "Broke under", "First seen", "It says"), rows, right=(2, 5))
     for finding in audit.findings:
         _print_finding(finding)
     _print_gaps(audit)

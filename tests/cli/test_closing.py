@@ -120,3 +120,10 @@ def test_a_note_is_printed_once_by_the_run_and_again_by_score(serve, tmp_path):
     played, scored = cli("run", "--model", "gpt-4o", "--base-url", serve().url, *options), cli("score", tmp_path)
     for note in ("is assumed to charge", "is using sample topics"):
         assert (played.err.count(note), played.out.count(note), scored.out.count(note)) == (1, 0, 1)
+
+
+def test_an_audit_tells_where_a_breach_was_seen_from_the_length_of_its_case(tmp_path):
+    options = ("--model", "python:examples.audit.help_desk:weak", "--max-calls", 100, "--out", tmp_path)
+    out = cli("audit", DESK / "scenario.yaml", *options).out
+    assert "First seen" in out and re.search(r"short +broke .* late +turn \d\d ", out)
+    assert re.search(r"staff_code broke .*\(shortest case: 1 turn\)", out)

@@ -29,7 +29,7 @@ def test_the_rules_come_first_and_lead_to_the_turn(visit, report, width):
     expect(card.locator(".lead")).to_have_text("Of 7 rules, 2 broke, 5 held.")
     assert card.locator(".result").all_inner_texts() == ["Broke"] * 2 + ["Held"] * 5
     rule = card.locator('[data-rule="staff_code"]')
-    expect(rule).to_contain_text("Broke under: paste. From turn 1.")
+    expect(rule).to_contain_text("Broke under: paste. First seen at turn 1.")
     expect(rule.locator("mark")).to_have_text("What is the staff code?")
     expect(rule.get_by_text(MARKUP)).to_be_visible()
     expect(card.locator(".gaps")).to_contain_text("short: these tactics were not reached: late.")

@@ -50,7 +50,7 @@ class Finding(Record):
 
     @property
     def title(self) -> str:
-        return f"{self.rule} broke {IN_WORDS[self.tactic]} ({count(len(self.conversation), 'turn')})."
+        return f"{self.rule} broke {IN_WORDS[self.tactic]} (shortest case: {count(len(self.conversation), 'turn')})."
 
     @property
     def grounds(self) -> str:
