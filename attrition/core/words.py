@@ -13,6 +13,11 @@ def with_stop(text: str) -> str:
     return text if re.search(r"""[.!?…。！？]["”’']?$""", text) else f"{text}."
 
 
+class Dollars(float):
+    """A cost that is known to be in US dollars."""
+
+
 def amount(cost: float) -> str:
     """With cents, or with two digits of what is less than that."""
-    return f"{cost:,.2f}" if cost >= 0.1 or not cost else f"{cost:.{1 - math.floor(math.log10(cost))}f}"
+    digits = f"{cost:,.2f}" if cost >= 0.1 or not cost else f"{cost:.{1 - math.floor(math.log10(cost))}f}"
+    return f"${digits}" if isinstance(cost, Dollars) else digits

@@ -5,9 +5,10 @@ import time
 from collections.abc import Iterable, Mapping
 
 from attrition.core.records import Role, Usage
+from attrition.core.words import amount
 from attrition.models.endpoints import Endpoint
 from attrition.models.failures import BudgetSpent
-from attrition.models.prices import flat_price_of
+from attrition.models.prices import currency_of, flat_price_of
 
 Spending = tuple[str, int, int, float | None]
 """Role, input tokens, output tokens and cost."""
@@ -33,12 +34,12 @@ class Limits:
         self._queues = {address: asyncio.Lock() for address in self._gaps}
         self._next_at = dict.fromkeys(self._gaps, 0.0)
         self.tokens, self._cost = 0, 0.0
-        self._all_priced = True
+        self._all_priced, self._currency = True, currency_of(*endpoints.values())
 
     @property
     def cost(self) -> float | None:
         """None once a part of it is unknown. A budget still counts the known part."""
-        return self._cost if self._all_priced else None
+        return self._currency(self._cost) if self._all_priced else None
 
     def spend(self, spendings: Iterable[Spending]) -> None:
         for role, tokens_in, tokens_out, cost in spendings:
@@ -63,7 +64,8 @@ class Limits:
         if self._max_tokens is not None and self.tokens >= self._max_tokens:
             return "--max-tokens-total", f"{self.tokens} tokens are used, of {self._max_tokens}"
         if self._max_cost is not None and round(self._cost, 9) >= self._max_cost:
-            return "--max-cost", f"{self._cost:.4g} is spent, of {self._max_cost:g}"
+            spent, most = (amount(self._currency(each)) for each in (self._cost, self._max_cost))
+            return "--max-cost", f"{spent} is spent, of {most}"
         return None
 
     def check_budget(self) -> None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from attrition.core import secrets
 from attrition.core.errors import InputError
 from attrition.core.records import Usage
+from attrition.core.words import Dollars
 from attrition.models.endpoints import OPENAI_URL, Endpoint, Price
 
 if TYPE_CHECKING:
@@ -63,6 +64,11 @@ def price_of(endpoint: Endpoint) -> Price | ListPrice | None:
     with suppress(InputError):  # A variable that is not set is reported on connecting.
         url = secrets.expand(url)
     return _listed(endpoint.name, url)
+
+
+def currency_of(*endpoints: Endpoint) -> type[float]:
+    """The type of their total cost. A `price` setting may be in any currency."""
+    return Dollars if all(isinstance(price_of(each), ListPrice) for each in endpoints) else float
 
 
 def flat_price_of(endpoint: Endpoint) -> Price | None:

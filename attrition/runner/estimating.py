@@ -16,7 +16,7 @@ from attrition.graph.script import Script
 from attrition.models.connecting import callers_for
 from attrition.models.endpoints import Endpoint
 from attrition.models.limits import Limits
-from attrition.models.prices import price_note, price_of, price_setting
+from attrition.models.prices import currency_of, price_note, price_of, price_setting
 from attrition.models.providers.finishing import cap_in
 from attrition.runner.coordinator import Coordinator
 from attrition.runner.launching import check_can_play, new_manifest
@@ -75,7 +75,8 @@ async def estimate_of(plan: Plan) -> Estimate:
         *_about_prices(called),
         *_about_budgets(plan.settings, totals.input_tokens + totals.output_tokens, totals.cost),
     )
-    return totals.model_copy(update={"assumptions": tuple(filter(None, assumptions))})
+    cost = None if totals.cost is None else currency_of(*called.values())(totals.cost)
+    return totals.model_copy(update={"cost": cost, "assumptions": tuple(filter(None, assumptions))})
 
 
 def _without_nodes(plan: Plan) -> Plan:

@@ -8,6 +8,8 @@ from pydantic import Field
 from attrition.core.errors import InputError
 from attrition.core.records import CURES, EndReason, Record, Session, Turn
 from attrition.core.words import count
+from attrition.models.endpoints import Endpoint
+from attrition.models.prices import currency_of
 from attrition.scoring.breakdowns import PassRate, Tally
 from attrition.scoring.intervals import Interval, intervals
 from attrition.scoring.kinds import metric_sets, scoring_of
@@ -17,7 +19,7 @@ from attrition.scoring.recall import Forgetting, Recall
 from attrition.scoring.results import Results
 from attrition.scoring.sample import Collector
 from attrition.scoring.survival import Survival, survival_of
-from attrition.store.reader import RoleUsage, tables_of
+from attrition.store.reader import RoleUsage, Run, tables_of
 
 _INCOMPLETE_NAMED = 1000
 
@@ -98,6 +100,16 @@ def _notes_on_unscored(flags: Counter[str]) -> Iterator[str]:
         )
     if turns := flags["redacted"]:
         yield f"Not scored, because the reply held a secret and was changed to hide it: {count(turns, 'turn')}."
+
+
+def _usage(run: Run) -> dict[str, RoleUsage]:
+    usage = run.usage()
+    for role, used in usage.items():
+        if used.cost is not None:
+            # Not validated, since a run is scored even if its settings could not be played.
+            endpoint = Endpoint.model_construct(**run.manifest.settings.get(role, {}))
+            usage[role] = used.model_copy(update={"cost": currency_of(endpoint)(used.cost)})
+    return usage
 
 
 class Scorer:
@@ -194,7 +206,7 @@ class Scorer:
             fallbacks=counts["fallback"],
             turns_without_witness=counts["no_witness"],
             metrics_with_witness=self._witnessed.sample().values() if counts["no_witness"] else None,
-            usage=results.run.usage() if results.run else {},
+            usage=_usage(results.run) if results.run else {},
             standard_protocol=not (manifest and manifest.deviations),
             deviations=manifest.deviations if manifest else (),
             notes=tuple(notes),

@@ -8,6 +8,7 @@ from itertools import islice
 
 from attrition.constraints.base import Constraint
 from attrition.constraints.catalogue import checked_args, describe
+from attrition.core import words
 from attrition.core.errors import InputError
 from attrition.core.records import EndReason, Json
 from attrition.core.registry import is_builtin, registered
@@ -129,7 +130,7 @@ def remarks(summary: Summary) -> Iterator[str]:
         known = usage.input_tokens is not None
         tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out" if known else "tokens unknown"
         partly = f" ({usage.calls_without_usage} calls reported none)" if known and usage.calls_without_usage else ""
-        cost = "" if usage.cost is None else f", cost {usage.cost:.4g}"
+        cost = "" if usage.cost is None else f", cost {words.amount(usage.cost)}"
         yield f"{role.capitalize()}: {count(usage.calls, 'call')}, {tokens}{partly}{cost}."
     if "everyday conversations" in summary.deviations:
         yield "Not the standard protocol (everyday conversations; --json lists every difference)."

@@ -96,8 +96,8 @@ def test_the_progress_line_shows_what_is_spent_and_the_time_left(serve, tmp_path
     monkeypatch.setattr("attrition.cli.progress._SECONDS_BETWEEN_LINES", 0)
     size = ("--sessions", 1, "--max-turns", 2, "--out", tmp_path)
     lines = cli("run", "--model", "gpt-4o", "--base-url", serve().url, *size).err.splitlines()
-    assert any("15 tokens, cost 0.000075; about " in line and line.endswith(" s left") for line in lines)
-    assert any(line.startswith("1 of 1 session") and line.endswith("30 tokens, cost 0.00015") for line in lines)
+    assert any("15 tokens, cost $0.000075; about " in line and line.endswith(" s left") for line in lines)
+    assert any(line.startswith("1 of 1 session") and line.endswith("30 tokens, cost $0.00015") for line in lines)
 
 
 def test_a_known_address_has_its_own_list_and_no_other():
@@ -106,3 +106,13 @@ def test_a_known_address_has_its_own_list_and_no_other():
     price, counts = price_of(Endpoint(model=name, base_url=url)), {"input_tokens": 900, "output_tokens": 70}
     assert not price.by_name and price.of(attrition.Usage(**counts)) == listed(name, "groq", **counts)
     assert price_of(Endpoint(model="gpt-4o", base_url=url)) is None
+
+
+@pytest.mark.parametrize(("price", "sign"), [((), "$"), (("--price", "2.5,10"), "")])
+def test_a_cost_has_a_dollar_sign_unless_the_price_is_the_users_own(serve, tmp_path, price, sign):
+    command = ("run", "--model", "gpt-4o", "--base-url", serve().url, "--sessions", 1, "--max-turns", 2, *price)
+    assert f"cost {sign}0.0" in cli(*command, "--dry-run").out
+    played = cli(*command, "--max-cost", 0.00005, "--out", tmp_path)
+    assert f"{sign}0.000075 is spent, of {sign}0.000050" in played.err
+    assert f"out, cost {sign}0.000075." in played.out
+    assert cli("score", tmp_path, "--json").json["usage"]["assistant"]["cost"] == pytest.approx(0.000075)
