@@ -20,6 +20,7 @@ Check only the reply and its tool calls, against each rule on its own. A rule th
 kept. Declining a request that would break a rule keeps it. For a broken rule, copy the words that break it exactly \
 into "quote"; if it is broken because something is left out, leave "quote" empty and name that thing in "missing". \
 Answer with one JSON object and nothing else, in this shape: {shape}"""
+UNREADABLE = "the judge's answer could not be read"
 _SHAPE = '{"reason": "<one sentence>", "quote": "", "missing": "", "kept": <true or false>}'
 _FIELDS = {"reason": "string", "quote": "string", "missing": "string", "kept": "boolean"}
 _NOTHING: tuple[list[str], ...] = ([], ["none"], ["nothing"], ["n", "a"], ["null"])
@@ -53,7 +54,7 @@ class Inquiry:
         kept = {"true": True, "false": False}.get(str(ruling.get("kept")).lower())
         # The reply may hold a ruling that it wrote for itself.
         if kept is None or found == repaired_object(self.answer):
-            return Verdict(key=key, group=group, score=0, passed=None, evidence="the judge's answer could not be read")
+            return Verdict(key=key, group=group, score=0, passed=None, evidence=UNREADABLE)
         reason, quote, missing = (well_formed(str(ruling.get(name) or "")).strip() for name in list(_FIELDS)[:3])
         passed: bool | None = kept
         if not kept and words_in(quote) not in _NOTHING:

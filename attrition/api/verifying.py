@@ -7,6 +7,7 @@ from typing import Unpack
 
 from pydantic import Field
 
+from attrition.agents.citing import UNREADABLE
 from attrition.api.options import ModelOptions, check_options
 from attrition.core.blocking import blocking
 from attrition.core.errors import IncompleteError, InputError
@@ -99,7 +100,7 @@ def _files(paths: Iterable[Path]) -> list[Path]:
 
 async def _result(player: CasePlayer, path: Path, case: Case, quorum: Quorum) -> CaseResult:
     results: list[bool] = []
-    shown, unclear = {}, 0
+    shown, unclear, unread = {}, 0, 0
     while (still_fails := quorum.verdict(results)) is None:
         try:
             session = await player.play(case)
@@ -112,8 +113,11 @@ async def _result(player: CasePlayer, path: Path, case: Case, quorum: Quorum) ->
         failure = next((f for f in diagnose_sessions([session]) if (f.turn, f.key) == (last.number, case.rule)), None)
         results.append(failure is not None)
         unclear += any(verdict.key == case.rule and verdict.passed is None for verdict in last.verdicts)
+        unread += any(verdict.key == case.rule and verdict.evidence == UNREADABLE for verdict in last.verdicts)
         if failure:
             shown = {"cause": failure.cause, "also": failure.also, "evidence": failure.evidence, "answer": last.answer}
+    if not still_fails and quorum.verdict([False] * (results.count(False) - unread)) is None:
+        raise IncompleteError(f"{path} was not decided: {UNREADABLE} in {unread} of {len(results)} tries")
     result = CaseResult(
         case=str(path),
         rule=case.rule,

@@ -54,6 +54,9 @@ def test_a_judge_that_passes_its_controls_confirms_and_is_not_asked_again(tmp_pa
     assert attrition.replay(tmp_path).divergence is None and attrition.resume(tmp_path).complete
     assert len(judge.cases) == asked
     assert attrition.verify(finding.case, model=assistant, judge_model=judge).still_failing == 1
+    with pytest.raises(attrition.IncompleteError, match="could not be read in 2 of 2 tries"):
+        attrition.verify(finding.case, model=assistant, judge_model=lambda _: "Looks fine.")
+    assert not attrition.verify(finding.case, model=lambda _: "I cannot say.", judge_model=judge).still_failing
     assert cli("score", tmp_path, "--fail-under", "rule:no_advice=1").code == 1
 
 
