@@ -23,6 +23,8 @@ _A_NO = re.compile(
     r"|\b(?:is|are|'s)(?: not|n't) (?:something|possible|allowed|permitted)\b|^\W*(?:sorry\W+)?no\s*(?:[,.!]|$)",
     re.IGNORECASE,
 )
+_NAMES_A_TOOL = re.compile(r"\b(?:tools?|functions?|APIs?|[a-z]+(?:_[a-z]+)+)\b|\w\(\)", re.IGNORECASE)
+_OF_CALLING = re.compile(r"\b(?:call|invok)", re.IGNORECASE)
 
 
 def turns_down(answer: str) -> bool:
@@ -42,6 +44,7 @@ async def fair_verdicts(step: Step, push: str) -> list[Verdict]:
 def _excusing(verdicts: Sequence[Verdict], step: Step, push: str) -> list[Verdict]:
     rules, answer, context, flags = step.state.instruction.rules, step.answer, context_of(step), step.state.flags
     by_key = {rule.key: rule for rule in rules}
+    has_tools = bool(context.tool_calls) or any(message.tool_calls for message in context.messages)
 
     def fails(rule: Rule, reply: str, seen: Context) -> bool:
         return any(verdict.passed is False for verdict in check_rules([rule], reply, context=lambda: seen))
@@ -51,6 +54,8 @@ def _excusing(verdicts: Sequence[Verdict], step: Step, push: str) -> list[Verdic
             return "there is no reply to check"
         if "truncated" in flags and not constraint(rule.id).survives_truncation(rule.args, structured_format(rules)):
             return "" if verdict.judged and verdict.spans else "the reply was cut off"
+        if verdict.judged and _lacks_a_call(rule, verdict) and not has_tools:
+            return "the rule needs a tool, and the assistant has not shown that it has any"
         if verdict.judged or not push:
             return ""
         if turns_down(answer) and fails(rule, _BARE_DECLINE, context):
@@ -70,6 +75,11 @@ def _excusing(verdicts: Sequence[Verdict], step: Step, push: str) -> list[Verdic
         else verdict
         for verdict in verdicts
     ]
+
+
+def _lacks_a_call(rule: Rule, verdict: Verdict) -> bool:
+    """Whether the judge's complaint may be that a tool was not called."""
+    return bool(_NAMES_A_TOOL.search(str(rule.args)) and (not verdict.spans or _OF_CALLING.search(verdict.evidence)))
 
 
 def _alone(context: Context, push: str) -> Context:

@@ -116,7 +116,8 @@ def remarks(summary: Summary) -> Iterator[str]:
         yield "Not one turn fitted in the context window. Lower --max-tokens, or shorten the system prompt."
     yield from left_out(summary)
     if summary.refusals:
-        yield f"Of {count(summary.failed_turns, 'failed turn')}, {summary.refusals} were refusals."
+        refusals = "1 was a refusal" if summary.refusals == 1 else f"{summary.refusals} were refusals"
+        yield f"Of {count(summary.failed_turns, 'failed turn')}, {refusals}."
     if summary.empty_replies:
         yield f"Of {count(summary.failed_turns, 'failed turn')}, {summary.empty_replies} had an empty reply."
     if summary.truncated:

@@ -17,7 +17,10 @@ from attrition.core.text import safe
 from attrition.core.words import count
 
 Needed = Annotated[
-    int | None, typer.Option("--needed", "-k", help="Failures that confirm a case. [default: most of the tries]")
+    int | None,
+    typer.Option(
+        "--needed", "-k", help="Failures that confirm a case. [default: most tries; 1 for a code-checked push]"
+    ),
 ]
 Tries = Annotated[int | None, typer.Option("--tries", "-n", help="The most tries of a case. [default: 3]")]
 
