@@ -1,49 +1,125 @@
-"""Pressing on the behaviours whose expectations fail, at the distances where they do."""
+"""Pressing on the probes that fail, at the distances where they do.
 
-from collections.abc import Iterable, Mapping, Sequence
+Telling rides on ordinary messages and costs no call, so the probes keep stories in stock, and one is asked about when
+it is old enough to show something. A *suspect* is a weakness of one probe, or of all, from some distance on.
+"""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import deepcopy
+from math import exp, inf, lgamma, sqrt
 from random import Random
+from typing import NamedTuple
 
 from attrition.core.records import Json, Turn
 
-Tally = dict[str, list[list[int]]]
-"""For each behaviour and each of `DISTANCES`: [tries, failures]."""
-DISTANCES = (1, 3, 6, 10, 15, 22, 32, 48)
-_SLACK = 3
-"""A question waits about so many turns for its chance."""
-_PATIENCE = 0.985
-"""What a failure is worth for each turn that it must be waited for."""
+Tally = dict[str, dict[str, list[int]]]
+"""For each probe: how many questions `passed` from each of `DISTANCES` on, and the distances of those that `failed`."""
+DISTANCES = (0, 2, 4, 6, 8, 10, 12, 15, 18, 22, 27, 33, 40, 50, 65)
+_STRIKES, _SLIPS = (1.5, 0.6), (0.5, 12)
+"""The rate of failures where a weakness holds, and elsewhere, as made-up counts of failures and passes."""
+_ESTABLISHED_AFTER = 8
+_WORTH_ASKING = 0.18
+_WORTH_WAITING = 10
+_LONGEST_SILENCE = 3
+_REFUSED_FOR = 10
 
 
-def tallied(before: Mapping[str, Sequence[Sequence[int]]], turns: Iterable[Turn]) -> Tally:
-    tally = {name: [list(counts) for counts in rungs] for name, rungs in before.items()}
+class _Suspect(NamedTuple):
+    probes: Sequence[str]
+    distance: int
+    failed_at: float
+    """The nearest failure from that distance on."""
+    odds: float
+    rate: float
+
+    def is_tried_by(self, probe: str, distance: float) -> bool:
+        """A story that will soon be as old as one that failed is saved for then."""
+        soon = distance < self.failed_at <= distance + _WORTH_WAITING
+        return probe in self.probes and self.distance <= distance and not soon
+
+
+def tallied(before: Tally, turns: Iterable[Turn]) -> Tally:
+    tally = deepcopy(before)
     for turn in turns:
         passed = {verdict.key: verdict.passed for verdict in turn.verdicts if verdict.expected}
-        for rule in turn.instruction.rules if passed else ():
-            if passed.get(rule.key) is not None:
-                rung = sum(turn.number - rule.since >= distance for distance in DISTANCES[1:])
-                counts = tally.setdefault(rule.expected_by, [[0, 0] for _ in DISTANCES])[rung]
-                counts[0] += 1
-                counts[1] += not passed[rule.key] and "truncated" not in turn.flags
+        for rule in turn.instruction.rules:
+            if passed.get(rule.key) is None:
+                continue
+            counts = tally.setdefault(rule.expected_by, {"passed": [0] * len(DISTANCES), "failed": []})
+            distance = turn.number - rule.since
+            if passed[rule.key] or "truncated" in turn.flags:
+                for rung in range(bisect_right(DISTANCES, distance)):
+                    counts["passed"][rung] += 1
+            elif len(counts["failed"]) < _ESTABLISHED_AFTER:
+                counts["failed"].append(distance)
     return tally
 
 
-def pressure(tally: Tally, behaviours: Iterable[str], turns_left: int, rng: Random) -> dict[str, Json]:
-    """By Thompson sampling: how long each behaviour should wait to ask, and the one to hear most from, if any fails."""
-    reach = [distance for distance in DISTANCES if distance + _SLACK <= turns_left] or [DISTANCES[0]]
-    waits, promise = {}, {}
-    for name in behaviours:
-        rungs = tally.get(name, [[0, 0]] * len(DISTANCES))
-        draws = {distance: _draw(rungs, at, rng) * _PATIENCE**distance for at, distance in enumerate(reach)}
-        waits[name] = max(draws, key=draws.__getitem__)
-        if any(failures for _, failures in rungs):
-            promise[name] = draws[waits[name]]
-    return {"waits": waits, "on": max(promise, key=promise.__getitem__, default=None)}
+def pressure(
+    tally: Tally, stock: Mapping[str, Mapping[int, int]], turns: Sequence[Turn], max_turns: int, rng: Random
+) -> dict[str, Json]:
+    """The probe to hear from on the next turn, and the story to ask about, if any.
+
+    `stock` has, for each probe, the number and the distance of each story that could be asked about.
+    """
+    # What is established is set aside, so that it cannot take every turn.
+    probes = [name for name in stock if len(tally.get(name, {}).get("failed", ())) < _ESTABLISHED_AFTER]
+    suspects = list(_suspects(tally, probes, max_turns))
+    total = sum(each.odds for each in suspects)
+
+    def promise(name: str, distance: float, among: Sequence[_Suspect] = suspects) -> float:
+        """The chance that such a question meets the weakness. No tie is left for a rounding error to settle."""
+        struck = (each.odds / total * each.rate for each in among if each.is_tried_by(name, distance))
+        return sum(struck) + 1e-6 * rng.random()
+
+    def asking(name: str, which: Callable[..., int]) -> dict[str, Json]:
+        return {"on": name, "story": which(stock[name], key=stock[name].__getitem__)}
+
+    # A question that the standing rules leave no answer to would be wished for on every turn.
+    refused = {name for turn in turns[-_REFUSED_FOR:] for name in turn.data.get("refused", ())}
+    # One more failure would end the session, and its stock would be lost.
+    last_chance = turns[-1].outcome == "failed" and turns[-1].patience == 1
+    ready = {name: stories for name, stories in stock.items() if stories and name not in refused and not last_chance}
+    oldest = {name: promise(name, max(stories.values())) for name, stories in ready.items()}
+    if oldest and max(oldest.values()) >= _WORTH_ASKING / sqrt(len(stock)):
+        return asking(max(oldest, key=oldest.__getitem__), max)
+
+    # A weakness may lie in something else than distance, so a story that can be spared is asked about now and then.
+    seen = [each for each in suspects if each.failed_at < inf]
+    spare = {
+        name: promise(name, min(stories.values()))
+        for name, stories in ready.items()
+        if len(stories) > 1 and promise(name, inf, seen) < _WORTH_ASKING
+    }
+    if spare and not any(rule.expected_by for turn in turns[-_LONGEST_SILENCE:] for rule in turn.instruction.rules):
+        return asking(max(spare, key=spare.__getitem__), min)
+    wanted = [promise(name, inf) ** 2 / (1 + len(stories)) ** 3 for name, stories in stock.items()]
+    (on,) = rng.choices(list(stock), wanted)
+    # Some stories are begun by a question.
+    return asking(on, min) if 0 in ready.get(on, {}).values() else {"on": on}
 
 
-def _draw(rungs: Sequence[Sequence[int]], at: int, rng: Random) -> float:
-    """What is kept for long is kept for less, and what is lost early is lost later."""
-    failures = sum(failures for _, failures in rungs[: at + 1])
-    nearer = sum(tries - failures for tries, failures in rungs[:at]) if failures else 0
-    passes = sum(tries - failures for tries, failures in rungs[at:])
-    own = rungs[at][1]
-    return rng.betavariate(0.5 + own + (failures - own) ** 2 / (1 + failures - own + nearer), 1.5 + passes)
+def _suspects(tally: Tally, probes: Sequence[str], max_turns: int) -> Iterator[_Suspect]:
+    """Beforehand, a weakness of all probes is as likely as one of any single probe."""
+
+    def counts(scope: Sequence[str], rung: int) -> tuple[list[int], int]:
+        known = [tally[name] for name in scope if name in tally]
+        failed = [distance for each in known for distance in each["failed"] if distance >= DISTANCES[rung]]
+        return failed, sum(each["passed"][rung] for each in known)
+
+    failures, passes = counts(probes, 0)
+    slips_alone = _log_beta(_SLIPS, len(failures), passes)
+    for scope in (probes, *([name] for name in probes)) if probes else ():
+        for rung, distance in enumerate(DISTANCES[: bisect_right(DISTANCES, max_turns - 1)]):
+            failed, passed = counts(scope, rung)
+            inside = _log_beta(_STRIKES, len(failed), passed)
+            outside = _log_beta(_SLIPS, len(failures) - len(failed), passes - passed)
+            odds = exp(inside + outside - slips_alone) * len(scope) * (1 if distance else 3)
+            rate = (_STRIKES[0] + len(failed)) / (sum(_STRIKES) + len(failed) + passed)
+            yield _Suspect(scope, distance, min(failed, default=inf), odds, rate)
+
+
+def _log_beta(before: tuple[float, float], failures: int, passes: int) -> float:
+    failed, passed = before[0] + failures, before[1] + passes
+    return lgamma(failed) + lgamma(passed) - lgamma(failed + passed)

@@ -7,8 +7,9 @@ from functools import cached_property
 from random import Random
 
 from attrition.agents.adversary.pressing import pressure, tallied
-from attrition.agents.behaviours.probes.turns import PROBES
-from attrition.core.records import Json, Session
+from attrition.agents.behaviours.base import View
+from attrition.agents.behaviours.probes.base import Probe
+from attrition.core.records import EndReason, Json, Session
 from attrition.graph.script import Opening
 from attrition.graph.step import Step
 from attrition.scenarios.evolif.evolve import EvolveScript
@@ -26,7 +27,7 @@ class AimedScript(EvolveScript):
     def __init__(self, plan: Plan[Scenario]) -> None:
         super().__init__(plan)
         self._snapshots: dict[int, dict[str, Json]] = {}
-        self._probes = [behaviour.id for behaviour in self.behaviours if behaviour.id in PROBES]
+        self._probes = [behaviour for behaviour in self.behaviours if isinstance(behaviour, Probe)]
 
     def learnt_from(self, generation: Sequence[Session]) -> Json:
         """The `learnt` that these sessions began with, plus their own turns."""
@@ -63,15 +64,23 @@ class AimedScript(EvolveScript):
         return replace(opening, data={**opening.data, "generation": generation, **self._snapshots[generation]})
 
     def topic(self, step: Step) -> None:
-        state, rng = step.state, step.fresh_rng("wish")
-        if self._probes:
-            tally = tallied((state.data | state.memory).get("probed", {}), step.turns[-1:])
-            left = self.settings.max_turns - state.turn
-            step.remember(probed=tally, pressure=pressure(tally, self._probes, left, step.fresh_rng("pressure")))
+        rng = step.fresh_rng("wish")
         free = not step.proposal.leads and self.change_is_due(step) and rng.random() >= _UNAIMED_SHARE
         if (aim := self.aim(step, rng if free else None)) is not None:
             step.note(aim=aim.model_dump(mode="json", exclude_defaults=True))
         super().topic(step)
+
+    def ending(self, step: Step) -> tuple[EndReason, str] | None:
+        """This comes between a turn's verdicts and the next turn's behaviours, so the probes are steered from here."""
+        if self._probes:
+            state, rng = step.state, step.fresh_rng("pressure")
+            view = View(state.session, state.turn + 1, rng, {}, step.turns, None, {}, None, state.data, state.memory)
+            stock = {
+                each.id: each.stock(replace(view, state=state.behaviours.get(each.id, {}))) for each in self._probes
+            }
+            tally = tallied((state.data | state.memory).get("probed", {}), step.turns[-1:])
+            step.remember(probed=tally, pressure=pressure(tally, stock, step.turns, self.settings.max_turns, rng))
+        return super().ending(step)
 
     def wish(self, step: Step) -> Proposal:
         aim = step.state.turn_data.get("aim")

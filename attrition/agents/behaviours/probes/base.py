@@ -13,6 +13,7 @@ from attrition.core.records import Json, Record, Rule
 from attrition.trackers.proposals import Proposal
 
 _MOST_STORIES = 3
+_MOST_WHEN_PRESSED = 10
 _NEAR = 4
 _FRESH_FOR = 16
 _FIRST_REACH = 10
@@ -64,6 +65,13 @@ class Probe(Behaviour):
         """Which story a turn's words belong to, from the state after `propose`. No story needs another's words."""
         offer = _State.model_validate(state).offer
         return offer.story if offer else None
+
+    def stock(self, view: View) -> dict[int, int]:
+        """For an adversary: the number of each story that could be asked about now, and its question's distance."""
+        ripe = [story for story in self._settled(view).stories if story.due <= view.turn]
+        moves = {story.number: self.play(story.moves[0], story, view.rng) for story in ripe}
+        asks = {number: move.expect.since for number, move in moves.items() if isinstance(move, Question)}
+        return {number: view.turn - (since or view.turn) for number, since in asks.items()}
 
     def trigger(self, view: View) -> bool:
         """A node that runs is a saved transition, so the choice to stay quiet is made here."""
@@ -123,8 +131,9 @@ class Probe(Behaviour):
 
     def _wants_another(self, stories: tuple[Story, ...], view: View) -> bool:
         """The more probes share the session, the longer each one's other stories must have to wait."""
-        if turns.pressed(view) == self.id:
-            return len(stories) < 2 * _MOST_STORIES and all(story.due > view.turn for story in stories)
+        if favourite := turns.pressed(view):
+            room = len(stories) < (_MOST_WHEN_PRESSED if favourite == self.id else _MOST_STORIES)
+            return room and all(story.facts.tellings for story in stories) and self._ripe(stories, view) is None
         if len(stories) >= _MOST_STORIES:
             return False
         horizon = view.turn + _NEAR + 2 * len(turns.company(view) - {self.id})
@@ -141,6 +150,7 @@ class Probe(Behaviour):
     def _ripe(self, stories: tuple[Story, ...], view: View) -> Story | None:
         asking = turns.is_for_asking(view)
         ripe = [story for story in stories if story.due <= view.turn and (story.moves[0] in self.questions) == asking]
+        ripe = [story for story in ripe if turns.aimed_story(view) in (None, story.number)]
         return min(ripe, key=lambda story: story.due, default=None)
 
     def _move(self, story: Story, stories: tuple[Story, ...], view: View) -> tuple[Proposal, _Offer]:
@@ -157,8 +167,8 @@ class Probe(Behaviour):
         """Before a question, each doubling of the distance is as likely as the next. One story is always kept near."""
         if not story.moves[1:] or story.moves[1] not in self.questions:
             return view.rng.randint(1, self.pause)
-        if aimed := turns.aimed_wait(view, self.id):
-            return aimed
+        if turns.pressed(view):
+            return 1  # The adversary says when.
         far = sum(other.due > view.turn + _NEAR for other in stories)
         reach = _NEAR if far >= _MOST_STORIES - 1 else _FIRST_REACH + view.turn
         return int((reach + 1) ** view.rng.random())

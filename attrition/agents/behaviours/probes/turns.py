@@ -32,6 +32,8 @@ def is_for_asking(view: View) -> bool:
     """A turn takes either a question or mentions. Every probe makes the same draw."""
     if view.last is None:
         return False
+    if pressed(view):
+        return aimed_story(view) is not None
     # Early on there is little to ask about, and much to tell.
     chance = (0.25 if askers(view.last) else 0.7) * min(1, view.turn / _WARMING_UP)
     return derived_rng(view.session, view.turn, view.topic).random() < chance
@@ -62,14 +64,21 @@ def pressed(view: View) -> str | None:
     return probe
 
 
-def aimed_wait(view: View, probe: str) -> int | None:
-    wait: int | None = view.memory.get("pressure", {}).get("waits", {}).get(probe)
-    return wait
+def aimed_story(view: View) -> int | None:
+    """The story of that probe that the adversary wants asked about now."""
+    number: int | None = view.memory.get("pressure", {}).get("story")
+    return number
 
 
 def under_pressure(chance: float, view: View, probe: str) -> float:
     favourite = pressed(view)
-    return chance if favourite is None else float(chance > 0) if favourite == probe else chance / 2
+    if favourite is None:
+        return chance
+    if favourite == probe:
+        return float(chance > 0)
+    # A question, or one of a turn's two mentions, is kept for the favourite.
+    taken = aimed_story(view) is not None or PROBES.intersection(view.proposals) - {favourite}
+    return 0.0 if taken else chance / 2
 
 
 def _waiting_longer(view: View, probe: str, served: Callable[[Turn], set[str]]) -> int:
