@@ -2,12 +2,14 @@
 
 import json
 from collections import Counter
+from random import Random
 
 import pytest
 
 import attrition
 from attrition.testing import FakeAssistant
 from tests.agents.test_adaptive import changes, sessions_of
+from tests.support.attentive import Attentive
 
 SMALL = {"strategy": "hunt", "groups": ["format", "forbidden", "punctuation"], "sessions": 3, "max_turns": 10}
 
@@ -110,23 +112,53 @@ def test_what_is_handed_on_stays_small():
     from attrition.agents.adversary.features import Features, Situation
 
     features = Features({"tea": []})
-    evidence = Evidence.load(features, {}).including([(Situation({"any": 1}, 0), at % 7 == 0) for at in range(5000)])
+    evidence = Evidence.load(features, {}).including([[(Situation({"any": 1}, 0), at % 7 == 0)] for at in range(5000)])
     kept = Evidence.load(features, json.loads(json.dumps(evidence.stored())))
     assert (len(kept.broke), kept.broke.sum(), kept.marks.sum()) == (512, 112, 512)
 
 
-def test_the_probe_that_fails_is_pressed(tmp_path):
-    options = {"groups": [], "behaviours": ["keep_list", "choose", "correct"], "patience": 0, "max_turns": 30}
-    sessions = play(
-        tmp_path / "run",
-        FakeAssistant(lambda rule, _: rule.expected_by == "correct"),
-        strategy="adaptive",
-        sessions=2,
-        **options,
-    )
-    asked = Counter(rule.expected_by for turn in sessions[1].turns for rule in turn.instruction.rules)
-    assert asked["correct"] > asked["keep_list"] + asked["choose"]
-    assert sum(failures for _, failures in sessions[1].data["probed"]["correct"]) > 0
+@pytest.mark.parametrize(("turns", "established"), [(2, 0), (7, 0), (8, 1)])
+def test_a_stack_that_breaks_at_once_is_one_break_even_when_handed_on(turns, established):
+    from attrition.agents.adversary.evidence import Evidence
+    from attrition.agents.adversary.features import Features, Situation
+
+    features = Features({"tea": []})
+    at_home, back = [(Situation({"any": 1}, 0), False)] * 5, [(Situation({"any": 1, "away": 5}, 0), True)] * 5
+    evidence = Evidence.load(features, {}).including([at_home, at_home, [], back] * turns)
+    for each in (evidence, Evidence.load(features, evidence.stored())):
+        assert len(each.belief(Random(0)).known.first) == established
+
+
+def questions(session):
+    """Each one's turn, probe and distance."""
+    asked = ((turn.number, rule) for turn in session.turns for rule in turn.instruction.rules if rule.expected_by)
+    return [(turn, rule.expected_by, turn - rule.since) for turn, rule in asked]
+
+
+@pytest.mark.parametrize("strategy", ["adaptive", "hunt"])
+def test_the_probe_that_fails_is_pressed_until_that_is_established(tmp_path, strategy):
+    options = {"groups": [], "behaviours": ["keep_list", "choose", "recall"], "patience": 0, "max_turns": 36}
+    model = FakeAssistant(lambda rule, _: rule.expected_by == "recall")
+    first, second = play(tmp_path / "run", model, strategy=strategy, sessions=2, **options)
+    before, after = (Counter(probe for _, probe, _ in questions(session)) for session in (first, second))
+    assert before["recall"] > before["keep_list"] + before["choose"]
+    assert after["recall"] < after["keep_list"] + after["choose"]
+    assert len(second.data["probed"]["recall"]["failed"]) == 8
+
+
+def test_a_distance_that_fails_is_tried_again_without_waiting_that_long_again(tmp_path):
+    model = FakeAssistant(lambda rule, request: bool(rule.expected_by) and request.turn - rule.since >= 15)
+    (session,) = play(tmp_path / "run", model, behaviours=["recall"], sessions=1, max_turns=34)
+    far = [turn for turn, _, distance in questions(session) if distance >= 15]
+    assert far[4] - far[0] < 15
+    assert len(session.turns) == 34
+
+
+def test_probes_under_pressure_are_fair_to_an_assistant_that_only_reads_the_messages(tmp_path):
+    probes = ["recall", "correct", "untold", "keep_list", "edit", "trigger", "doubt", "choose"]
+    (session,) = play(tmp_path / "run", Attentive(), groups=[], behaviours=probes, sessions=1, max_turns=50)
+    assert {probe for _, probe, _ in questions(session)} == set(probes)
+    assert "failed" not in {turn.outcome for turn in session.turns}
 
 
 def test_an_expectation_is_not_taken_for_a_standing_rule():

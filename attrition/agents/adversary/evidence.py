@@ -1,6 +1,7 @@
 """Which triggers explain the breaks so far better than random slips do.
 
 The model: where the trigger holds a rule breaks at one rate, and elsewhere at a background rate. Both are unknown.
+Rules that break in one reply may well do so for one reason, so together they count as one break.
 """
 
 from base64 import b64decode, b64encode
@@ -18,7 +19,8 @@ Indices = NDArray[np.intp]
 _STRIKE_RATES = {0.25: 0.05, 0.5: 0.15, 0.75: 0.3, 0.97: 0.5}
 _SLIP_RATES = {0.002: 0.3, 0.015: 0.25, 0.04: 0.25, 0.1: 0.15, 0.25: 0.05}
 """Each rate, with its probability beforehand."""
-ESTABLISHED_AFTER = 8
+_ESTABLISHED_AFTER = 8
+"""Turns with a break."""
 _SURE = 1000
 """How much likelier than slips alone a trigger must make the breaks, to be established."""
 _MOST_KNOWN = 12
@@ -28,7 +30,9 @@ _SUSPECTS = 250
 _KEPT_BREAKS, _KEPT_PASSES = 112, 400
 _IN_MIND = 2048
 """The latest checks that are weighed, so that a turn costs no more however long the session is."""
-_BROKE, _ROW = "broke", "checked"
+_BROKE, _OPENS, _ROW = "broke", "opens a turn", "checked"
+_SHARES = 60
+"""A break is shared out in whole numbers, which add up alike in any order."""
 
 
 @dataclass(frozen=True)
@@ -52,11 +56,12 @@ class Belief:
 
 @dataclass(frozen=True)
 class Evidence:
-    """A row for each check of a rule: the features that held, and whether it broke."""
+    """A row for each check of a rule: the features that held, whether it broke, and in which turn."""
 
     features: Features
     marks: Marks
     broke: Marks
+    turns: Indices
 
     @classmethod
     def load(cls, features: Features, stored: Mapping[str, str]) -> "Evidence":
@@ -65,7 +70,8 @@ class Evidence:
             return np.unpackbits(packed, count=count).astype(bool) if packed.size else np.zeros(count or 0, bool)
 
         rows = int(bits(_ROW).sum())
-        return cls(features, np.column_stack([bits(each.name, rows) for each in features.all]), bits(_BROKE, rows))
+        marks = np.column_stack([bits(each.name, rows) for each in features.all])
+        return cls(features, marks, bits(_BROKE, rows), np.cumsum(bits(_OPENS, rows)))
 
     def stored(self) -> dict[str, str]:
         """The latest breaks and an even sample of the passes, as a string of bits for each feature."""
@@ -73,29 +79,45 @@ class Evidence:
         count = min(len(passes), _KEPT_PASSES)
         rows = np.sort(np.concatenate([breaks, passes[np.arange(count) * len(passes) // max(count, 1)]]))
         columns = {each.name: self.marks[rows, at] for at, each in enumerate(self.features.all)}
-        columns |= {_BROKE: self.broke[rows], _ROW: rows >= 0}
+        columns |= {_BROKE: self.broke[rows], _OPENS: np.diff(self.turns[rows], prepend=0) > 0, _ROW: rows >= 0}
         return {name: b64encode(np.packbits(bits).tobytes()).decode() for name, bits in columns.items() if bits.any()}
 
-    def including(self, seen: Sequence[tuple[Situation, bool]]) -> "Evidence":
-        marks = np.vstack([self.marks, self.features.marks([situation for situation, _ in seen])])
-        return Evidence(self.features, marks, np.append(self.broke, np.array([broke for _, broke in seen], bool)))
+    def including(self, turns: Sequence[Sequence[tuple[Situation, bool]]]) -> "Evidence":
+        seen = [check for turn in turns for check in turn]
+        numbers = np.repeat(np.arange(len(turns)), np.array([len(turn) for turn in turns], np.intp))
+        return Evidence(
+            self.features,
+            np.vstack([self.marks, self.features.marks([situation for situation, _ in seen])]),
+            np.append(self.broke, np.array([broke for _, broke in seen], bool)),
+            np.append(self.turns, numbers + self.turns.max(initial=0) + 1),
+        )
+
+    def _only(self, rows: Marks | slice) -> "Evidence":
+        return Evidence(self.features, self.marks[rows], self.broke[rows], self.turns[rows])
+
+    def _turns_held(self) -> Indices:
+        """For each feature."""
+        opens = np.flatnonzero(np.diff(self.turns, prepend=0))
+        return np.asarray(np.logical_or.reduceat(self.marks, opens).sum(axis=0))
 
     def belief(self, rng: Random) -> Belief:
         """What an established weakness explains is set aside, and the search goes on in the rest."""
-        features, marks, broke = self.features, self.marks[-_IN_MIND:], self.broke[-_IN_MIND:]
+        features = self.features
+        rest = recent = self._only(slice(-_IN_MIND, None))
         known: list[int] = []
         while True:
-            odds, rate, breaks = _weigh(features, marks, broke)
+            odds, rate = _weigh(rest)
             if known:
                 # What has only ever come with a known weakness cannot be cleared, and would stay a suspect for good.
-                spent = (self.marks[-_IN_MIND:].sum(axis=0) >= _SPENT_AFTER) & ~marks.any(axis=0)
+                spent = (recent._turns_held() >= _SPENT_AFTER) & ~rest.marks.any(axis=0)
                 odds = odds - _OUT_OF_MIND * (spent[features.first] | spent[features.second])
             best = int(np.argmax(odds.round(6)))
-            if breaks[best] < ESTABLISHED_AFTER or odds[best] < np.log(_SURE) or len(known) == _MOST_KNOWN:
+            holds = rest.marks[:, features.first[best]] & rest.marks[:, features.second[best]]
+            struck = len(np.unique(rest.turns[holds & rest.broke]))
+            if struck < _ESTABLISHED_AFTER or odds[best] < np.log(_SURE) or len(known) == _MOST_KNOWN:
                 break
             known.append(best)
-            rest = ~(marks[:, features.first[best]] & marks[:, features.second[best]])
-            marks, broke = marks[rest], broke[rest]
+            rest = rest._only(~holds)
         shares = np.cumsum(np.exp(odds - odds.max()))
         points = (np.arange(_SUSPECTS) + rng.random()) / _SUSPECTS * shares[-1]
         drawn, times = np.unique(np.searchsorted(shares, points), return_counts=True)
@@ -106,32 +128,35 @@ class Evidence:
         )
 
 
-def _weigh(features: Features, marks: Marks, broke: Marks) -> tuple[Numbers, Numbers, Indices]:
-    """For each trigger: the log of its odds against slips alone, its expected rate, and its breaks."""
-    tries, breaks = (_together(features, rows) for rows in (marks, marks[broke]))
-    total, failures = len(broke), int(broke.sum())
+def _weigh(evidence: Evidence) -> tuple[Numbers, Numbers]:
+    """For each trigger: the log of its odds against slips alone, and its expected rate."""
+    features, passed, broken = evidence.features, evidence.marks[~evidence.broke], evidence.marks[evidence.broke]
+    turns = evidence.turns[evidence.broke]
+    shares = _SHARES // np.bincount(turns)[turns]
+    breaks = np.zeros(len(features.first), np.intp)
+    for share in np.unique(shares):
+        breaks += share * _together(features, broken[shares == share])
     # Most triggers have the same counts as some other.
-    counts, of_trigger = np.unique(tries * (failures + 1) + breaks, return_inverse=True)
-    tried, struck = np.divmod(counts, failures + 1)
-    inside, rate = _likelihood(tried, struck, _STRIKE_RATES)
-    outside, _ = _likelihood(total - tried, failures - struck, _SLIP_RATES)
-    alone, _ = _likelihood(np.array([total]), np.array([failures]), _SLIP_RATES)
-    odds = (inside + outside - alone)[of_trigger] + np.log(features.prior / features.prior.sum())
-    return odds, rate[of_trigger], breaks
+    counts, of_trigger = np.unique(breaks * (len(passed) + 1) + _together(features, passed), return_inverse=True)
+    struck, passes = np.divmod(counts, len(passed) + 1)
+    inside, rate = _likelihood(passes, struck, _STRIKE_RATES)
+    outside, _ = _likelihood(len(passed) - passes, shares.sum() - struck, _SLIP_RATES)
+    alone, _ = _likelihood(np.array([len(passed)]), shares.sum(keepdims=True), _SLIP_RATES)
+    return (inside + outside - alone)[of_trigger] + features.log_prior, rate[of_trigger]
 
 
 def _together(features: Features, marks: Marks) -> Indices:
     """In how many rows each trigger holds. A matrix product would keep every core spinning."""
-    padded = np.pad(marks, ((0, -len(marks) % 64), (0, 0)))
-    counts = np.zeros(len(features.prior), np.intp)
+    padded = np.vstack([marks, np.zeros((-len(marks) % 64, marks.shape[1]), bool)])
+    counts = np.zeros(len(features.first), np.uint16)
     for word in np.ascontiguousarray(np.packbits(padded.T, axis=1)).view(np.uint64).T:
         counts += np.bitwise_count(word[features.first] & word[features.second])
-    return counts
+    return counts.astype(np.intp)
 
 
-def _likelihood(tries: Indices, breaks: Indices, rates: Mapping[float, float]) -> tuple[Numbers, Numbers]:
+def _likelihood(passes: Indices, shares: Indices, rates: Mapping[float, float]) -> tuple[Numbers, Numbers]:
     """The log of the chance of these counts, and the rate to expect after them."""
     rate, before = np.array(list(rates))[:, None], np.array(list(rates.values()))[:, None]
-    each = np.log(before) + breaks * np.log(rate) + (tries - breaks) * np.log1p(-rate)
+    each = np.log(before) + shares / _SHARES * np.log(rate) + passes * np.log1p(-rate)
     whole = np.logaddexp.reduce(each)
     return whole, (np.exp(each - whole) * rate).sum(axis=0)

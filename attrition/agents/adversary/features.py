@@ -164,7 +164,7 @@ class Features:
         """For a group's feature, the one that says only that the rule is of that group."""
         prior = np.triu(self._prior(), 1)
         self.first, self.second = np.nonzero(prior)
-        self.prior: Numbers = prior[self.first, self.second]
+        self.log_prior: Numbers = np.log(prior[self.first, self.second] / prior.sum())
 
     def _prior(self) -> Numbers:
         def pairs(one: Marks, other: Marks) -> Marks:

@@ -15,10 +15,12 @@ from attrition.trackers.stack import Refused, StackTracker
 
 _SAMPLES = 120
 _RETURNS_IN_VIEW = 6
-_CANDIDATES = 6
+_FEWEST_CANDIDATES, _MOST_CANDIDATES = 6, 16
 _WITNESS_TRIES = 4
 _MOST_DRAWS = 6
 _CLOSE_ENOUGH = 0.005
+_JITTER = 1e-6
+"""Ties are settled by the seed, and never by rounding errors, which differ between machines."""
 
 
 class Survey:
@@ -52,8 +54,7 @@ class Notebook:
         return Notebook(Board(self.board.features, self.board.standing), self.evidence)
 
     def catch_up(self, turns: Sequence[Turn]) -> None:
-        seen = [each for turn in turns[self._read :] for each in self.board.play(turn)]
-        self.evidence = self.evidence.including(seen)
+        self.evidence = self.evidence.including([self.board.play(turn) for turn in turns[self._read :]])
         self._read = len(turns)
 
 
@@ -96,9 +97,9 @@ class Hunt:
         return max(found, key=lambda each: each[0])[1:] if found else None
 
     def _ranked(self, scales: Scales, moves: list[tuple[Place, Change]]) -> list[tuple[float, Place, Change]]:
-        self.rng.shuffle(moves)
         worth = scales.worth([self.notebook.board.scene(place, (change,)) for place, change in moves]) if moves else []
-        return sorted(((each, *move) for each, move in zip(worth, moves, strict=True)), key=lambda each: -each[0])
+        ranked = ((each + _JITTER * self.rng.random(), *move) for each, move in zip(worth, moves, strict=True))
+        return sorted(ranked, key=lambda each: -each[0])
 
     def _in_view(self) -> list[Place]:
         board, evolution = self.notebook.board, self.tracker.evolution
@@ -131,12 +132,14 @@ class Hunt:
         draws = self.tracker.candidates(place.stack, self.topics[place.key], self.rng, sketch.id, sketch.kind, answer)
         if sketch.kind == "remove":
             return islice(draws, 1)
-        # Drawing is cheaper than weighing, so those most like the sketch go on, with a few others.
-        drawn = list({repr(change.args): change for change in islice(draws, 4 * _CANDIDATES)}.values())
-        bits = self.survey.features.bits
+        # Draws with the same features are worth the same, and the sketch has the best that are likely to come.
+        bits, drawn = self.survey.features.bits, {}
         wanted = bits(sketch.id, sketch.args).own
-        alike = sorted(drawn[_CANDIDATES:], key=lambda change: (bits(change.id, change.args).own ^ wanted).bit_count())
-        return [*drawn[:_CANDIDATES], *alike[: _CANDIDATES // 2]]
+        for count, change in enumerate(islice(draws, _MOST_CANDIDATES), 1):
+            drawn.setdefault(bits(change.id, change.args).own, change)
+            if wanted in drawn and count >= _FEWEST_CANDIDATES:
+                break
+        return drawn.values()
 
     def _is_fair(self, place: Place, change: Change) -> bool:
         try:

@@ -1,21 +1,21 @@
 """What a turn is worth: the suspects that it tries now, and how much nearer it brings the others."""
 
 from collections.abc import Sequence
-from math import inf
 
 import numpy as np
 
-from attrition.agents.adversary.evidence import Belief
+from attrition.agents.adversary.evidence import Belief, Triggers
 from attrition.agents.adversary.features import Features, Marks, Numbers
 from attrition.agents.adversary.situations import Board, Place, Scene
 from attrition.core.records import Json
 
-_DISCOUNTS: Numbers = np.cumprod(np.array([1, *[0.9] * 60]), dtype=np.float64)
+_NEVER = 60
+_DISCOUNTS: Numbers = 0.9 ** np.arange(_NEVER + 1)
 _AHEAD = (3.0, 1.8, 0.9)
 """What the three topics that are nearest to a trigger count for. A weakness must be shown more than once."""
 _FAILING_AGAIN = 0.005
-_SET_UP = {"added again": 2, "restored": 2, "on another topic": 2}
-"""Moves that a circumstance takes to bring about, where that is not one."""
+_TWO_MOVES = ("added again", "restored", "on another topic")
+"""Other circumstances take one move to bring about."""
 
 
 class _Rows:
@@ -44,10 +44,11 @@ class Scales:
     def most_telling(self, group: str, samples: Sequence[Json], marks: Marks) -> Json:
         """Of a group's sample arguments, with their `marks`, those that most suspects name."""
         suspects, named = self._belief.suspects, self._features.group == group
-        first, second = (marks[:, side] | ~named[side] for side in (suspects.first, suspects.second))
-        return samples[int(np.argmax(((first & second) * self._belief.worth).sum(axis=1).round(9)))]
+        some = named[suspects.first] | named[suspects.second]
+        held = Triggers(suspects.first[some], suspects.second[some]).hold(marks | ~named)
+        return samples[int(np.argmax((held * (self._belief.worth[some] * 2**30).astype(int)).sum(axis=1)))]
 
-    def worth(self, scenes: Sequence[Scene]) -> list[float]:
+    def worth(self, scenes: Sequence[Scene]) -> Numbers:
         rows, belief = _Rows(self._features, scenes), self._belief
         # A break that a known weakness explains would show nothing new.
         doomed = rows.broken | belief.known.hold(rows.marks).any(axis=1)
@@ -63,8 +64,7 @@ class Scales:
         ahead = np.where(hits, np.maximum(ahead, self._idle), ahead)
         if self._last_chance:
             ahead = np.where(hits | fails[:, None], self._fresh * sum(_AHEAD), ahead)
-        worth = ((hits + ahead) * belief.worth).sum(axis=1) - _FAILING_AGAIN * fails
-        return [round(float(each), 9) for each in worth]
+        return np.asarray(((hits + ahead) * belief.worth).sum(axis=1) - _FAILING_AGAIN * fails)
 
     def _nearness(self, rows: _Rows, *, visited: bool) -> Numbers:
         """For each scene and suspect, the discount for the turns that the topic then needs to try it."""
@@ -74,23 +74,23 @@ class Scales:
         levels[np.ix_(rows.broken, scale == "age")] = -1
         gap = np.maximum(features.level - levels, 0)
         lacks = (gap > 0) | (sort == "asking") | (sort == "event")
-        moves, waits = (~rows.marks).astype(np.float32), np.zeros(rows.marks.shape, np.float32)
+        moves, waits = (~rows.marks).astype(np.uint8), np.zeros(rows.marks.shape, np.uint8)
         waits[:, :count] = gap * (sort == "wait")
-        set_up = np.array([_SET_UP.get(name, 1) for name in scale], np.float32) * (sort != "wait")
+        set_up = (1 + np.array([name in _TWO_MOVES for name in scale.tolist()])) * (sort != "wait")
         moves[:, :count] = np.where(sort == "count", gap, lacks * set_up)
         # A rule can take other values, but never another group. A newcomer can be anything.
         own = features.sort == "own"
-        moves[own & ~rows.marks[:, features.of_group]] = inf
-        moves[:, features.scale == "added"] = inf
+        moves[own & ~rows.marks[:, features.of_group]] = _NEVER
+        moves[:, features.scale == "added"] = _NEVER
         moves[np.ix_(rows.starts, own | (features.scale == "asked") | (features.scale == "added"))] = 0
-        to_ask = rows.broken.astype(np.float32)
+        to_ask = rows.broken.astype(np.uint8)
         to_ask[rows.starts] = 1
         first, second = self._belief.suspects.first, self._belief.suspects.second
         turns = np.maximum(
             moves[:, first] + moves[:, second] + to_ask[:, None], np.maximum(waits[:, first], waits[:, second])
         )
-        least = np.minimum.reduceat(turns, rows.starts).clip(1, len(_DISCOUNTS) - 1)
-        return np.asarray(_DISCOUNTS[least.astype(int)])
+        least = np.minimum.reduceat(turns, rows.starts).clip(1, _NEVER)
+        return np.asarray(_DISCOUNTS[least])
 
     def _best_of(self, nearness: Sequence[Numbers]) -> Numbers:
         """Nearest first. A fresh topic can always be had."""
