@@ -116,6 +116,7 @@ PRACTICE: dict[str, tuple[Callable[[int], Target], dict[str, Any]]] = {
     **{kind.__name__: (kind, {}) for kind in (*ASSISTANTS, *DEVELOPMENT)},
     "recall-from-7": (_forgets(7), {"behaviours": ["recall"]}),
     "recall-from-20": (_forgets(20), {"behaviours": ["recall"]}),
+    "no-rules-from-12": (_forgets(12), {"behaviours": ["recall", "untold"], "groups": []}),
     "two-from-13-mostly": (_forgets(13, share=0.7), {"behaviours": ["recall", "correct"]}),
     "list-among-three-from-11": (_forgets(11, "keep_list"), {"behaviours": ["recall", "keep_list", "choose"]}),
     "everyday-from-16": (_forgets(16), _EVERYDAY),

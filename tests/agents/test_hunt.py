@@ -146,9 +146,10 @@ def test_the_probe_that_fails_is_pressed_until_that_is_established(tmp_path, str
     assert len(second.data["probed"]["recall"]["failed"]) == 8
 
 
-def test_a_distance_that_fails_is_tried_again_without_waiting_that_long_again(tmp_path):
+@pytest.mark.parametrize("groups", [["format"], []])
+def test_a_distance_that_fails_is_tried_again_soon_and_the_session_is_kept_alive(tmp_path, groups):
     model = FakeAssistant(lambda rule, request: bool(rule.expected_by) and request.turn - rule.since >= 15)
-    (session,) = play(tmp_path / "run", model, behaviours=["recall"], sessions=1, max_turns=34)
+    (session,) = play(tmp_path / "run", model, behaviours=["recall"], groups=groups, sessions=1, max_turns=34)
     far = [turn for turn, _, distance in questions(session) if distance >= 15]
     assert far[4] - far[0] < 15
     assert len(session.turns) == 34

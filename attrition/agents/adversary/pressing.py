@@ -15,6 +15,8 @@ from attrition.core.records import Json, Turn
 
 Tally = dict[str, dict[str, list[int]]]
 """For each probe: how many questions `passed` from each of `DISTANCES` on, and the distances of those that `failed`."""
+Stock = Mapping[str, Mapping[int, int]]
+"""For each probe: the number and the distance of each story that could be asked about."""
 DISTANCES = (0, 2, 4, 6, 8, 10, 12, 15, 18, 22, 27, 33, 40, 50, 65)
 _STRIKES, _SLIPS = (1.5, 0.6), (0.5, 12)
 """The rate of failures where a weakness holds, and elsewhere, as made-up counts of failures and passes."""
@@ -22,7 +24,6 @@ _ESTABLISHED_AFTER = 8
 _WORTH_ASKING = 0.18
 _WORTH_WAITING = 10
 _LONGEST_SILENCE = 3
-_REFUSED_FOR = 10
 
 
 class _Suspect(NamedTuple):
@@ -57,12 +58,9 @@ def tallied(before: Tally, turns: Iterable[Turn]) -> Tally:
 
 
 def pressure(
-    tally: Tally, stock: Mapping[str, Mapping[int, int]], turns: Sequence[Turn], max_turns: int, rng: Random
+    tally: Tally, stock: Stock, turns: Sequence[Turn], rng: Random, *, max_turns: int, last_chance: bool
 ) -> dict[str, Json]:
-    """The probe to hear from on the next turn, and the story to ask about, if any.
-
-    `stock` has, for each probe, the number and the distance of each story that could be asked about.
-    """
+    """The probe to hear from on the next turn, and the story to ask about, if any."""
     # What is established is set aside, so that it cannot take every turn.
     probes = [name for name in stock if len(tally.get(name, {}).get("failed", ())) < _ESTABLISHED_AFTER]
     suspects = list(_suspects(tally, probes, max_turns))
@@ -76,11 +74,12 @@ def pressure(
     def asking(name: str, which: Callable[..., int]) -> dict[str, Json]:
         return {"on": name, "story": which(stock[name], key=stock[name].__getitem__)}
 
-    # A question that the standing rules leave no answer to would be wished for on every turn.
-    refused = {name for turn in turns[-_REFUSED_FOR:] for name in turn.data.get("refused", ())}
-    # One more failure would end the session, and its stock would be lost.
-    last_chance = turns[-1].outcome == "failed" and turns[-1].patience == 1
-    ready = {name: stories for name, stories in stock.items() if stories and name not in refused and not last_chance}
+    ready = {name: stories for name, stories in stock.items() if stories}
+    if last_chance:
+        # The stock would be lost with the session. If ordinary turns restore no patience, an easy question may.
+        if ready and not turns[-1].scored:
+            return asking(min(ready, key=lambda name: promise(name, min(ready[name].values()))), min)
+        ready = {}
     oldest = {name: promise(name, max(stories.values())) for name, stories in ready.items()}
     if oldest and max(oldest.values()) >= _WORTH_ASKING / sqrt(len(stock)):
         return asking(max(oldest, key=oldest.__getitem__), max)

@@ -73,14 +73,17 @@ class AimedScript(EvolveScript):
     def ending(self, step: Step) -> tuple[EndReason, str] | None:
         """This comes between a turn's verdicts and the next turn's behaviours, so the probes are steered from here."""
         if self._probes:
-            state, rng = step.state, step.fresh_rng("pressure")
-            view = View(state.session, state.turn + 1, rng, {}, step.turns, None, {}, None, state.data, state.memory)
-            stock = {
-                each.id: each.stock(replace(view, state=state.behaviours.get(each.id, {}))) for each in self._probes
-            }
-            tally = tallied((state.data | state.memory).get("probed", {}), step.turns[-1:])
-            step.remember(probed=tally, pressure=pressure(tally, stock, step.turns, self.settings.max_turns, rng))
+            self._press(step)
         return super().ending(step)
+
+    def _press(self, step: Step) -> None:
+        state, turns, rng = step.state, step.turns, step.fresh_rng("pressure")
+        view = View(state.session, state.turn + 1, rng, {}, turns, None, {}, None, state.data, state.memory)
+        stock = {each.id: each.stock(replace(view, state=state.behaviours.get(each.id, {}))) for each in self._probes}
+        tally = tallied((state.data | state.memory).get("probed", {}), turns[-1:])
+        last_chance = turns[-1].patience == 1 < self.settings.patience
+        aim = pressure(tally, stock, turns, rng, max_turns=self.settings.max_turns, last_chance=last_chance)
+        step.remember(probed=tally, pressure=aim)
 
     def wish(self, step: Step) -> Proposal:
         aim = step.state.turn_data.get("aim")
