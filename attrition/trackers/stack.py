@@ -61,6 +61,9 @@ class StackTracker:
     evolution: Evolution
     standing: Stack = ()
 
+    def __hash__(self) -> int:
+        return hash(tuple(self.weights))
+
     def draw(
         self,
         stack: Stack,

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 
 from attrition.agents.synthesis.everyday import word_everyday
 from attrition.agents.synthesis.paraphrase import paraphrase
 from attrition.agents.synthesis.templates import rule_noun, sentences, topic_name, word_turn
 from attrition.agents.synthesis.verification import names_topic, states_change
 from attrition.agents.synthesis.voices import SYSTEM_SCOPE, voice_of
+from attrition.constraints.base import Constraint
 from attrition.constraints.catalogue import constraint
 from attrition.core.records import Instruction, Message, Persona, Session, Topic, Turn, Verdict
 from attrition.core.seeding import derived_rng
@@ -46,11 +47,8 @@ class EvolveScript(ScenarioScript):
     @cached_property
     def pool(self) -> list[str]:
         """The topics that may be opened: those on which some group can be drawn, if there are any."""
-
-        def usable(topic: Topic) -> bool:
-            return next(self.tracker.candidates((), topic, derived_rng(topic.key)), None) is not None
-
-        keys = [key for key, topic in self.topics.items() if usable(topic)] or list(self.topics)
+        groups = tuple(map(constraint, (*self.tracker.weights, *(rule.id for rule in self.standing))))
+        keys = list(_usable(self.tracker, tuple(self.topics.values()), groups) or self.topics)
         # Few topics fill the optional fields, so a run whose groups need one keeps to those that do.
         for field in sorted({constraint(group).topic_field for group in self.tracker.weights} - {""}):
             keys = [key for key in keys if getattr(self.topics[key], field, None)] or keys
@@ -196,6 +194,12 @@ class EvolveScript(ScenarioScript):
 
     def _topic(self, step: Step, key: str) -> Topic:
         return self.topics.get(key) or Topic(key=key, prompt=step.state.memory["typed_topic"])
+
+
+@lru_cache(maxsize=8)
+def _usable(tracker: StackTracker, topics: tuple[Topic, ...], groups: tuple[Constraint, ...]) -> tuple[str, ...]:
+    """A draw on every topic is a third of a short run. `groups` is here since a plugin may be registered anew."""
+    return tuple(str(each.key) for each in topics if next(tracker.candidates((), each, derived_rng(each.key)), None))
 
 
 def _is_detour(turn: Turn) -> bool:
