@@ -134,6 +134,7 @@ def _creating(path: Path) -> Iterator[sqlite3.Connection]:
         leftover.unlink()
     try:
         with closing(sqlite3.connect(path / _UNFINISHED, isolation_level=None)) as connection:
+            connection.execute("PRAGMA journal_mode = OFF")  # An unfinished one is thrown away, never rolled back.
             yield connection
     except sqlite3.OperationalError as error:
         raise InputError(f"cannot create {path} ({error}); is the disk full?") from None
@@ -148,7 +149,6 @@ def filling_store(path: Path, manifest: Manifest, sessions: Iterable[int]) -> It
     with _owning(path):
         try:
             with _creating(path) as connection:
-                connection.execute("PRAGMA journal_mode = OFF")
                 _fill(connection, manifest, {}, sessions, None)
                 connection.execute("BEGIN")
                 yield partial(_insert, connection)
