@@ -7,7 +7,7 @@ import pytest
 import attrition
 from attrition.constraints.catalogue import STANDARD_GROUPS
 from attrition.testing import FakeAssistant
-from tests.support.command import cli, cli_forked, cli_process
+from tests.support.command import cli, cli_forked
 from tests.support.runs import at, exported, files_of, flags, sessions_of, turns_of
 from tests.support.server import completion, deterministic
 from tests.support.soak import sizes
@@ -95,9 +95,10 @@ def test_the_api_works_inside_a_running_loop(tmp_path):
     assert exported(tmp_path / "a") == exported(tmp_path / "b")
 
 
-def test_json_output_is_one_document_even_if_the_target_prints(tmp_path):
+def test_json_output_is_one_document_even_if_the_target_prints(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "bot.py").write_text("print('loading')\ndef reply(messages):\n    print('noise')\n    return 'hi'\n")
-    result = cli_process("run", "--model", "python:bot:reply", "--sessions", 2, "--json", cwd=tmp_path)
+    result = cli_forked("run", "--model", "python:bot:reply", "--sessions", 2, "--json")
     (folder,) = (tmp_path / "runs").iterdir()
     assert result.code == 0 and "noise" in result.err
     assert result.json["metrics"] == cli("score", folder, "--json").json["metrics"]

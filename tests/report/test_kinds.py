@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 import attrition
 from attrition.testing import FakeAssistant
 from tests.scenarios.procedures.assistants import Follower
-from tests.support.command import cli, cli_forked
+from tests.support.command import cli, cli_process
 from tests.support.paths import ROOT
 from tests.support.runs import at, turns_of
 from tests.support.server import error
@@ -34,7 +34,7 @@ def test_a_plugins_run_is_reported_without_it_and_its_commands_work(visit, serve
     options = at(serve(lambda _: "No tags."), sessions=1, max_turns=2)
     attrition.run(**options, plugins=[str(plugin)], groups="hashtags", out="-my run")
     trace.unlink()
-    assert cli_forked("report", "--", "-my run").code == 0
+    assert cli_process("report", "--", "-my run").code == 0
     assert not trace.exists()
 
     page = visit(tmp_path / "report.html", "#session=0")

@@ -6,16 +6,17 @@ import sqlite3
 import threading
 import time
 from contextlib import closing
+from functools import partial
 
 import pytest
 
 import attrition
 from attrition.store import writer as store
 from attrition.testing import FakeAssistant
-from tests.support.command import cli, cli_process
+from tests.support.command import cli, cli_forked
 from tests.support.forking import Forked
 from tests.support.runs import at, exported, flags, turns_of
-from tests.support.server import deterministic, error
+from tests.support.server import Server, deterministic, error
 from tests.support.soak import cases
 
 SIZE = {"sessions": 4, "max_turns": 8, "concurrency": 3}
@@ -27,11 +28,12 @@ def server(serve):
     return serve()
 
 
-@pytest.fixture
-def unbroken(tmp_path, server):
-    attrition.run(**at(server, **SIZE), out=tmp_path / "unbroken")
-    server.requests.clear()
-    return exported(tmp_path / "unbroken")
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    server, out = Server(), tmp_path_factory.mktemp("unbroken")
+    attrition.run(**at(server, **SIZE), out=out)
+    server.stop()
+    return exported(out)
 
 
 def after_calls(server, count, hold=None):
@@ -107,10 +109,8 @@ def test_a_write_can_fail_at_any_step_of_a_turn(tmp_path, monkeypatch):
 
 
 def test_a_full_disk_stops_with_3_and_loses_nothing(tmp_path, server, unbroken):
-    def small_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (700_000, 700_000))
-
-    result = cli_process("run", *flags(at(server, **SIZE)), "--out", tmp_path / "run", preexec_fn=small_disk)
+    small_disk = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (700_000, 700_000))
+    result = cli_forked("run", *flags(at(server, **SIZE)), "--out", tmp_path / "run", before=small_disk)
     assert result.code == 3 and "disk full" in result.err and "Traceback" not in result.err
     assert cli("resume", tmp_path / "run").code == 0 and exported(tmp_path / "run") == unbroken
 

@@ -69,7 +69,7 @@ def cli_process(*arguments, **options):
     return Result(process.returncode, out, err)
 
 
-def cli_forked(*arguments):
-    with Forked(*arguments) as process:
+def cli_forked(*arguments, **options):
+    with Forked(*arguments, **options) as process:
         out, err = process.communicate()
     return Result(process.returncode, out, err)

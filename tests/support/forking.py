@@ -1,6 +1,6 @@
-"""The command in a process of its own, forked from one that has already imported the slow libraries.
+"""The command in a process of its own, forked from one that has already imported the engine.
 
-Attrition itself is imported afresh. A test about how Python starts or ends needs `command.cli_process`.
+A test about how Python starts or ends, or of a command that does not load the engine, needs `command.cli_process`.
 """
 
 import multiprocessing
@@ -15,11 +15,13 @@ from unittest.mock import patch
 
 from tests.support.paths import ROOT
 
-_LIBRARIES = ["aiohttp", "langchain_openai", "langgraph.graph", "networkx", "numpy", "regex", "typer"]
+_PRELOADED = ["attrition.runner.launching", "attrition.cli", "attrition.scenarios.evolif.kind", "genai_prices.data"]
 _BEFORE_ANY_TEST = dict(os.environ)
 
 
-def _become_the_command(arguments, environment, streams):
+def _become_the_command(arguments, environment, streams, before):
+    if before:
+        before()
     os.environ.clear()
     os.environ.update(environment)
     sys.path[:0] = [os.getcwd(), *filter(None, environment.get("PYTHONPATH", "").split(os.pathsep))]
@@ -32,13 +34,14 @@ def _become_the_command(arguments, environment, streams):
 class Forked:
     """It has the current folder and environment, and the members of `subprocess.Popen` that tests use."""
 
-    def __init__(self, *arguments):
-        forkserver.set_forkserver_preload(_LIBRARIES)
+    def __init__(self, *arguments, before=None):
+        """`before` is called in the new process."""
+        forkserver.set_forkserver_preload(_PRELOADED)
         with patch.dict(os.environ, _BEFORE_ANY_TEST, clear=True), chdir(ROOT):
             forkserver.ensure_running()
         self._folder = tempfile.TemporaryDirectory()
         self._streams = [Path(self._folder.name, name) for name in ("out", "err")]
-        given = ([*map(str, arguments)], dict(os.environ), self._streams)
+        given = ([*map(str, arguments)], dict(os.environ), self._streams, before)
         self._process = multiprocessing.get_context("forkserver").Process(target=_become_the_command, args=given)
         self._process.start()
 

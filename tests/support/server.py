@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import socket
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -100,11 +101,24 @@ class Server:
         class Listener(ThreadingHTTPServer):
             request_queue_size = 256
 
+            def verify_request(self, *_):
+                return not outer._stopped
+
+        self._stopped = False
         self._http = Listener(("127.0.0.1", port), Handler)
         self.origin = f"http://127.0.0.1:{self._http.server_port}"
         self.url = f"{self.origin}/v1"
-        threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
+        self._listening = threading.Thread(target=self._listen, daemon=True)
+        self._listening.start()
+
+    def _listen(self):
+        """`serve_forever` would poll for the order to stop."""
+        while not self._stopped:
+            self._http.handle_request()
 
     def stop(self):
-        self._http.shutdown()
-        self._http.server_close()
+        if not self._stopped:
+            self._stopped = True
+            with socket.create_connection(self._http.server_address):
+                self._listening.join()
+            self._http.server_close()
