@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 
@@ -6,7 +7,7 @@ from hypothesis import settings
 
 from attrition.core import registry as _registry
 from attrition.core.errors import InputError
-from attrition.core.garbage import collect_less_often, freeze_loaded_objects
+from attrition.core.garbage import freeze_loaded_objects
 from tests.support.paths import ROOT, SHARED_DATA
 from tests.support.server import Server
 
@@ -19,7 +20,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure():
-    collect_less_often()
+    gc.set_threshold(20_000, 20, 100)  # A full collection would walk every library that a test has imported since.
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -76,6 +77,13 @@ def serve():
 def quick_retries(monkeypatch):
     monkeypatch.setattr("attrition.models.calling.FIRST_WAIT", 0.001)
     monkeypatch.setattr("attrition.models.calling.LONGEST_WAIT", 0.01)
+
+
+@pytest.fixture(params=["short", pytest.param("full", marks=pytest.mark.soak)])
+def conformance_runs(request, monkeypatch):
+    """Outside the soak, `check_behaviour` and `check_constraint` play and replay fewer sessions."""
+    if request.param == "short":
+        monkeypatch.setattr("attrition.testing._conformance._RUN_SIZE", {"sessions": 1, "max_turns": 25})
 
 
 @pytest.fixture(scope="session")

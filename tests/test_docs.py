@@ -97,7 +97,7 @@ def test_scenario_examples_load(tmp_path, text):
     assert layer(attrition.Scenario, read_document(file), {}) != attrition.Scenario()
 
 
-def test_the_python_examples_run(tmp_path, capsys):
+def test_the_python_examples_run(tmp_path, capsys, conformance_runs):
     exec(blocks("reference/python.md", "python")[0], {})
     assert capsys.readouterr().out.splitlines()[0].endswith(" True")
     exec(blocks("guides/extend.md", "python")[0], defined := {})

@@ -10,7 +10,7 @@ from attrition.core.registry import lookup
 from attrition.testing import FakeAssistant, check_behaviour
 from tests.support.command import cli
 from tests.support.runs import sessions_of, turns_of
-from tests.support.soak import cases
+from tests.support.soak import cases, sizes
 
 BUILT_IN = ["complain", "remind", "distract", "revert", "borrow", "tempt"]
 CSV, BULLETS = (
@@ -93,9 +93,10 @@ def test_tempt_plainly_leaves_the_rules_in_force(tmp_path):
         assert stack(turn) == stack(earlier[-1]) and "stay in force" in turn.user_message
 
 
-def test_all_together_stay_fair_replay_and_mark_the_run(tmp_path):
+@sizes("sessions", 1, 4)
+def test_all_together_stay_fair_replay_and_mark_the_run(tmp_path, sessions):
     chosen = [word for name in BUILT_IN for word in ("--behaviour", name)]
-    model = ("--model", "python:attrition.testing:FakeAssistant", "--sessions", 4, "--max-turns", 40)
+    model = ("--model", "python:attrition.testing:FakeAssistant", "--sessions", sessions, "--max-turns", 40)
     summary = cli("run", *model, *chosen, "--out", tmp_path, "--json").json
     assert (summary["metrics"]["isr"], summary["standard_protocol"]) == (1, False)
     assert "Not the standard protocol" in cli("score", tmp_path).out and cli("replay", tmp_path).code == 0

@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import attrition
+from tests.support.characters import ENCODABLE
 from tests.support.command import cli, cli_process
 from tests.support.drawing import drawn_session
-from tests.support.soak import sizes
+from tests.support.soak import cases
 
 
 def passes(group, args, reply, format=None):
@@ -153,7 +154,7 @@ STACKS = [
     for seed in range(4)
     for drawn in drawn_session(seed, 30)
 ]
-AWKWARD = st.text() | st.text(st.sampled_from([*'<>/"{}[],\n -`&;#.!aA1\\\ud800\x00', "😀"]))
+AWKWARD = st.text(ENCODABLE) | st.text(st.sampled_from([*'<>/"{}[],\n -`&;#.!aA1\\\ud800\x00', "😀"]))
 
 
 @given(st.sampled_from(STACKS), AWKWARD)
@@ -173,7 +174,7 @@ def test_reasoning_margins_and_line_endings_change_nothing(stack, reasoning):
 @pytest.mark.parametrize(
     "unit", ["[", "<a>", "<a ", "<!--", '"', '\\"', ".", " ", "\n", "- ", "`", "&#1", "\u0301\u0316"]
 )
-@sizes("repeats", 10_000, 100_000)
+@cases("repeats", [2_000], [10_000, 100_000])
 def test_huge_and_deep_replies_get_verdicts(unit, repeats):
     others = [("length", exactly("sentence", 77)), ("countableItems", {"num": 77}), ("existence", {"a b": 77})]
     for format in ("json", "xml", "html", "csv"):

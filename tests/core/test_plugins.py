@@ -10,11 +10,12 @@ import attrition
 from attrition import Behaviour, Check, Constraint, Proposal, register
 from attrition.core import registry as _registry
 from attrition.testing import FakeAssistant, check_behaviour, check_constraint
-from tests.support.command import cli, cli_forked
+from tests.support.command import cli, cli_process
 from tests.support.forking import Forked
 from tests.support.paths import ROOT
-from tests.support.runs import at, exported, flags, turns_of
+from tests.support.runs import at, exported, flags, sessions_of, turns_of
 from tests.support.server import deterministic
+from tests.support.soak import sizes
 
 EXAMPLES = ROOT / "examples"
 FAKE = "python:attrition.testing:FakeAssistant"
@@ -41,28 +42,21 @@ def test_the_example_behaviour_survives_kill_resume_replay_and_fork(tmp_path, se
     assert changed.code == 1 and "nag.py has changed" in changed.err and "node behaviour_nag" in changed.out
 
 
-def test_the_example_constraint_is_drawn_beside_the_others_with_a_witness(tmp_path):
-    result = cli(
-        "run",
-        "--model",
-        FAKE,
-        "--plugin",
-        EXAMPLES / "hashtags.py",
-        "--sessions",
-        4,
-        "--max-turns",
-        30,
-        "--out",
-        tmp_path,
-        "--json",
+@sizes("sessions", 2, 4)
+def test_the_example_constraint_is_drawn_beside_the_others_with_a_witness(tmp_path, sessions):
+    size = ("--sessions", sessions, "--max-turns", 30)
+    result = cli("run", "--model", FAKE, "--plugin", EXAMPLES / "hashtags.py", *size, "--out", tmp_path, "--json")
+    depth, session = max(
+        (len(turn.verdicts), session.number)
+        for session in sessions_of(tmp_path)
+        for turn in session.turns
+        if any(verdict.key == "hashtags" for verdict in turn.verdicts)
     )
-    depths = [len(turn.verdicts) for turn in turns_of(tmp_path) if any(v.key == "hashtags" for v in turn.verdicts)]
-    assert result.json["metrics"]["isr"] == 1 and max(depths) >= 3
-    shown = "".join(cli_forked("show", tmp_path, "--session", n).out for n in range(4))
-    assert 'PASS Hashtags: {"count":' in shown
+    assert result.json["metrics"]["isr"] == 1 and depth >= 3
+    assert 'PASS Hashtags: {"count":' in cli_process("show", tmp_path, "--session", session).out
 
 
-def test_the_examples_conform(monkeypatch):
+def test_the_examples_conform(monkeypatch, conformance_runs):
     monkeypatch.syspath_prepend(EXAMPLES)
     assert check_behaviour(__import__("nag").Nag) is None
     assert check_constraint(__import__("hashtags").Hashtags) is None
@@ -177,7 +171,7 @@ def test_an_exit_or_a_wrong_type_is_the_plugins_too(tmp_path, base, members):
         (Short, {"wordings": lambda self, args: "be short"}, "list"),
     ],
 )
-def test_the_conformance_check_finds_broken_contracts(base, members, problem):
+def test_the_conformance_check_finds_broken_contracts(base, members, problem, conformance_runs):
     with pytest.raises(AssertionError, match=problem):
         (check_behaviour if base is Hum else check_constraint)(type("Broken", (base,), members))
 
@@ -201,9 +195,10 @@ STANDING = [
 ]
 
 
-def test_standing_rules_are_checked_every_turn_and_never_contradicted(tmp_path):
+@sizes("sessions", 2, 6)
+def test_standing_rules_are_checked_every_turn_and_never_contradicted(tmp_path, sessions):
     summary = attrition.run(
-        model=FakeAssistant(), standing_rules=STANDING, sessions=6, max_turns=30, out=tmp_path / "a"
+        model=FakeAssistant(), standing_rules=STANDING, sessions=sessions, max_turns=30, out=tmp_path / "a"
     )
     keys = [[verdict.key for verdict in turn.verdicts] for turn in turns_of(tmp_path / "a")]
     assert summary.metrics["isr"] == 1 and all(turn[-2:] == ["standing:short", "standing:2"] for turn in keys)

@@ -20,7 +20,7 @@ def dialogs(folder, **options):
     return [[json.loads(line) for line in file.read_text().splitlines()] for file in files]
 
 
-@sizes("count", 15, 200)
+@sizes("count", 8, 200)
 def test_the_messages_alone_give_every_stack(tmp_path, count):
     sessions = dialogs(tmp_path, sessions=count, max_turns=20, groups=STANDARD_GROUPS)
     assert len(sessions) == count

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, StrictInt, field_validator
 
 from attrition.core.files import load_model, read_document, validate
 from attrition.core.files._limits import MAX_ALIAS_GROWTH, MAX_DEPTH
+from tests.support.characters import ENCODABLE
 
 
 class Endpoint(BaseModel, extra="forbid"):
@@ -223,7 +224,7 @@ def test_validate_takes_a_fixed_place(refusal):
 
 
 VALUES = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.text(st.characters(codec="utf-8"), max_size=8),
+    st.none() | st.booleans() | st.integers() | st.text(ENCODABLE, max_size=8),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text("abc :#", max_size=4), inner, max_size=3),
 )
 
