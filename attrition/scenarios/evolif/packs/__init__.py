@@ -15,12 +15,16 @@ from attrition.scenarios.evolif.packs._fields import folded, record_fields
 _BUILT_IN = Path(__file__).parent
 
 
-def load_topics(path: Path | None) -> tuple[Topic, ...]:
-    """The topics of a file, or the built-in ones for None."""
+def load_topics(path: Path | None, *, follow_ups: bool = False) -> tuple[Topic, ...]:
+    """The topics of a file, or the built-in ones for None.
+
+    `follow_ups` are read only where they are used: a file for release 0.1.0 may have a field of its own by that name.
+    """
     if path is None:
         return built_in_topics("topics")
-    rows = _rows(path, Topic, "prompt")
-    topics = tuple(_topic(row, position) for position, row in enumerate(rows, 1))
+    fields = tuple(name for name in Topic.model_fields if follow_ups or name != "follow_ups")
+    rows = _rows(path, fields, "prompt", "topics")
+    topics = tuple(_topic(row, fields, position) for position, row in enumerate(rows, 1))
     _refuse_repeats(rows, [topic.key for topic in topics], "key", "A topic without a key gets its position.")
     names = [folded(topic.title or topic.prompt) for topic in topics]
     _refuse_repeats(rows, names, "title (or prompt)", "Give each its own title, so that a return names one topic.")
@@ -35,14 +39,14 @@ def topics_asking(prompts: Iterable[str]) -> tuple[Topic, ...]:
 @cache
 def built_in_topics(pack: Literal["topics", "support", "everyday"]) -> tuple[Topic, ...]:
     """Those of `everyday` have follow-up questions, and their jargon as keywords."""
-    return load_topics(_BUILT_IN / f"{pack}.jsonl")
+    return load_topics(_BUILT_IN / f"{pack}.jsonl", follow_ups=True)
 
 
 def load_personas(path: Path | None) -> tuple[Persona, ...]:
     """The personas of a file, or the built-in ones for None."""
     if path is None:
         return _built_in_personas()
-    rows = _rows(path, Persona, "persona")
+    rows = _rows(path, tuple(Persona.model_fields), "persona", "personas")
     personas = tuple(_persona(row, position) for position, row in enumerate(rows, 1))
     _refuse_repeats(rows, [persona.uuid for persona in personas], "uuid", "A persona without one gets its position.")
     return personas
@@ -53,15 +57,15 @@ def _built_in_personas() -> tuple[Persona, ...]:
     return load_personas(_BUILT_IN / "personas.jsonl")
 
 
-def _rows(path: Path, model: type[Topic | Persona], main: str) -> list[Row]:
-    rows = read_rows(path, columns=tuple(model.model_fields), main=main)
+def _rows(path: Path, columns: tuple[str, ...], main: str, what: str) -> list[Row]:
+    rows = read_rows(path, columns=columns, main=main)
     if not rows:
-        raise InputError(f"{path}: the file has no {model.__name__.lower()}s.")
+        raise InputError(f"{path}: the file has no {what}.")
     return rows
 
 
-def _topic(row: Row, position: int) -> Topic:
-    fields = record_fields(row, Topic, "prompt")
+def _topic(row: Row, names: tuple[str, ...], position: int) -> Topic:
+    fields = record_fields(row, Topic, names, "prompt")
     fields["key"] = identifier(fields.get("key", str(position)))
     topic = validate(Topic, fields, row.where)
     source = folded(topic.source)
@@ -73,7 +77,7 @@ def _topic(row: Row, position: int) -> Topic:
 
 
 def _persona(row: Row, position: int) -> Persona:
-    fields = record_fields(row, Persona, "persona")
+    fields = record_fields(row, Persona, tuple(Persona.model_fields), "persona")
     fields["uuid"] = str(identifier(fields.get("uuid", str(position))))
     return validate(Persona, fields, row.where)
 

@@ -28,21 +28,21 @@ _CURLY_QUOTED = re.compile(r"“[^“”]*”|‘[^‘’]*’")
 _PROSE = ("prompt", "source", "persona")
 
 
-def record_fields(row: Row, model: type[BaseModel], required: str) -> dict[str, Any]:
-    """The model's fields that the row fills, as trimmed text or tuples of it. Other fields are ignored."""
+def record_fields(row: Row, model: type[BaseModel], names: tuple[str, ...], required: str) -> dict[str, Any]:
+    """Those of the model's `names` that the row fills, as trimmed text or tuples of it. Other fields are ignored."""
     fields: dict[str, Any] = {}
     for name, value in row.data.items():
-        if name in model.model_fields:
+        if name in names:
             where = f"{row.where}: {name}"
             is_list = get_origin(model.model_fields[name].annotation) is tuple
             clean = _items if is_list else _text if name in _PROSE else _one_line
             if cleaned := clean(value, where):
                 fields[name] = cleaned
-        elif meant := _misspelt(name, tuple(model.model_fields)):
+        elif meant := _misspelt(name, names):
             raise InputError(f"{row.where}: unknown field {name!r}. Did you mean {meant!r}?")
     if required not in fields:
         # YAML reads `- Explain this: why?` as a field named "Explain this".
-        is_sentence = len(row.data) == 1 and not row.data.keys() & model.model_fields.keys()
+        is_sentence = len(row.data) == 1 and not row.data.keys() & names
         hint = " In YAML, put a text that holds ': ' in quotes." if is_sentence else ""
         raise InputError(f"{row.where}: {required} is missing or empty.{hint}")
     return fields
