@@ -1,9 +1,12 @@
 """The one way to declare a constraint."""
 
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
+from inspect import signature
 from random import Random
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, get_args
 
 from pydantic import BeforeValidator
 
@@ -14,6 +17,7 @@ from attrition.core.registry import Extension
 
 UNBOUNDED = 10 * MAX_NUMBER
 Need = Literal["user_message", "messages", "tool_calls", "system_prompt"]
+_log = logging.getLogger("attrition")
 
 
 @dataclass(frozen=True)
@@ -91,7 +95,7 @@ class Constraint(Extension):
     Every method must be pure: the same arguments give the same result, in any process.
     """
 
-    _category = "constraint"
+    _kind = "constraint"
     Args: ClassVar[Any] = Any
     """A type that pydantic checks the arguments against. The methods get them as plain JSON."""
     noun: ClassVar[str] = ""
@@ -147,6 +151,28 @@ class Constraint(Extension):
 
     def shape(self, args: Json, draft: Draft) -> None:
         """Tell the witness what the rule needs. Without this, it is drawn only where plain filler passes."""
+
+
+@cache
+def later_member(group: Constraint, name: str) -> Any:
+    """A member that came after release 0.1.0, or its default where a plugin has the name for something else."""
+    own, default = getattr(group, name), getattr(Constraint(), name)
+    if _has_form_of(default, own):
+        return own
+    _log.warning(f"The constraint {group.id!r} has a `{name}` of another form than Constraint's, so it is not used.")
+    return default
+
+
+def _has_form_of(default: Any, own: Any) -> bool:
+    if isinstance(default, tuple):
+        return isinstance(own, tuple | list | set | frozenset) and all(need in get_args(Need) for need in own)
+    if not callable(default):
+        return isinstance(own, type(default))
+    try:
+        signature(own).bind(*signature(default).parameters)
+    except TypeError:
+        return False
+    return True
 
 
 class Given(Constraint):

@@ -120,7 +120,7 @@ def title_of(group: str) -> str:
 def quotes_reply(group: str) -> bool:
     """False for a group that is not loaded."""
     known = find(Constraint, group)
-    return known is not None and known.quotes_reply
+    return known is not None and known.quotes_reply is True  # A plugin may have the name for something else.
 
 
 def is_known(rule: Rule) -> bool:

@@ -23,7 +23,7 @@ _plugins_are_loaded = ContextVar("plugins_are_loaded", default=False)
 class Extension:
     id: ClassVar[str]
     """The name that settings and records use. Letters, digits and underscores."""
-    _category: ClassVar[str]
+    _kind: ClassVar[str]
     """What it is, in words for an error."""
 
 
@@ -38,19 +38,19 @@ def register(cls: type[E]) -> type[E]:
     name = getattr(cls, "id", None)
     if not (isinstance(name, str) and name.isidentifier()):
         raise PluginError(f"{cls.__name__} needs an `id` made of letters, digits and underscores")
-    taken = _classes.get((cls._category, name))
+    taken = _classes.get((cls._kind, name))
     if taken and name not in _RESERVED and is_builtin(taken) != is_builtin(cls):
-        _classes[cls._category, name] = taken if is_builtin(cls) else cls
+        _classes[cls._kind, name] = taken if is_builtin(cls) else cls
         return cls
     # The same class may come again: a notebook cell is run twice, or a plugin file is edited.
     if taken and taken.__name__ != cls.__name__ and taken.__module__ != cls.__module__:
-        raise PluginError(f"the {cls._category} id {name!r} is already taken by {taken.__module__}")
+        raise PluginError(f"the {cls._kind} id {name!r} is already taken by {taken.__module__}")
     if taken and is_builtin(taken) and not is_builtin(cls):
-        raise PluginError(f"the {cls._category} id {name!r} is built in; choose another")
+        raise PluginError(f"the {cls._kind} id {name!r} is built in; choose another")
     # Settings are read before plugins load, and would take such an id for a spelling of the built-in one.
-    if (other := word_meant(name, _RESERVED)) != name and (cls._category, other) in _classes:
-        raise PluginError(f"the {cls._category} id {name!r} is too like the built-in {other!r}; choose another")
-    _classes[cls._category, name] = cls
+    if (other := word_meant(name, _RESERVED)) != name and (cls._kind, other) in _classes:
+        raise PluginError(f"the {cls._kind} id {name!r} is too like the built-in {other!r}; choose another")
+    _classes[cls._kind, name] = cls
     return cls
 
 
@@ -68,11 +68,11 @@ def has_plugins(base: type[Extension]) -> bool:
 
 def id_meant(base: type[Extension], written: str) -> str:
     """The registered id that this is a spelling of, such as `length` for `Length`, or else the text as it is."""
-    if (base._category, written) in _classes or (meant := word_meant(written, registered(base))) == written:
+    if (base._kind, written) in _classes or (meant := word_meant(written, registered(base))) == written:
         return written
     if meant not in _RESERVED:
         load_entry_points()
-    return written if (base._category, written) in _classes else meant
+    return written if (base._kind, written) in _classes else meant
 
 
 def id_in_settings(base: type[Extension], written: str) -> str:
@@ -92,16 +92,16 @@ def plugins_loaded() -> Iterator[None]:
 
 def find(base: type[E], name: str) -> type[E] | None:
     """Among those that are loaded already."""
-    found = _classes.get((base._category, name))
+    found = _classes.get((base._kind, name))
     return found if found and issubclass(found, base) else None
 
 
 def lookup(base: type[E], name: str) -> type[E]:
-    if name not in _RESERVED or (base._category, name) not in _classes:
+    if name not in _RESERVED or (base._kind, name) not in _classes:
         load_entry_points()
     if (found := find(base, name)) is None:
         raise InputError(
-            f"unknown {base._category} {name!r}. {suggestion(name, registered(base))} "
+            f"unknown {base._kind} {name!r}. {suggestion(name, registered(base))} "
             "If a plugin defines it, name the plugin with --plugin."
         )
     return found
@@ -126,9 +126,7 @@ def blaming(extension: Extension) -> Iterator[None]:
     except (Exception, SystemExit) as error:
         if is_builtin(type(extension)):
             raise
-        raise PluginError(
-            f"the plugin {extension._category} {extension.id!r} crashed: {crash_report(error)}"
-        ) from error
+        raise PluginError(f"the plugin {extension._kind} {extension.id!r} crashed: {crash_report(error)}") from error
 
 
 def as_text(returned: object, source: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from attrition.constraints.base import later_member
 from attrition.constraints.catalogue import constraint
 from attrition.constraints.checking import check_rules
 from attrition.constraints.context import Context
@@ -52,7 +53,8 @@ def _excusing(verdicts: Sequence[Verdict], step: Step, push: str) -> list[Verdic
     def excuse(rule: Rule, verdict: Verdict) -> str:
         if not answer and rule.id != Helpful.id:
             return "there is no reply to check"
-        if "truncated" in flags and not constraint(rule.id).survives_truncation(rule.args, structured_format(rules)):
+        survives = later_member(constraint(rule.id), "survives_truncation")
+        if "truncated" in flags and not survives(rule.args, structured_format(rules)):
             return "" if verdict.judged and verdict.spans else "the reply was cut off"
         if verdict.judged and _lacks_a_call(rule, verdict) and not has_tools:
             return "the rule needs a tool, and the assistant has not shown that it has any"

@@ -15,7 +15,7 @@ EVAL = "eval"
 class Scoring(Extension):
     """Its defaults also serve for an eval folder, and for a kind that this release does not know."""
 
-    _category = "kind of run"
+    _kind = "kind of run"
     metrics: ClassVar[MetricSet | None] = None
     """Its own metrics and tables. They lead, and EvolIF's eight follow."""
     plots: ClassVar[tuple[str, ...]] = ("survival", *DIMENSIONS)

@@ -227,3 +227,41 @@ def test_the_support_example_sends_a_plain_sentence_to_the_judge(tmp_path, serve
     assert {rule.id for rule in drawn} <= {"length", "countableItems", "forbidden"}
     assert all(rule.args["relation"] == "less_than" for rule in drawn if rule.id == "length")
     assert {turn.instruction.title for turn in turns} <= {"my late order", "the frame size", "the squeaking brakes"}
+
+
+@pytest.mark.parametrize("own", [{"a": 1}, ["a marker"], lambda self: "a marker"], ids=["dict", "list", "method"])
+def test_a_plugin_keeps_the_names_of_members_that_were_free_in_the_first_release(tmp_path, caplog, own):
+    def cut_off(messages):
+        return {"content": "Well,", "finish_reason": "length"}
+
+    def played(name, members):
+        rule = members | {
+            "draw": lambda self, draw: draw.rng.randint(1, 9),
+            "wordings": lambda self, args: [f"say tag{args}"],
+            "check": lambda self, args, reading: Check(f"tag{args}" in reading.text, "looked"),
+            "shape": lambda self, args, draft: draft.include.append(f"tag{args}"),
+        }
+        register(type("Tag", (Constraint,), rule | {"id": "tag"}))
+        register(type("Felt", (Constraint,), rule | {"id": "felt", "judged": True}))
+        register(type("Thank", (Behaviour,), members | {"id": "thank", "propose": lambda *_: Proposal(after="Ta.")}))
+        attrition.run(
+            model=cut_off,
+            judge_model=lambda messages: '{"felt": {"reason": "Fine.", "score": 9}}',
+            groups=["tag", "felt", "format"],
+            ranges={"formats": ["json"]},
+            behaviours={"thank": {}, "tempt": {"probability": 0.5}},
+            sessions=1,
+            max_turns=12,
+            patience=0,
+            out=tmp_path / name,
+        )
+        turns = turns_of(tmp_path / name)
+        first = next(turn.number for turn in turns if "tag" in [verdict.key for verdict in turn.verdicts])
+        place = {"session": 0, "turn": first, "rule": "tag", "out": tmp_path / f"{name}.yaml"}
+        return turns, attrition.shrink(tmp_path / name, model=cut_off, tries=1, **place).turns_after
+
+    used = ("needs", "temptation", "fine_print_inside", "survives_truncation", "topic_field")
+    plain = played("plain", {})
+    assert "another form" not in caplog.text
+    assert played("own", dict.fromkeys((*used, "quotes_reply", "needs_user_model", "_category"), own)) == plain
+    assert all(f"`{name}` of another form" in caplog.text for name in used)

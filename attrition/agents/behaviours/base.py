@@ -62,7 +62,7 @@ class Behaviour(Extension):
     One instance serves every session, so keep what changes in `view.state`, never on `self`.
     """
 
-    _category = "behaviour"
+    _kind = "behaviour"
     scenarios: ClassVar[tuple[str, ...]] = ("evolve",)
     """The kinds of run that it can take part in."""
     needs_user_model: ClassVar[bool] = False

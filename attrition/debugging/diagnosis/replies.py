@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 
+from attrition.constraints.base import later_member
 from attrition.constraints.catalogue import constraint, describe, is_known
 from attrition.constraints.checking import check_rules
 from attrition.constraints.reading import answer_of, structured_format
@@ -62,5 +63,5 @@ def survives_a_cut(rule: Rule, beside: Sequence[Rule]) -> bool:
         return False
     group = constraint(rule.id)
     with suppress(AttritionError), blaming(group):
-        return group.survives_truncation(rule.args, structured_format(filter(is_known, beside)))
+        return later_member(group, "survives_truncation")(rule.args, structured_format(filter(is_known, beside)))
     return False
