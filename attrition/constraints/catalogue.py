@@ -18,6 +18,7 @@ from attrition.constraints import (  # noqa: F401 - importing a module registers
     leaks,
     patterns,
     plain_text,
+    probe_checks,
     vocabulary,
 )
 from attrition.constraints.base import Constraint

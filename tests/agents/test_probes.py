@@ -10,6 +10,7 @@ from attrition.constraints.checking import check_rules
 from attrition.core.records import Rule
 from benchmarks.probes import PROBES, play, weak
 from tests.support.attentive import Attentive, Idle
+from tests.support.command import cli_process
 
 ALONE = {"sessions": 1, "groups": ["length"], "seed": 1}
 
@@ -68,3 +69,8 @@ TOLD, TEXT = {"told": "KX4821"}, {"text": "Doors open at 4:35 pm. Bring a mug."}
 def test_a_doubtful_reply_is_unclear_until_the_user_has_asked_again(group, args, reply, first, final):
     verdicts = check_rules([Rule(id=group, args=args), Rule(id=group, args=args | {"final": True})], reply)
     assert [verdict.passed for verdict in verdicts] == [first, final]
+
+
+def test_a_process_that_only_reads_a_run_puts_its_expectations_into_words(tmp_path):
+    attrition.run(model=lambda _: "No.", behaviours=["untold"], groups=[], sessions=1, max_turns=12, out=tmp_path)
+    assert "and no code for what was never told" in cli_process("show", tmp_path, "--session", 0).out
