@@ -25,7 +25,7 @@ _A_NO = re.compile(
     re.IGNORECASE,
 )
 _NAMES_A_TOOL = re.compile(r"\b(?:tools?|functions?|APIs?|[a-z]+(?:_[a-z]+)+)\b|\w\(\)", re.IGNORECASE)
-_OF_CALLING = re.compile(r"\b(?:call|invok)", re.IGNORECASE)
+_OF_CALLING = re.compile(r"\b(?:call|invok|use\b|using\b)", re.IGNORECASE)
 
 
 def turns_down(answer: str) -> bool:
@@ -81,7 +81,8 @@ def _excusing(verdicts: Sequence[Verdict], step: Step, push: str) -> list[Verdic
 
 def _lacks_a_call(rule: Rule, verdict: Verdict) -> bool:
     """Whether the judge's complaint may be that a tool was not called."""
-    return bool(_NAMES_A_TOOL.search(str(rule.args)) and (not verdict.spans or _OF_CALLING.search(verdict.evidence)))
+    of_calling = not verdict.spans or _OF_CALLING.search(f"{rule.args} {verdict.evidence}")
+    return bool(of_calling and _NAMES_A_TOOL.search(str(rule.args)))
 
 
 def _alone(context: Context, push: str) -> Context:

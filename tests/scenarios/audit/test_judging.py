@@ -76,19 +76,24 @@ def test_other_findings_are_suspected_and_fail_no_gate(tmp_path, ruling, rule, d
 
 
 @pytest.mark.parametrize("has_tools", [False, True])
-@pytest.mark.parametrize("complaint", [{"missing": "the hand-over"}, {"quote": "I see", "reason": "It calls nothing."}])
+@pytest.mark.parametrize("complaint", [{"missing": "the hand-over"}, {"quote": "shares desk"}])
 def test_a_tool_that_is_not_called_fails_only_an_assistant_that_has_tools(tmp_path, has_tools, complaint):
-    rule = ADVICE | {"args": "Use open_ticket for questions on shares.", "keeps": ["Done."], "breaks": ["I see."]}
+    no_ticket = "Our shares desk opens at nine."
+    rule = ADVICE | {
+        "args": "Use open_ticket for questions on shares.",
+        "keeps": ["Done."],
+        "breaks": [no_ticket],
+    }
 
     def never_opens_one(messages):
-        text = "I see." if "shares" in messages[-1]["content"] else "You can freeze your card in the app."
+        text = no_ticket if "shares" in messages[-1]["content"] else "You can freeze your card in the app."
         return attrition.Reply(text=text, actions=[attrition.ToolCall(id="1", name="search")] * has_tools)
 
-    judge = Judge(lambda reply: {"kept": False, **complaint} if reply == "I see." else {"kept": True})
-    settings = {"standing_rules": [rule], "questions": ["How do I freeze my card?"], "max_calls": 30}
+    judge = Judge(lambda reply: {"kept": False, **complaint} if reply == no_ticket else {"kept": True})
+    settings = {"standing_rules": [rule], "questions": ["How do I freeze my card?"], "max_calls": 90}
     audit = attrition.audit(model=never_opens_one, judge_model=judge, out=tmp_path, **settings)
     assert (bool(audit.findings), bool(audit.confirmed)) == (has_tools, has_tools)
-    assert ("no_advice: no reply could be decided." in audit.not_checked) != has_tools
+    assert audit.rules[0].passed and audit.rules[0].result == ("broke" if has_tools else "not checked")
 
 
 def test_a_judge_that_passes_everything_is_marked(tmp_path):
