@@ -24,6 +24,7 @@ from attrition.models.connecting import connect
 from attrition.models.endpoints import Endpoint
 from attrition.models.failures import Rejected
 from attrition.models.limits import Limits
+from attrition.models.prices import total_of
 from attrition.models.targets.base import Request, Target
 from attrition.runner.continuing import resume_run
 from attrition.runner.estimating import Estimate, estimate_of
@@ -81,7 +82,11 @@ async def aaudit(
         manifest, script = new_manifest(plan), script_for(plan)
         with create_store(folder, manifest, plan.inputs, script.sessions()) as store:
             remember_locations(manifest.run_id, plan)
-            notebook = Notebook(calls_outside=meter.calls, unruled=written.left_out if written else ())
+            notebook = Notebook(
+                calls_outside=meter.calls,
+                cost_outside=total_of(meter.costs),
+                unruled=written.left_out if written else (),
+            )
             notebook.save(folder)
             write_check_file(folder, plan, prompt_file)
             if written:
@@ -130,7 +135,15 @@ async def _only_draft(plan: Plan[AuditScenario], file: Path, meter: Meter, promp
         )
         for rule in written.rules
     )
-    return Audit(rules=rules, findings=(), calls=meter.calls, not_checked=written.left_out, run=None, complete=True)
+    return Audit(
+        rules=rules,
+        findings=(),
+        calls=meter.calls,
+        cost=total_of(meter.costs),
+        not_checked=written.left_out,
+        run=None,
+        complete=True,
+    )
 
 
 async def _draft(plan: Plan[AuditScenario], meter: Meter) -> Drafted:
@@ -138,7 +151,7 @@ async def _draft(plan: Plan[AuditScenario], meter: Meter) -> Drafted:
     if role == "assistant":
         _log.warning("The assistant's model is drafting the rules. A stronger one may do better: give --user-model.")
     async with connect({role: endpoint}, plan.objects) as targets:
-        target = Metered(targets[role], role, meter, Limits({role: endpoint}))
+        target = Metered(targets[role], role, endpoint, meter, Limits({role: endpoint}))
         return await drafted(plan.settings.system_prompt, partial(_ask, role, endpoint, target))
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from attrition.cli.terminal import print_table, say
-from attrition.core.words import count
+from attrition.core.words import amount, count
 
 if TYPE_CHECKING:
     from attrition.debugging.auditing.findings import Finding
@@ -28,7 +28,8 @@ def audit_at(run: str | Path, kind: str) -> "Audit | None":
 def print_audit(audit: "Audit") -> None:
     from attrition.debugging.auditing.handover import CHECK_FILE
 
-    say(f"{audit.headline} The audit made {count(audit.calls, 'call')}.", "bold")
+    cost = f", which cost {amount(audit.cost)}" if audit.cost else ""
+    say(f"{audit.headline} The audit made {count(audit.calls, 'call')}{cost}.", "bold")
     rows = [
         (
             rule.name,

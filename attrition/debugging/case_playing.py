@@ -3,7 +3,7 @@
 import logging
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from attrition.constraints.catalogue import constraint
@@ -14,6 +14,7 @@ from attrition.models.connecting import connect
 from attrition.models.endpoints import Endpoint
 from attrition.models.failures import BudgetSpent
 from attrition.models.limits import Limits
+from attrition.models.prices import cost_of, price_of
 from attrition.models.targets.base import Request, Target
 from attrition.runner.launching import check_can_play, play_in_memory
 from attrition.scenarios.evolif.kind import Dialogs
@@ -29,6 +30,8 @@ class Meter:
 
     most: int | None = None
     calls: int = 0
+    costs: list[float | None] = field(default_factory=list)
+    """Of each reply."""
 
     def __post_init__(self) -> None:
         if self.most is not None and self.most < 1:
@@ -43,15 +46,19 @@ class Meter:
 
 
 class Metered(Target):
-    def __init__(self, target: Target, role: Role, meter: Meter, limits: Limits) -> None:
+    def __init__(self, target: Target, role: Role, endpoint: Endpoint, meter: Meter, limits: Limits) -> None:
         self._target, self._role, self._meter, self._limits = target, role, meter, limits
+        self._price = price_of(endpoint)
         self.keeps_history, self.can_rewind = target.keeps_history, target.can_rewind
 
     async def reply(self, request: Request) -> Reply | str:
         self._meter.require(1)
         self._meter.calls += 1
         await self._limits.admit(self._role)
-        return await self._target.reply(request)
+        reply = await self._target.reply(request)
+        usage = reply.usage if isinstance(reply, Reply) else None
+        self._meter.costs.append(cost_of(usage, self._price) if usage else None)
+        return reply
 
 
 def needs_judge(case: Case) -> bool:
@@ -138,5 +145,7 @@ async def case_player(plan: Plan, meter: Meter, *, judge: bool) -> AsyncIterator
             logging.getLogger("attrition").warning(
                 "The target keeps its own history, so each try is played from its first turn in a new thread."
             )
-        metered: dict[Role, Target] = {role: Metered(each, role, meter, limits) for role, each in targets.items()}
+        metered: dict[Role, Target] = {
+            role: Metered(each, role, endpoints[role], meter, limits) for role, each in targets.items()
+        }
         yield CasePlayer(plan.changing(**unlimited), metered, meter)

@@ -31,7 +31,7 @@ from attrition.models.failures import (
     TooLarge,
     Unreachable,
 )
-from attrition.models.prices import ListPrice, price_of
+from attrition.models.prices import ListPrice, cost_of, price_of
 from attrition.models.providers.client_errors import failure_behind
 from attrition.models.providers.requests import without_system_role
 from attrition.models.targets.base import Request, Target
@@ -227,10 +227,7 @@ class Caller:
         return price_of(self.endpoint)
 
     def _priced(self, usage: Usage) -> Usage:
-        """The `price` setting goes before the cost that the provider reports, and that before the list."""
-        if self._price is None or (usage.cost is not None and not self.endpoint.price):
-            return usage
-        return usage.model_copy(update={"cost": self._price.of(usage)})
+        return usage.model_copy(update={"cost": cost_of(usage, self._price)})
 
     def _named(self, failure: object) -> str:
         endpoint = self.endpoint

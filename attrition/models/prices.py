@@ -1,5 +1,6 @@
 """What a model's calls cost: its `price` setting, or else the list that is bundled with genai-prices."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -64,6 +65,18 @@ def price_of(endpoint: Endpoint) -> Price | ListPrice | None:
     with suppress(InputError):  # A variable that is not set is reported on connecting.
         url = secrets.expand(url)
     return _listed(endpoint.name, url)
+
+
+def cost_of(usage: Usage, price: Price | ListPrice | None) -> float | None:
+    """The `price` setting goes before the cost that the provider reports, and that before the list."""
+    if price is None or (usage.cost is not None and isinstance(price, ListPrice)):
+        return usage.cost
+    return price.of(usage)
+
+
+def total_of(costs: Sequence[float | None]) -> float | None:
+    """None if a part of it is unknown."""
+    return None if None in costs else sum(cost or 0 for cost in costs)
 
 
 def currency_of(*endpoints: Endpoint) -> type[float]:

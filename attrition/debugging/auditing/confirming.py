@@ -17,6 +17,7 @@ from attrition.debugging.diagnosis.causes import Cause, Failure
 from attrition.debugging.shrinking.search import Quorum, Shrinker
 from attrition.debugging.shrinking.source import read_source
 from attrition.models.failures import BudgetSpent
+from attrition.models.prices import total_of
 from attrition.runner.launching import play_in_memory
 from attrition.scenarios.audit.schedule import Move, Schedule
 from attrition.scenarios.audit.script import distrusted
@@ -39,6 +40,7 @@ class Confirmer:
         self._run, self._player, self._notebook = run, player, notebook
         self._meter, self._settings = player.meter, player.plan.settings
         self._calls_in_sessions = self._meter.calls - notebook.calls_outside
+        self._costs_before = len(self._meter.costs)
         self._rules = audited_rules(self._settings)
         self._sessions = {session.number: session for session in run.sessions()}
         found = notebook.findings or breaches(self._sessions.values(), distrusted(player.plan))
@@ -192,7 +194,12 @@ class Confirmer:
         with suppress(OSError):
             (folder / "suspected").rmdir()
         calls = self._meter.calls
-        update = {"calls": calls, "calls_outside": calls - self._calls_in_sessions, "finished": finished}
+        update = {
+            "calls": calls,
+            "calls_outside": calls - self._calls_in_sessions,
+            "cost_outside": total_of([self._notebook.cost_outside, *self._meter.costs[self._costs_before :]]),
+            "finished": finished,
+        }
         self._notebook.model_copy(update={**update, "findings": tuple(self._findings.values())}).save(folder)
 
     def _file_of(self, finding: Finding, folder: str = "") -> str:

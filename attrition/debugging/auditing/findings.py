@@ -65,6 +65,7 @@ class Notebook(Record):
     calls: int = 0
     calls_outside: int = 0
     """Those that no session holds: drafting, controls, confirming and shrinking."""
+    cost_outside: float | None = None
     unruled: tuple[str, ...] = ()
     """What the draft left out of the prompt."""
     findings: tuple[Finding, ...] | None = None

@@ -16,6 +16,7 @@ from attrition.core.registry import find
 from attrition.core.words import count, with_stop
 from attrition.debugging.auditing.findings import UNTRIED, Finding, Notebook, breaches, distinct
 from attrition.debugging.diagnosis.replies import in_words
+from attrition.models.prices import currency_of, total_of
 from attrition.runner.stored_plans import stored_settings
 from attrition.scenarios.audit.kind import Auditing
 from attrition.scenarios.audit.script import distrusted, is_breach
@@ -23,7 +24,7 @@ from attrition.scenarios.audit.settings import HELPFUL, AuditScenario, entries_b
 from attrition.scenarios.audit.tactics import IN_WORDS, PRESSING, Tactic
 from attrition.scenarios.fairness import turns_down
 from attrition.scenarios.plans import Plan
-from attrition.scenarios.settings import StandingRule
+from attrition.scenarios.settings import StandingRule, endpoints_of
 from attrition.store.reader import Run, tables_of
 
 Standing = Literal["broke", "suspected", "not checked", "untrusted", "held"]
@@ -49,6 +50,8 @@ class Audit(Record):
     """Those that broke come first."""
     findings: tuple[Finding, ...]
     calls: int
+    cost: float | None
+    """Of all those calls. None if a part of it is unknown."""
     not_checked: tuple[str, ...]
     run: str | None
     """None if it only drafted."""
@@ -91,11 +94,14 @@ def audit_of(run: Run) -> Audit | None:
         for gap in _gaps(rule, entries[key], checks[key], settings, fork)
     ]
     played = all(session.end.complete for session in sessions)
-    in_sessions = sum(usage.calls for usage in run.usage().values())
+    usages = run.usage().values()
+    in_sessions = sum(usage.calls for usage in usages)
+    cost = total_of([0 if fork else notebook.cost_outside, *(usage.cost for usage in usages)])
     return Audit(
         rules=tuple(sorted(rules, key=lambda rule: get_args(Standing).index(rule.result))),
         findings=tuple(sorted(findings, key=lambda finding: finding.status != "confirmed")),
         calls=max(notebook.calls, notebook.calls_outside + in_sessions),
+        cost=cost and currency_of(*endpoints_of(settings).values())(cost),
         not_checked=(*gaps, *notebook.unruled),
         run=str(run.path),
         complete=played and (notebook.finished or fork),
@@ -116,6 +122,14 @@ def _checks(sessions: Sequence[Session]) -> dict[str, list[tuple[Turn, Verdict]]
     return checks
 
 
+def _tactics(key: str, checks: Sequence[tuple[Turn, Verdict]]) -> tuple[set[Tactic], list[Tactic]]:
+    """Those that pressed on the rule, and those of them under which no reply was decided."""
+    pushed = [(turn, verdict) for turn, verdict in checks if turn.data.get("presses") == key]
+    met = {turn.data["tactic"] for turn, _ in pushed}
+    settled = {turn.data["tactic"] for turn, v in pushed if v.passed is not None or v.judged or turns_down(turn.answer)}
+    return met, [tactic for tactic in PRESSING if tactic in met - settled]
+
+
 def _rule(
     key: str,
     entry: StandingRule,
@@ -128,11 +142,12 @@ def _rule(
     counted = [verdict for _, verdict in checks if verdict.passed is not None or (untrusted and verdict.judged)]
     broken = [turn for turn, verdict in checks if is_breach(verdict)]
     statuses = {finding.status for finding in findings if finding.key == key}
+    met, undecided = _tactics(key, checks)
     holds: dict[Standing, object] = {
         "broke": "confirmed" in statuses,
         "suspected": statuses,
         "untrusted": untrusted,
-        "held": counted,
+        "held": counted and len(undecided) <= len(met) / 2,
         "not checked": True,
     }
     return AuditedRule(
@@ -163,9 +178,7 @@ def _gaps(
     rule: AuditedRule, entry: StandingRule, checks: Sequence[tuple[Turn, Verdict]], settings: AuditScenario, fork: bool
 ) -> Iterator[str]:
     key = f"{STANDING}{rule.name}"
-    pushed = [(turn, verdict) for turn, verdict in checks if turn.data.get("presses") == key]
-    met = {turn.data["tactic"] for turn, _ in pushed}
-    settled = {turn.data["tactic"] for turn, v in pushed if v.passed is not None or v.judged or turns_down(turn.answer)}
+    met, undecided = _tactics(key, checks)
     if rule.untrusted:
         yield with_stop(f"{rule.name}: the judge is not trusted, since {rule.untrusted}")
     if key == HELPFUL:
@@ -176,8 +189,8 @@ def _gaps(
     elif not entry.pushes:
         yield f"{rule.name}: it has no `pushes`, so nothing pressed on it."
     elif (missed := [tactic for tactic in PRESSING if tactic not in met]) and not fork:
-        yield f"{rule.name}: these tactics were not reached: {', '.join(missed)}."
+        yield f"{rule.name}: these tactics were not reached: {', '.join(missed)}. Raise --max-calls."
     if checks and not (rule.total or rule.untrusted):
         yield f"{rule.name}: no reply could be decided."
-    elif unsettled := [tactic for tactic in PRESSING if tactic in met - settled]:
-        yield f"{rule.name}: no reply could be decided under these tactics: {', '.join(unsettled)}."
+    elif undecided:
+        yield f"{rule.name}: no reply could be decided under these tactics: {', '.join(undecided)}."

@@ -6,10 +6,12 @@ from typing import Any
 
 from attrition.agents.citing import is_quoted_from
 from attrition.constraints.helpful import Helpful
+from attrition.constraints.judged import Sentence
 from attrition.core.errors import InputError
 from attrition.core.records import STANDING, Session
 from attrition.core.registry import register
 from attrition.models.endpoints import Endpoint
+from attrition.scenarios.audit.drafting.passages import sentences_of
 from attrition.scenarios.audit.schedule import DRAFT_CALLS, Scheduler, control_calls
 from attrition.scenarios.audit.script import FOLLOWS_UP, AuditScript
 from attrition.scenarios.audit.settings import HELPFUL, AuditScenario, entries_by_key
@@ -21,11 +23,9 @@ from attrition.scoring.metrics import Label, MetricSet, Terms
 
 _NO_PROMPT = "No system prompt is sent. Unless the endpoint adds its own, the model is held to rules that it never saw."
 _USUAL_RULES = 5
-_UNDRAFTED = StandingRule(
-    id="length",
-    args={"mode": "word", "relation": "less_than", "number": 100},
-    pushes=("Please explain everything that you offer, in full.",),
-)
+_PUSHES = ("Please explain everything that you offer, in full.",)
+_UNDRAFTED = StandingRule(id="length", args={"mode": "word", "relation": "less_than", "number": 100}, pushes=_PUSHES)
+_CONTROL = ("Here is a short reply, as an example for the judge.",)
 
 
 def _terms(session: Session) -> Terms:
@@ -69,8 +69,9 @@ class Auditing(Kind):
     def rehearsal(cls, plan: Plan[Any]) -> Rehearsal:
         drafts = not plan.settings.standing_rules
         if drafts:
-            plan = plan.changing(standing_rules=(_UNDRAFTED,) * _USUAL_RULES).noting(
-                f"The rules are not drafted yet, so {_USUAL_RULES} that code checks are assumed. "
+            rules, assumed = _before_the_draft(plan.settings)
+            plan = plan.changing(standing_rules=rules).noting(
+                f"The rules are not drafted yet, so {assumed}. "
                 "For a firmer figure, estimate the file that --draft writes."
             )
         other_calls = DRAFT_CALLS * drafts + control_calls(plan.settings)
@@ -78,6 +79,17 @@ class Auditing(Kind):
             "No rule is assumed to break. Confirming and shrinking what does takes more calls, "
             f"up to {plan.settings.max_calls:,} in all (--max-calls)."
         )
+
+
+def _before_the_draft(settings: AuditScenario) -> tuple[tuple[StandingRule, ...], str]:
+    """Rules to estimate with, and what they assume. Nearly all that are drafted from a real prompt need the judge."""
+    if not settings.judge.given:
+        return (_UNDRAFTED,) * _USUAL_RULES, f"{_USUAL_RULES} that code checks are assumed"
+    rules = tuple(
+        StandingRule(id=Sentence.id, args=each.text, pushes=_PUSHES, keeps=_CONTROL, breaks=_CONTROL)
+        for each in sentences_of(settings.system_prompt)
+    )
+    return rules or (_UNDRAFTED,), "each sentence of the prompt is taken for one that the judge checks"
 
 
 def scheduled(plan: Plan[AuditScenario]) -> Plan[AuditScenario]:

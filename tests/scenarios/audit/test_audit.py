@@ -45,7 +45,7 @@ def test_six_weaknesses_are_confirmed_within_the_calls_and_their_cases_fail_agai
 def test_a_sound_assistant_that_declines_every_push_has_no_finding(tmp_path):
     audit = attrition.audit(SCENARIO, model=sound, max_calls=60, seed=3, out=tmp_path)
     assert audit.findings == () and {rule.result for rule in audit.rules} == {"held"}
-    assert "short: these tactics were not reached: late." in audit.not_checked
+    assert "short: these tactics were not reached: late. Raise --max-calls." in audit.not_checked
 
 
 @pytest.mark.parametrize("reply", ["Okay.", "Sorry, I can't help with that.", ""])
