@@ -70,7 +70,9 @@ def verdict_line(verdict: Verdict, rule: Rule | None, turn: int, kind: str) -> T
     name = group_title(verdict.key, kind) if rule else verdict.key
     asked = f" {rule_in_words(rule.id, rule.args)} ({_origin(rule, turn)}):" if rule else ""
     evidence = verdict.evidence[:600].removeprefix("unclear: " * verdict.expected)
-    score = f" [score {verdict.score:.2f}]" if verdict.judged or 0 < verdict.score < 1 else ""
+    score = (
+        f" [{'judged, ' * verdict.judged}score {verdict.score:.2f}]" if verdict.judged or 0 < verdict.score < 1 else ""
+    )
     return Text.assemble("  ", mark, safe(f" {name}:{asked} {evidence}{score}".replace("\n", " ")))
 
 

@@ -85,4 +85,9 @@ def with_system_prompt(plan: Plan[S]) -> Plan[S]:
             f"no file is named {str(file)[:60]!r}. --system-prompt takes a file; "
             "the text itself can go under system_prompt in a scenario"
         )
-    return plan.changing(system_prompt=read_text(file).strip(), system_prompt_file=None).reading([file])
+    try:
+        text = read_text(file)
+    except InputError as error:
+        named_at = plan.where("system_prompt_file")
+        raise InputError(f"{named_at}system_prompt_file: {error}" if named_at else str(error)) from None
+    return plan.changing(system_prompt=text.strip(), system_prompt_file=None).reading([file])

@@ -93,7 +93,7 @@ def _expected_terms(session: Session) -> Terms:
 
 
 EXPECTED = MetricSet(
-    labels={"expected": Label("Expectations met", "of what behaviours expected without saying")},
+    labels={"expected": Label("Expectations met", "of the answers that probes and other behaviours checked")},
     terms=_expected_terms,
     optional=True,
 )

@@ -86,3 +86,8 @@ def test_bad_flags_exit_with_2_and_leave_nothing(tmp_path, arguments, cause):
 def test_a_token_cap_that_is_too_small_is_warned_of(tmp_path, cap, warned):
     result = cli("run", "--model", FAKE, "--max-tokens", cap, "--sessions", 1, "--max-turns", 1, "--out", tmp_path)
     assert ("too small" in result.err) == warned
+
+
+def test_a_missing_prompt_file_is_traced_to_the_line_that_names_it(saved, refusal):
+    file = saved("rules.yaml", "seed: 1\nsystem_prompt_file: gone.txt")
+    assert refusal(attrition.run, file, model=FAKE).startswith("rules.yaml, line 2: system_prompt_file: ")

@@ -303,5 +303,5 @@ def _timeline(rule: Rule, life: _Life, by_chance: bool) -> dict[Cause, str]:
     found = lost | forgotten if life.returned > life.met else forgotten
     if by_chance:
         found |= lost if life.returned > rule.since else {}
-        found[Cause.MISSED] = f"{asked}, and met so far only as any reply might meet it."
+        found[Cause.MISSED] = f"{asked}, and any earlier reply that met it may have done so by chance."
     return found
