@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import InitVar, asdict, dataclass, replace
+from functools import cached_property, partial
 from typing import ClassVar
 
 import regex
@@ -59,8 +59,15 @@ class Reading:
     """The answer without a code fence around the whole of it."""
     text: str
     """What a reader gets: the content, where a structured format was asked for and met, or else the body."""
-    _context: Callable[[], Context] = field(default=Context, repr=False, compare=False)
+    # It leads to the live run, so it is no field: plugins copy and pickle readings, and turn them into dicts.
+    _context: InitVar[Callable[[], Context]] = Context
     _plain_only: ClassVar[bool] = False
+
+    def __post_init__(self, _context: Callable[[], Context]) -> None:
+        vars(self)["_context"] = _context
+
+    def __getstate__(self) -> dict[str, object]:
+        return asdict(self) | {"_context": partial(replace, vars(self)["_context"]())}
 
     @classmethod
     def of(cls, answer: str, structure: str | None = None, context: Callable[[], Context] = Context) -> "Reading":
@@ -75,7 +82,8 @@ class Reading:
         """The conversation so far."""
         if self._plain_only:
             raise NoConversation
-        return self._context()
+        context: Context = vars(self)["_context"]()
+        return context
 
     @cached_property
     def _rendered(self) -> Rendered:

@@ -1,3 +1,7 @@
+import copy
+import dataclasses
+import json
+import pickle
 import random
 import shutil
 import sys
@@ -265,3 +269,29 @@ def test_a_plugin_keeps_the_names_of_members_that_were_free_in_the_first_release
     assert "another form" not in caplog.text
     assert played("own", dict.fromkeys((*used, "quotes_reply", "needs_user_model", "_category"), own)) == plain
     assert all(f"`{name}` of another form" in caplog.text for name in used)
+
+
+def test_a_plugin_can_copy_and_pickle_what_it_is_given(tmp_path):
+    def copies(given):
+        return [copy.deepcopy(given), pickle.loads(pickle.dumps(given)), dataclasses.replace(given)]
+
+    @register
+    class Keeping(Short):
+        id = "keeping"
+
+        def check(self, args, reading):
+            assert list(json.loads(json.dumps(dataclasses.asdict(reading)))) == ["answer", "body", "text"]
+            assert copies(reading) == [reading] * 3
+            return Check(True, " ".join(str(len(each.context.messages)) for each in copies(reading)))
+
+    @register
+    class Noting(Behaviour):
+        id = "noting"
+
+        def propose(self, view):
+            turns = [dataclasses.asdict(view)["turn"], *(each.turn for each in copies(view))]
+            return Proposal(after=f"Turn {set(turns)}.")
+
+    attrition.run(model=FAKE, groups=["keeping"], behaviours=["noting"], sessions=1, max_turns=2, out=tmp_path)
+    last = turns_of(tmp_path)[-1]
+    assert last.user_message.endswith("Turn {2}.") and last.verdicts[0].evidence == "3 3 3"

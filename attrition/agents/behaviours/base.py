@@ -1,7 +1,7 @@
 """The one way to declare a user behaviour."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import InitVar, dataclass, field
 from random import Random
 from typing import Any, ClassVar
 
@@ -10,6 +10,8 @@ from pydantic import BaseModel, ConfigDict
 from attrition.core.records import Json, Rule, Turn
 from attrition.core.registry import Extension
 from attrition.trackers.proposals import Proposal
+
+_Ask = Callable[[Sequence[Mapping[str, str]]], Awaitable[str]]
 
 
 @dataclass(frozen=True)
@@ -35,13 +37,21 @@ class View:
     """The scenario's own running state."""
     proposals: Mapping[str, Proposal] = field(default_factory=dict)
     """What the behaviours before this one have proposed for the turn."""
-    _ask: Callable[[Sequence[Mapping[str, str]]], Awaitable[str]] | None = field(default=None, repr=False)
+    # It leads to the live run, so it is no field: plugins copy and pickle views, and turn them into dicts.
+    _ask: InitVar[_Ask | None] = None
+
+    def __post_init__(self, _ask: _Ask | None) -> None:
+        vars(self)["_ask"] = _ask
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_ask": None}
 
     async def ask(self, messages: Sequence[Mapping[str, str]]) -> str:
         """The user model's text for a list of `{"role", "content"}`. It is recorded, budgeted and replayed."""
-        if self._ask is None:
+        ask: _Ask | None = vars(self)["_ask"]
+        if ask is None:
             raise RuntimeError("view.ask works only inside `async def propose`")
-        return await self._ask(messages)
+        return await ask(messages)
 
     @property
     def last(self) -> Turn | None:
