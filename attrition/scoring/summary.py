@@ -80,6 +80,10 @@ class Summary(Record):
     def complete(self) -> bool:
         return self.completed == self.sessions
 
+    def __eq__(self, other: object) -> bool:
+        """The fields that JSON leaves out only repeat others, and a summary equals the one read from its JSON."""
+        return isinstance(other, Summary) and self.model_dump() == other.model_dump()
+
 
 def _was_silent(turn: Turn) -> bool:
     replies = [message for message in turn.messages if message.role == "assistant"]

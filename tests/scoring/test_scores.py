@@ -5,6 +5,7 @@ import sys
 import pytest
 
 import attrition
+from attrition.testing import FakeAssistant
 from tests.scoring.folders import write_evals
 from tests.support.command import cli
 
@@ -126,3 +127,9 @@ def test_scoring_and_comparing_runs_does_not_load_the_engine(good, bad):
         "assert not {'langgraph', 'openai'} & sys.modules.keys()"
     )
     subprocess.run([sys.executable, "-c", program, good, bad], check=True)
+
+
+def test_a_summary_equals_the_one_read_from_its_json(tmp_path):
+    summary = attrition.run(model=FakeAssistant(), sessions=1, max_turns=2, out=tmp_path)
+    assert attrition.Summary.model_validate_json(summary.model_dump_json()) == summary
+    assert summary.model_copy(update={"turns": 1}) != summary
