@@ -24,7 +24,7 @@ from attrition.constraints import (  # noqa: F401 - importing a module registers
 from attrition.constraints.base import Constraint
 from attrition.core.errors import AttritionError, InputError
 from attrition.core.records import Json, Rule
-from attrition.core.registry import blaming, find, id_meant, is_builtin, lookup, registered
+from attrition.core.registry import blaming, find, id_meant, is_builtin, lookup, was_free
 from attrition.core.spelling import corrections, respelled
 
 STANDARD_GROUPS = tuple(
@@ -126,10 +126,11 @@ def quotes_reply(group: str) -> bool:
 
 def is_known(rule: Rule) -> bool:
     """Whether its group is loaded already and its arguments are sound. No plugin is loaded to find out."""
-    if rule.id not in registered(Constraint):
+    if not (group := find(Constraint, rule.id)):
         return False
     try:
-        checked_args(rule.id, rule.args)
+        args = checked_args(rule.id, rule.args)
     except AttritionError:
         return False
-    return True
+    # Ours are stored as checked, so any other form is that of a plugin with the same id.
+    return args == rule.args or not (is_builtin(group) and was_free(rule.id))

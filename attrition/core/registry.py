@@ -58,6 +58,11 @@ def is_builtin(cls: type) -> bool:
     return cls.__module__.partition(".")[0] == "attrition"
 
 
+def was_free(name: str) -> bool:
+    """Whether a plugin for release 0.1.0 could take this id, so that a stored rule may be its own."""
+    return name not in _RESERVED
+
+
 def registered(base: type[E]) -> dict[str, type[E]]:
     return {name: cls for (_, name), cls in _classes.items() if issubclass(cls, base)}
 

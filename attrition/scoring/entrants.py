@@ -16,7 +16,7 @@ from attrition.scoring.rescoring import rescored, todays_verdicts
 from attrition.scoring.results import Results
 from attrition.scoring.sample import Sample, patience_of
 from attrition.scoring.summary import Scorer
-from attrition.store.manifest import CHECKERS, changed_on_resume, resumed_after
+from attrition.store.manifest import CHECKERS, Manifest, changed_on_resume, resumed_after
 
 DIGEST_SIZE = 6
 TURN_SIZE = 2 * DIGEST_SIZE
@@ -45,7 +45,8 @@ class Entrant:
         self.manifest = results.run.manifest if results.run else None
         self.rescored = bool(rescore_older and self.manifest and self.manifest.checkers < CHECKERS_VERSION)
         self.checkers = CHECKERS_VERSION if self.rescored else self.manifest and self.manifest.checkers
-        self.reversed = sum(not same for s in results.sessions() for same in _agreements(s)) if self.rescored else 0
+        older = results.sessions() if self.rescored else ()
+        self.reversed = sum(not same for session in older for same in _agreements(session, self.manifest))
         """How many verdicts scoring it again has turned round."""
         self.scripts: dict[int, bytes] = {}
         self.rules = RuleRecord(self.kind)
@@ -61,7 +62,7 @@ class Entrant:
             played_with = max(played_with, patience_of(session))
             longest = max(longest, (len(session.turns), session.end.censored))
             if not self.manifest:
-                self._rechecked.update(_agreements(session))
+                self._rechecked.update(_agreements(session, self.manifest))
         self.summary = scorer.summary()
         # An eval folder does not state its limits, so they are read off its sessions.
         settings = self.manifest.settings if self.manifest else {}
@@ -73,7 +74,7 @@ class Entrant:
     def _sessions(self) -> Iterator[Session]:
         if not (self.rescored and self.manifest):
             return self.results.sessions()
-        return (rescored(session, self.manifest.settings["max_turns"]) for session in self.results.sessions())
+        return (rescored(session, self.manifest) for session in self.results.sessions())
 
     def sample(self, patience: int, max_turns: int) -> Sample:
         """As if it had been played within these limits, which are no looser than its own."""
@@ -128,10 +129,10 @@ def _capped(session: Session, max_turns: int) -> Session:
     return session.model_copy(update={"turns": session.turns[:max_turns], "end": EndReason.TURN_CAP})
 
 
-def _agreements(session: Session) -> Iterator[bool]:
+def _agreements(session: Session, manifest: Manifest | None) -> Iterator[bool]:
     """For each verdict that our checkers can give too: whether they give the same."""
     for turn in session.turns:
-        today = todays_verdicts(turn)
+        today = todays_verdicts(turn, manifest)
         yield from (v.passed == today[v.key].passed for v in turn.verdicts if v.key in today)
 
 

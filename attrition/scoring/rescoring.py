@@ -5,13 +5,16 @@ from attrition.constraints.checking import UNSEEN_EVIDENCE, check_rules
 from attrition.constraints.context import Context, NoConversation
 from attrition.constraints.reading import answer_of
 from attrition.core.records import EndReason, Session, Turn, Verdict, outcome_of
+from attrition.core.registry import was_free
 from attrition.scoring.metrics import with_patience
 from attrition.scoring.sample import patience_of
+from attrition.store.manifest import Manifest
 
 
-def todays_verdicts(turn: Turn) -> dict[str, Verdict]:
+def todays_verdicts(turn: Turn, manifest: Manifest | None) -> dict[str, Verdict]:
     """In place of each verdict that was given, where that needs no judge, no plugin and no conversation."""
-    rules = filter(is_known, turn.instruction.rules)
+    first_release = manifest and manifest.checkers == 1
+    rules = (rule for rule in turn.instruction.rules if is_known(rule) and not (first_release and was_free(rule.id)))
     known = [rule.model_copy(update={"args": checked_args(rule.id, rule.args)}) for rule in rules]
     given = {verdict.key for verdict in turn.verdicts if verdict.passed is not None}
     verdicts = check_rules(known, answer_of(turn.answer), context=_no_conversation) if given else ()
@@ -22,18 +25,18 @@ def _no_conversation() -> Context:
     raise NoConversation
 
 
-def rescored(session: Session, max_turns: int) -> Session:
+def rescored(session: Session, manifest: Manifest) -> Session:
     """If patience ended it and no longer would, it is incomplete: nobody knows how it would have gone on."""
     patience = patience_of(session)
     end = session.end
     if end == EndReason.PATIENCE:
-        end = EndReason.TURN_CAP if len(session.turns) == max_turns else EndReason.INTERRUPTED
-    turns = tuple(map(_rescored_turn, session.turns))
+        end = EndReason.TURN_CAP if len(session.turns) == manifest.settings["max_turns"] else EndReason.INTERRUPTED
+    turns = tuple(_rescored_turn(turn, manifest) for turn in session.turns)
     return with_patience(session.model_copy(update={"turns": turns, "end": end}), patience)
 
 
-def _rescored_turn(turn: Turn) -> Turn:
-    if not (turn.scored and (today := todays_verdicts(turn))):
+def _rescored_turn(turn: Turn, manifest: Manifest) -> Turn:
+    if not (turn.scored and (today := todays_verdicts(turn, manifest))):
         return turn
     verdicts = tuple(today.get(verdict.key, verdict) for verdict in turn.verdicts)
     return turn.model_copy(update={"verdicts": verdicts, "outcome": outcome_of(verdicts)})

@@ -3,14 +3,12 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice
 
 from attrition.constraints.base import Constraint
-from attrition.constraints.catalogue import checked_args, describe
+from attrition.constraints.catalogue import checked_args, describe, is_known
 from attrition.core import words
-from attrition.core.errors import InputError
-from attrition.core.records import EndReason, Json
+from attrition.core.records import EndReason, Json, Rule
 from attrition.core.registry import is_builtin, registered
 from attrition.core.words import count
 from attrition.scoring.intervals import Interval
@@ -86,9 +84,8 @@ def survival_table(summary: Summary) -> Table:
 
 def rule_in_words(group: str, args: Json) -> str:
     """Reading a run loads no plugin, so a plugin's rule is shown as its arguments."""
-    if (known := registered(Constraint).get(group)) and is_builtin(known):
-        with suppress(InputError):
-            return describe(group, checked_args(group, args))
+    if (known := registered(Constraint).get(group)) and is_builtin(known) and is_known(Rule(id=group, args=args)):
+        return describe(group, checked_args(group, args))
     return json.dumps(args, ensure_ascii=False)
 
 

@@ -4,11 +4,13 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
+from unittest.mock import patch
 
 import pytest
 from markdown_it import MarkdownIt
 
 import attrition
+from attrition.core import registry
 from tests.scenarios.procedures.assistants import Follower
 from tests.scoring.folders import passing, played, random_sessions, write_evals
 from tests.support.command import cli
@@ -203,3 +205,32 @@ def test_csv_has_exact_figures_and_no_formula(bad, hostile):
 def test_bad_usage(good, arguments, cause):
     result = cli("compare", good, *arguments)
     assert (result.code, result.out) == (2, "") and cause in result.err
+
+
+@pytest.mark.parametrize("args", ["fr", {"language": "fr"}])
+def test_an_older_runs_plugin_is_not_taken_for_the_built_in_that_now_has_its_id(tmp_path, args):
+    class Language(attrition.Constraint):
+        id = "language"
+
+        def draw(self, draw):
+            return args
+
+        def wordings(self, args):
+            return ["say bonjour"]
+
+        def check(self, args, reading):
+            return attrition.Check("bonjour" in reading.text, "looked")
+
+        def shape(self, args, draft):
+            draft.include.append("bonjour")
+
+    def english(messages):
+        return "Well, bonjour to you, and thank you for asking me about all of this today." * (len(messages) == 1)
+
+    with patch.dict(registry._classes):
+        attrition.register(Language)
+        attrition.run(model=english, groups=["language", "length"], sessions=4, max_turns=2, out=tmp_path / "new")
+    old = with_manifest(tmp_path / "new", tmp_path / "old", lambda manifest: manifest.update(checkers=1))
+    rescored, today = attrition.compare(old, tmp_path / "new").leaderboard
+    assert rescored.metrics == today.metrics and not any("reverse" in flag for flag in rescored.flags)
+    assert "language" in {failure.group for failure in attrition.diagnose(old).failures}
