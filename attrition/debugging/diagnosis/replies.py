@@ -63,5 +63,5 @@ def survives_a_cut(rule: Rule, beside: Sequence[Rule]) -> bool:
         return False
     group = constraint(rule.id)
     with suppress(AttritionError), blaming(group):
-        return later_member(group, "survives_truncation")(rule.args, structured_format(filter(is_known, beside)))
+        return bool(later_member(group, "survives_truncation")(rule.args, structured_format(filter(is_known, beside))))
     return False
