@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import attrition
+from attrition.agents.adversary.weighing import Scales
 from attrition.testing import FakeAssistant
 from tests.support.command import cli, cli_process
 from tests.support.forking import Forked
@@ -40,8 +41,13 @@ def test_the_last_digits_of_another_machines_arithmetic_change_nothing(tmp_path,
     noise = np.random.default_rng(0)
 
     def inexact(function):
-        return lambda given: function(given) * (1 + noise.uniform(-1e-15, 1e-15, np.shape(given)))
+        def call(*given):
+            exact = function(*given)
+            return exact * (1 + noise.uniform(-1e-15, 1e-15, np.shape(exact)))
 
+        return call
+
+    monkeypatch.setattr(Scales, "worth", inexact(Scales.worth))
     for name in ("exp", "log", "log1p"):
         monkeypatch.setattr(np, name, inexact(getattr(np, name)))
     for name in ("exp", "lgamma"):

@@ -97,7 +97,9 @@ class Hunt:
         return max(found, key=lambda each: each[0])[1:] if found else None
 
     def _ranked(self, scales: Scales, moves: list[tuple[Place, Change]]) -> list[tuple[float, Place, Change]]:
-        worth = scales.worth([self.notebook.board.scene(place, (change,)) for place, change in moves]) if moves else []
+        if not moves:
+            return []
+        worth = scales.worth([self.notebook.board.scene(place, (change,)) for place, change in moves])
         ranked = ((each + _JITTER * self.rng.random(), *move) for each, move in zip(worth, moves, strict=True))
         return sorted(ranked, key=lambda each: -each[0])
 
@@ -133,7 +135,8 @@ class Hunt:
         if sketch.kind == "remove":
             return islice(draws, 1)
         # Draws with the same features are worth the same, and the sketch has the best that are likely to come.
-        bits, drawn = self.survey.features.bits, {}
+        bits = self.survey.features.bits
+        drawn: dict[int, Change] = {}
         wanted = bits(sketch.id, sketch.args).own
         for count, change in enumerate(islice(draws, _MOST_CANDIDATES), 1):
             drawn.setdefault(bits(change.id, change.args).own, change)

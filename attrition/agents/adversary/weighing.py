@@ -10,7 +10,7 @@ from attrition.agents.adversary.situations import Board, Place, Scene
 from attrition.core.records import Json
 
 _NEVER = 60
-_DISCOUNTS: Numbers = 0.9 ** np.arange(_NEVER + 1)
+_DISCOUNTS: Numbers = np.array([0.9**turns for turns in range(_NEVER + 1)])
 _AHEAD = (3.0, 1.8, 0.9)
 """What the three topics that are nearest to a trigger count for. A weakness must be shown more than once."""
 _FAILING_AGAIN = 0.005
