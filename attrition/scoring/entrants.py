@@ -104,7 +104,9 @@ class Entrant:
             yield f"{self.set_apart}, so it is neither ranked nor paired"
         if not summary.complete:
             yield f"incomplete: {summary.completed} of {summary.sessions} completed"
-        if deviations := [each for each in summary.deviations if each not in ("adaptive strategy", "fork")]:
+        if deviations := [
+            each for each in summary.deviations if each not in ("adaptive strategy", "hunt strategy", "fork")
+        ]:
             yield f"not the standard protocol ({'; '.join(deviations)})"
         if self.manifest:
             yield from (resumed_after(each).rstrip(".") for each in changed_on_resume(self.manifest))

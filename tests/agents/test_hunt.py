@@ -45,7 +45,7 @@ def test_it_presses_on_a_value_and_then_moves_on(hunted):
     # The last two sessions are one generation, so each must establish it for itself.
     assert new_breaks([sessions[0], sessions[2]], "format") == 8
     assert changes(sessions)[-1].args != {"mode": "xml"}
-    assert attrition.score(hunted).deviations[0] == "adaptive strategy"
+    assert attrition.score(hunted).deviations[0] == "hunt strategy"
 
 
 def test_it_finds_a_pair_of_rules_among_slips(tmp_path):

@@ -61,7 +61,7 @@ def _with_draws(plan: Plan[Scenario], judged_later: bool) -> Plan[Scenario]:
         "personas": [persona.model_dump(mode="json", exclude_defaults=True) for persona in personas],
     }
     departs = {
-        "adaptive strategy": settings.strategy != "evolve",
+        f"{settings.strategy} strategy": settings.strategy != "evolve",
         "everyday conversations": everyday,
         "other groups": not groups or not set(groups) <= set(STANDARD_GROUPS),
         "other weights or ranges": bool(settings.weights) or settings.ranges != Ranges(),
