@@ -7,7 +7,8 @@ from typing import Any, Literal, cast
 
 from attrition.constraints.base import Constraint
 from attrition.constraints.catalogue import constraint
-from attrition.core.records import Json, Message, Record, Role, Verdict
+from attrition.constraints.reasoning import without_reasoning
+from attrition.core.records import Json, Message, Record, Reply, Role, Verdict
 from attrition.core.registry import is_builtin, registered
 from attrition.graph.answering import checked
 from attrition.graph.behaviour_nodes import into_turn
@@ -29,7 +30,7 @@ class Divergence(Record):
     old: Json
     new: Json
     cause: Literal["checkers"] | None = None
-    """`checkers` if older checkers scored the turn, and a correction to them changes its verdict."""
+    """`checkers` if older checkers scored the turn, and a correction to them changes its verdict or its answer."""
 
 
 class _Diverged(Exception):
@@ -114,6 +115,13 @@ def _is_from_a_plugin(verdict: Verdict) -> bool:
     return verdict.group in registered(Constraint) and not is_builtin(type(constraint(verdict.group)))
 
 
+def _holds_reasoning(record: Rows, turn: int) -> bool:
+    """Whether today's or older checkers take part of the turn's reply for reasoning, which they drop differently."""
+    calls = (call for call in record.calls if (call.turn, call.role) == (turn, "assistant"))
+    texts = (Reply.model_validate_json(call.reply).text for call in calls)
+    return any("</think>" in text or without_reasoning(text) != text for text in texts)
+
+
 def _in_json(name: str, old: str, new: str) -> Iterator[tuple[str, Json, Json]]:
     return iter(()) if old == new else patches.differences(json.loads(old), json.loads(new), name)
 
@@ -141,7 +149,8 @@ async def replay_session(
         if found := await _first_difference(script, LiveSession(script.settings, journal), entry.next):
             at = record.transitions[comparer.position]
             field, old, new = (None if value is patches.ABSENT else value for value in found)
-            cause: Literal["checkers"] | None = "checkers" if older and older.corrected else None
+            reread = (at.node, field) == ("assistant", "message/content") and _holds_reasoning(record, at.turn)
+            cause: Literal["checkers"] | None = "checkers" if older and (older.corrected or reread) else None
             return Divergence(
                 session=record.session, turn=at.turn, node=at.node, field=str(field), old=old, new=new, cause=cause
             )

@@ -40,7 +40,7 @@ def old_run(tmp_path, monkeypatch):
 
         with monkeypatch.context() as patch:
             patch.setattr(Length, "check", check)
-            attrition.run(model=assistant, out=out, **SETTINGS | options)
+            attrition.run(out=out, **SETTINGS | {"model": assistant} | options)
         with closing(sqlite3.connect(out / "run.sqlite")) as database, database:
             manifest = json.loads(database.execute("SELECT value FROM meta WHERE key = 'manifest'").fetchone()[0])
             manifest["checkers"] -= 1
@@ -97,3 +97,15 @@ def test_a_session_that_only_a_wrong_verdict_ended_is_left_out(old_run, tmp_path
     rightly_ended = sum(session.turns[0].outcome == "failed" for session in sessions_of(tmp_path / "new"))
     assert 0 < rightly_ended < 12
     assert attrition.compare(baseline, tmp_path / "new").pairs[0].sessions == rightly_ended
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [("<thinking>Hm.</thinking>Fine.", "checkers"), ("Write `</think>` there.", "checkers"), (REPLY, None)],
+)
+def test_replay_names_a_corrected_reading_of_reasoning_as_the_cause(old_run, monkeypatch, reply, cause):
+    with monkeypatch.context() as patch:
+        patch.setattr("attrition.graph.answering.answer_of", lambda text: text.rpartition("</think>")[2].lower())
+        run = old_run(reworded, sessions=1, model=lambda messages: reply)
+    found = attrition.replay(run).divergence
+    assert (found.field, found.cause) == ("message/content", cause)

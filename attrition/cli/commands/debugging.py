@@ -62,7 +62,7 @@ def replay(
         if found.cause == "checkers":
             print(
                 "Cause: a built-in checker has been corrected since this run was scored, and gives the same reply "
-                "another verdict. `attrition recheck` lists every verdict that changes."
+                "another verdict or reading. `attrition recheck` lists the verdicts that change on the stored answers."
             )
     else:
         steps, sessions = count(result.transitions, "transition"), count(result.sessions, "session")
