@@ -140,8 +140,9 @@ def _interval(sample: Sample, metric: str, ratios: Ratios) -> Interval | None:
     value, error, (least, most) = ratios.value, ratios.standard_error, sample.bounds(metric)
     distinct, counts = np.unique(own.round(9), return_counts=True)
     alike, commonest = sessions - counts.max() < FEW or error <= _TINY, distinct[counts.argmax()]
-    pivots = np.quantile(_resampler(len(sample)).pivots(ratios), _TAILS[::-1])
-    alike |= np.abs(pivots).max() > _WILDEST_PIVOT
+    if not alike:
+        pivots = np.quantile(_resampler(len(sample)).pivots(ratios), _TAILS[::-1])
+        alike = np.abs(pivots).max() > _WILDEST_PIVOT
     unseen = {end: _HALF_A_SESSION for end in (least, most) if alike and end != commonest}
     if early_end := metric in _AN_EARLY_END and sample.often_censored:
         unseen[least] = _AN_EARLY_END[metric]
