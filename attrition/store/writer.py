@@ -19,6 +19,7 @@ from attrition.store.rows import Rows
 
 _LOCK = "lock"
 _UNFINISHED = "creating.sqlite"
+_SYNCHRONOUS = "NORMAL"
 
 
 class CannotSave(IncompleteError):
@@ -112,8 +113,8 @@ def _writing(path: Path) -> Iterator[Store]:
         with reporting_damage(path):
             check_format(connection, path)
             try:
+                connection.execute(f"PRAGMA synchronous = {_SYNCHRONOUS}")
                 connection.execute("PRAGMA journal_mode = WAL")
-                connection.execute("PRAGMA synchronous = NORMAL")
                 schema.migrate(connection)
             except sqlite3.OperationalError as error:
                 raise CannotSave(f"cannot save to {path} ({error})") from None
@@ -135,6 +136,7 @@ def _creating(path: Path) -> Iterator[sqlite3.Connection]:
     try:
         with closing(sqlite3.connect(path / _UNFINISHED, isolation_level=None)) as connection:
             connection.execute("PRAGMA journal_mode = OFF")  # An unfinished one is thrown away, never rolled back.
+            connection.execute(f"PRAGMA synchronous = {_SYNCHRONOUS}")
             yield connection
     except sqlite3.OperationalError as error:
         raise InputError(f"cannot create {path} ({error}); is the disk full?") from None
