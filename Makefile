@@ -9,7 +9,8 @@ QUICK_TESTS := tests/release/test_interface.py::test_a_command_keeps_its_exit_co
 
 # The tests fill the cores already, so threads in numpy would only spin.
 # Loading LangSmith's plugin would have pytest rewrite the assertions of that whole package.
-PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist worksteal \
+# Rewritten assertions are kept as bytecode, even where the environment says to write none.
+PYTEST := OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist worksteal \
 	--disable-plugin-autoload -p xdist -p hypothesispytest
 
 .PHONY: demo compiled test test-all test-lowest lint

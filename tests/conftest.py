@@ -20,7 +20,17 @@ def pytest_addoption(parser):
 
 
 def pytest_configure():
-    gc.set_threshold(20_000, 20, 100)  # A full collection would walk every library that a test has imported since.
+    gc.set_threshold(20_000, 20, 100)  # A full collection walks every library that a test has imported.
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    gc.disable()  # Importing leaves little garbage.
+    try:
+        return (yield)
+    finally:
+        freeze_loaded_objects()
+        gc.enable()
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -29,10 +39,6 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         if "browser" in item.fixturenames or item.path.is_relative_to(ROOT / "tests" / "runner" / "workers"):
             item.add_marker("heavy")
-
-
-def pytest_collection_finish():
-    freeze_loaded_objects()
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -45,6 +51,14 @@ def _environment(tmp_path_factory):
             patch.delenv(name)
         patch.setenv("OPENAI_BASE_URL", nobody.url)
         patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_waiting_for_the_disk():
+    """Only a power cut would show the difference. Commands in processes of their own still wait."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("attrition.store.writer._SYNCHRONOUS", "OFF")
         yield
 
 

@@ -6,7 +6,6 @@ import shutil
 
 import pytest
 from typer.main import get_command
-from typer.testing import CliRunner
 
 import attrition
 from attrition.cli import build_app
@@ -16,6 +15,7 @@ from attrition.core.files import read_document
 from attrition.models.endpoints import Endpoint
 from attrition.scenarios.layering import layer
 from attrition.trackers.evolution import Evolution
+from tests.support.command import cli
 from tests.support.paths import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -74,9 +74,9 @@ def test_the_tutorial_runs_as_typed(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     printed = ""
     for line in "".join(blocks("tutorial.md", "sh")).splitlines():
-        result = CliRunner().invoke(build_app(), shlex.split(line, comments=True)[1:])
-        assert result.exit_code == (1 if line.endswith("# exits with 1") else 0), (line, result.output)
-        printed += " ".join(result.output.split())
+        result = cli(*shlex.split(line, comments=True)[1:])
+        assert result.code == (1 if line.endswith("# exits with 1") else 0), (line, result)
+        printed += " ".join(f"{result.err} {result.out}".split())
     assert [line for line in "".join(blocks("tutorial.md", "text")).splitlines() if line not in printed] == []
 
 

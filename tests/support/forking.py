@@ -15,7 +15,6 @@ from unittest.mock import patch
 
 from tests.support.paths import ROOT
 
-_PRELOADED = ["attrition.runner.launching", "attrition.cli", "attrition.scenarios.evolif.kind", "genai_prices.data"]
 _BEFORE_ANY_TEST = dict(os.environ)
 
 
@@ -36,7 +35,7 @@ class Forked:
 
     def __init__(self, *arguments, before=None):
         """`before` is called in the new process."""
-        forkserver.set_forkserver_preload(_PRELOADED)
+        forkserver.set_forkserver_preload(["tests.support.preloaded"])
         with patch.dict(os.environ, _BEFORE_ANY_TEST, clear=True), chdir(ROOT):
             forkserver.ensure_running()
         self._folder = tempfile.TemporaryDirectory()
