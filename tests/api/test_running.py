@@ -120,9 +120,10 @@ def test_an_existing_run_is_never_overwritten(tmp_path):
     assert (result.code, files_of(tmp_path)) == (2, before) and "already exists" in result.err
 
 
-def test_odd_text_is_stored_exported_and_shown_as_text(tmp_path, serve):
+@sizes("length", 200_000, 2_000_000)
+def test_odd_text_is_stored_exported_and_shown_as_text(tmp_path, serve, length):
     odd = "[bold red]x[/] \x1b[2J\x07\x00 \ud83d :smile: \u2028 \x9b"
-    attrition.run(**at(serve(lambda request: completion(odd + "y" * 2_000_000)), sessions=1, max_turns=2), out=tmp_path)
+    attrition.run(**at(serve(lambda request: completion(odd + "y" * length)), sessions=1, max_turns=2), out=tmp_path)
     shown = cli("show", tmp_path, "--session", 0).out
     assert "[bold red]x[/] \\x1b[2J\\x07\\x00 \ufffd :smile:" in shown and "\x1b" not in shown and len(shown) < 20_000
     lines = exported(tmp_path)["eval_0.jsonl"].splitlines()

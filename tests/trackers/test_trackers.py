@@ -20,9 +20,15 @@ TOPIC = TOPICS["1"]
 
 
 @given(SEEDS)
-def test_each_turn_makes_one_real_change_to_a_stack_that_can_be_met(seed):
+def test_a_drawn_session_keeps_to_the_protocol(seed):
+    session = list(drawn_session(seed, 25))
+    each_turn_makes_one_real_change_to_a_stack_that_can_be_met(session)
+    a_topic_is_kept_for_four_turns_and_moves_are_named_rightly(session)
+
+
+def each_turn_makes_one_real_change_to_a_stack_that_can_be_met(session):
     left = {}
-    for drawn in drawn_session(seed, 25):
+    for drawn in session:
         instruction, rules = drawn.instruction, drawn.instruction.rules
         assert drawn.before == left.get(instruction.topic, ())
         assert changes_between(drawn.before, rules) == instruction.changes
@@ -32,9 +38,8 @@ def test_each_turn_makes_one_real_change_to_a_stack_that_can_be_met(seed):
         left[instruction.topic] = rules
 
 
-@given(SEEDS)
-def test_a_topic_is_kept_for_four_turns_and_moves_are_named_rightly(seed):
-    moves = [drawn.instruction for drawn in drawn_session(seed, 25)]
+def a_topic_is_kept_for_four_turns_and_moves_are_named_rightly(session):
+    moves = [drawn.instruction for drawn in session]
     topics = [instruction.topic for instruction in moves]
     assert all(length >= 4 for length in [len(list(run)) for _, run in groupby(topics)][:-1])
     for at, instruction in enumerate(moves):

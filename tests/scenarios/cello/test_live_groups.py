@@ -129,7 +129,7 @@ def played(tmp_path, **options):
 
 
 @cases("group", ["key_points"], GROUPS)
-def test_a_group_conforms_like_any_plugin(group):
+def test_a_group_conforms_like_any_plugin(group, conformance_runs):
     check_constraint(type(constraint(group)))
 
 
