@@ -67,10 +67,6 @@ def registered(base: type[E]) -> dict[str, type[E]]:
     return {name: cls for (_, name), cls in _classes.items() if issubclass(cls, base)}
 
 
-def has_plugins(base: type[Extension]) -> bool:
-    return not all(map(is_builtin, registered(base).values()))
-
-
 def id_meant(base: type[Extension], written: str) -> str:
     """The registered id that this is a spelling of, such as `length` for `Length`, or else the text as it is."""
     if (base._kind, written) in _classes or (meant := word_meant(written, registered(base))) == written:

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Protocol, TypeVar
 from attrition.constraints.base import Constraint
 from attrition.core.errors import PluginError
 from attrition.core.records import Json, Message, Reply, Role, Turn
-from attrition.core.registry import has_plugins
+from attrition.core.registry import is_builtin, registered
 from attrition.core.seeding import derived_rng
-from attrition.core.time_limit import TimeLimit
+from attrition.core.time_limit import TimeLimit, is_tied_to_its_thread
 from attrition.graph.journal import Journal, OnWaste, characters_in, digest
 from attrition.graph.state import State
 from attrition.models.targets.base import Request
@@ -47,6 +47,11 @@ class PlaySettings(Protocol):
     def plugin_timeout(self) -> float: ...
 
 
+def _rules_need_a_thread() -> bool:
+    plugins = [group for group in registered(Constraint).values() if not is_builtin(group)]
+    return bool(plugins) and not any(map(is_tied_to_its_thread, plugins))
+
+
 @dataclass(frozen=True)
 class LiveSession:
     """What every node of one session shares. Without callers, only recorded replies can be had."""
@@ -55,7 +60,7 @@ class LiveSession:
     journal: Journal
     callers: Mapping[Role, "Caller"] = field(default_factory=dict)
     thread: "Thread | None" = None
-    has_plugin_rules: bool = field(default_factory=lambda: has_plugins(Constraint))
+    rules_need_a_thread: bool = field(default_factory=_rules_need_a_thread)
 
 
 class Step:
@@ -119,7 +124,7 @@ class Step:
 
     async def guarded(self, function: Callable[[], T]) -> T:
         """For work that may enter a plugin's constraint, which must neither hang nor hold up other sessions."""
-        if not self.session.has_plugin_rules:
+        if not self.session.rules_need_a_thread:
             return function()
         return await TimeLimit(self.session.settings.plugin_timeout, "a plugin constraint").in_thread(function)
 

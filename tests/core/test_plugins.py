@@ -3,6 +3,7 @@ import dataclasses
 import json
 import pickle
 import random
+import re
 import shutil
 import sys
 import threading
@@ -295,3 +296,22 @@ def test_a_plugin_can_copy_and_pickle_what_it_is_given(tmp_path):
     attrition.run(model=FAKE, groups=["keeping"], behaviours=["noting"], sessions=1, max_turns=2, out=tmp_path)
     last = turns_of(tmp_path)[-1]
     assert last.user_message.endswith("Turn {2}.") and last.verdicts[0].evidence == "3 3 3"
+
+
+@pytest.mark.parametrize(
+    ("setup", "use"),
+    [
+        ("import sqlite3\nnotes = sqlite3.connect(':memory:')", "notes.execute('SELECT 1')"),
+        ("import signal", "signal.signal(signal.SIGUSR1, signal.getsignal(signal.SIGUSR1))"),
+    ],
+)
+def test_a_plugin_that_is_tied_to_its_thread_is_called_there(saved, tmp_path, setup, use):
+    def using(example, method):
+        source = re.sub(rf"(    def {method}\(.*:\n)", rf"\1        {use}\n", (EXAMPLES / f"{example}.py").read_text())
+        assert use in source
+        return saved(f"tied_{example}.py", f"{source}\n{setup}\n")
+
+    plugins = [using("hashtags", "check"), using("nag", "propose")]
+    settings = {"groups": ["hashtags"], "behaviours": ["nag"], "sessions": 1, "max_turns": 3}
+    assert attrition.run(model=lambda _: "No.", plugins=plugins, **settings, out=tmp_path / "run").complete
+    assert any(turn.behaviours == ("nag",) for turn in turns_of(tmp_path / "run"))
