@@ -7,20 +7,26 @@ from attrition.agents.synthesis.verification import plain_change
 from attrition.testing import FakeAssistant
 from tests.support.command import cli
 from tests.support.runs import at, exported, files_of, sessions_of, turns_of
+from tests.support.server import Server
 
 FAKE = "python:attrition.testing:FakeAssistant"
 
 
-@pytest.fixture
-def server(serve):
-    return serve()
+@pytest.fixture(scope="module")
+def server():
+    yield (server := Server())
+    server.stop()
+
+
+@pytest.fixture(scope="module")
+def played(tmp_path_factory, server):
+    return attrition.run(**at(server, max_turns=9, patience=20), out=tmp_path_factory.mktemp("played")).run
 
 
 @pytest.fixture
-def parent(tmp_path, server):
-    attrition.run(**at(server, max_turns=9, patience=20), out=tmp_path / "parent")
+def parent(tmp_path, server, played):
     server.requests.clear()
-    return tmp_path / "parent"
+    return shutil.copytree(played, tmp_path / "parent")
 
 
 def fork(parent, turn, name="child", **options):
