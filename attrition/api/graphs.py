@@ -32,7 +32,9 @@ def build_graph(
     """
     plan = Evolve.plan(scenario, settings)
     if kind_named(plan.kind).aimed:
-        raise InputError("this strategy learns from other sessions, and this graph plays one; use run")
+        raise InputError(
+            f"the {plan.settings.strategy} strategy learns from other sessions, and this graph plays one; use run"
+        )
     check_can_play(plan)
     for note in plan.notes:
         logging.getLogger("attrition").warning(note)
