@@ -12,7 +12,7 @@ from attrition.models.failures import BudgetSpent
 from attrition.runner.coordinator import Coordinator
 from attrition.store.rows import Rows
 
-# A request goes through a task of ours, one of LangChain's and one of aiohttp's before it is written.
+# Before it is written, a request goes through a task of ours, one of aiohttp's and perhaps one of LangChain's.
 _LOOP_PASSES_TO_SEND = 4
 
 

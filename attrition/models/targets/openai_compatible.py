@@ -2,11 +2,12 @@
 
 import os
 import re
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Awaitable, Callable, Mapping
+from functools import cached_property, partial
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+from langchain_core.callbacks import AsyncCallbackManager
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_openai import ChatOpenAI
@@ -80,17 +81,28 @@ class OpenAICompatible(Target):
             body["tools"] = tools
         post = partial(self._transport.post, self._url, self._headers, thread=request.thread_id or request.session)
         try:
-            with tracing_context(enabled=False):
+            if self._has_listeners:
                 # A function, so that callbacks hold no key, and do not copy the history.
-                response = await self._chat.ainvoke(
-                    [HumanMessage(request.messages[-1].content)], send=lambda: post(to_json(body))
-                )
-            reply = self._parsed(str(response.content), response.response_metadata["headers"])
+                received = await self._through_langchain(request, lambda: post(to_json(body)))
+            else:
+                received = await post(to_json(body))
+            reply = self._parsed(received.text, received.headers)
         except (BadRequest, Denied, MalformedCall, Temporary) as failure:
             if structured and (not isinstance(failure, Temporary) or _ABOUT_THE_SCHEMA.search(str(failure))):
                 raise SchemaRefused from None
             raise
         return reply.model_copy(update={"sent": self._fields | structured})
+
+    @cached_property
+    def _has_listeners(self) -> bool:
+        """Whether LangChain has global callbacks. Without any, going through it would only cost CPU."""
+        with tracing_context(enabled=False):
+            return bool(AsyncCallbackManager.configure(verbose=self._chat.verbose).handlers)
+
+    async def _through_langchain(self, request: Request, send: Callable[[], Awaitable[Received]]) -> Received:
+        with tracing_context(enabled=False):
+            response = await self._chat.ainvoke([HumanMessage(request.messages[-1].content)], send=send)
+        return Received(str(response.content), response.response_metadata["headers"])
 
     def _structured_output(self, schema: Mapping[str, Json] | None) -> dict[str, Json]:
         """The fields that ask for it, unless the user has set them."""
