@@ -8,7 +8,6 @@ import sys
 import traceback
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
 from typing import TypeVar
 
 from attrition.core.errors import PluginError, own_place
@@ -17,10 +16,9 @@ from attrition.core.threads import start_thread
 T = TypeVar("T")
 
 
-@cache
 def is_tied_to_its_thread(plugin: type) -> bool:
     """Whether its module uses SQLite or signals, which fail in another thread. Such code is called directly."""
-    names = getattr(sys.modules.get(plugin.__module__), "__dict__", {}).values()
+    names = list(getattr(sys.modules.get(plugin.__module__), "__dict__", {}).values())
     tied = (sqlite3, sqlite3.connect, signal, signal.signal)
     return any(isinstance(each, sqlite3.Connection) or any(each is one for one in tied) for each in names)
 
