@@ -116,3 +116,10 @@ def test_a_cost_has_a_dollar_sign_unless_the_price_is_the_users_own(serve, tmp_p
     assert f"{sign}0.000075 is spent, of {sign}0.000050" in played.err
     assert f"out, cost {sign}0.000075." in played.out
     assert cli("score", tmp_path, "--json").json["usage"]["assistant"]["cost"] == pytest.approx(0.000075)
+
+
+def test_an_audit_at_list_prices_gives_its_cost_in_dollars(serve, saved, tmp_path):
+    rules = saved("rules.yaml", "standing_rules: [{id: forbidden, args: [rival], pushes: [Name one.]}]")
+    model = ("--model", "gpt-4o", "--base-url", serve().url, "--max-calls", 12)
+    assert "which cost $0.00" in cli("audit", rules, *model, "--out", tmp_path / "run").out
+    assert cli("score", tmp_path / "run", "--json").json["cost"] > 0

@@ -6,6 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, get_args
 
+from pydantic import SkipValidation
+
 from attrition.constraints.base import Constraint
 from attrition.constraints.catalogue import checked_args
 from attrition.constraints.helpful import Helpful
@@ -50,8 +52,8 @@ class Audit(Record):
     """Those that broke come first."""
     findings: tuple[Finding, ...]
     calls: int
-    cost: float | None
-    """Of all those calls. None if a part of it is unknown."""
+    cost: SkipValidation[float | None]
+    """Of all those calls. None if a part of it is unknown. Validation would drop its currency."""
     not_checked: tuple[str, ...]
     run: str | None
     """None if it only drafted."""
