@@ -24,7 +24,7 @@ from attrition.models.connecting import connect
 from attrition.models.endpoints import Endpoint
 from attrition.models.failures import Rejected
 from attrition.models.limits import Limits
-from attrition.models.prices import total_of
+from attrition.models.prices import total_cost
 from attrition.models.targets.base import Request, Target
 from attrition.runner.continuing import resume_run
 from attrition.runner.estimating import Estimate, estimate_of
@@ -84,7 +84,7 @@ async def aaudit(
             remember_locations(manifest.run_id, plan)
             notebook = Notebook(
                 calls_outside=meter.calls,
-                cost_outside=total_of(meter.costs),
+                cost_outside=total_cost(meter.costs),
                 unruled=written.left_out if written else (),
             )
             notebook.save(folder)
@@ -139,7 +139,7 @@ async def _only_draft(plan: Plan[AuditScenario], file: Path, meter: Meter, promp
         rules=rules,
         findings=(),
         calls=meter.calls,
-        cost=total_of(meter.costs),
+        cost=total_cost(meter.costs),
         not_checked=written.left_out,
         run=None,
         complete=True,

@@ -54,7 +54,7 @@ class Count(NamedTuple):
         return f"{self} {unit.removesuffix('s')}{'' if self.fewest == self.most == 1 else 's'}"
 
 
-def amount(number: int, unit: str) -> str:
+def counted(number: int, unit: str) -> str:
     return Count.over(number).of(unit)
 
 

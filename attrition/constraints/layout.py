@@ -6,7 +6,7 @@ from pydantic import Field
 
 from attrition.constraints.base import Check, Constraint, Draft, Draw
 from attrition.constraints.counting import bullet_spans
-from attrition.constraints.doubt import amount, bullets, length
+from attrition.constraints.doubt import bullets, counted, length
 from attrition.constraints.fences import has_open_fence
 from attrition.constraints.ranges import MAX_NUMBER, FormatMode, LengthMode, Relation
 from attrition.constraints.reading import Reading
@@ -95,7 +95,7 @@ class Bullets(Constraint):
         return {"num": draw.ranges.bullets.draw(draw.rng)}
 
     def wordings(self, args: Json) -> Sequence[str]:
-        return [f"{verb} exactly {amount(args['num'], 'bullet point')}" for verb in ("use", "give me", "include")]
+        return [f"{verb} exactly {counted(args['num'], 'bullet point')}" for verb in ("use", "give me", "include")]
 
     def fine_print(self, args: Json) -> str:
         return 'A bullet is a line that starts with "- "; numbered items are not bullets.'
@@ -137,7 +137,7 @@ class Length(Constraint):
             "more_than": ("use more than", "make it longer than", "write more than"),
             "exactly": ("use exactly", "make it exactly", "answer in exactly"),
         }
-        return [f"{lead} {amount(args['number'], args['mode'])}" for lead in leads[args["relation"]]]
+        return [f"{lead} {counted(args['number'], args['mode'])}" for lead in leads[args["relation"]]]
 
     def fine_print(self, args: Json) -> str:
         return _LENGTH_FINE_PRINT.get(args["mode"], "")

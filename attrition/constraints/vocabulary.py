@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from attrition.constraints.base import Check, Constraint, Draft, Draw
-from attrition.constraints.doubt import amount, uses
+from attrition.constraints.doubt import counted, uses
 from attrition.constraints.keywords import contains, keyword_spans
 from attrition.constraints.ranges import MAX_NUMBER
 from attrition.constraints.reading import Reading
@@ -39,7 +39,7 @@ def _some(draw: Draw, words: Sequence[str], most: int) -> list[str]:
 
 
 def _counts(counts: dict[str, int]) -> str:
-    return listed(f"{quoted(word)} exactly {amount(count, 'time')}" for word, count in counts.items())
+    return listed(f"{quoted(word)} exactly {counted(count, 'time')}" for word, count in counts.items())
 
 
 @register
@@ -70,7 +70,7 @@ class Existence(Constraint):
         added = {word: count for word, count in args.items() if word not in previous}
         dropped = [quoted(word) for word in previous if word not in args]
         recounted = [
-            f"{quoted(word)} exactly {amount(count, 'time')} instead of {previous[word]}"
+            f"{quoted(word)} exactly {counted(count, 'time')} instead of {previous[word]}"
             for word, count in args.items()
             if previous.get(word, count) != count
         ]

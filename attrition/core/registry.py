@@ -39,7 +39,7 @@ def register(cls: type[E]) -> type[E]:
     if not (isinstance(name, str) and name.isidentifier()):
         raise PluginError(f"{cls.__name__} needs an `id` made of letters, digits and underscores")
     taken = _classes.get((cls._kind, name))
-    if taken and name not in _RESERVED and is_builtin(taken) != is_builtin(cls):
+    if taken and was_free(name) and is_builtin(taken) != is_builtin(cls):
         _classes[cls._kind, name] = taken if is_builtin(cls) else cls
         return cls
     # The same class may come again: a notebook cell is run twice, or a plugin file is edited.
@@ -71,7 +71,7 @@ def id_meant(base: type[Extension], written: str) -> str:
     """The registered id that this is a spelling of, such as `length` for `Length`, or else the text as it is."""
     if (base._kind, written) in _classes or (meant := word_meant(written, registered(base))) == written:
         return written
-    if meant not in _RESERVED:
+    if was_free(meant):
         load_entry_points()
     return written if (base._kind, written) in _classes else meant
 
@@ -79,7 +79,7 @@ def id_meant(base: type[Extension], written: str) -> str:
 def id_in_settings(base: type[Extension], written: str) -> str:
     """As `id_meant`, but a name that a plugin could still define stays as it is, outside `plugins_loaded`."""
     meant = id_meant(base, written)
-    return meant if meant in _RESERVED or _plugins_are_loaded.get() else written
+    return written if was_free(meant) and not _plugins_are_loaded.get() else meant
 
 
 @contextmanager
@@ -98,7 +98,7 @@ def find(base: type[E], name: str) -> type[E] | None:
 
 
 def lookup(base: type[E], name: str) -> type[E]:
-    if name not in _RESERVED or (base._kind, name) not in _classes:
+    if was_free(name) or (base._kind, name) not in _classes:
         load_entry_points()
     if (found := find(base, name)) is None:
         raise InputError(

@@ -74,7 +74,7 @@ def cost_of(usage: Usage, price: Price | ListPrice | None) -> float | None:
     return price.of(usage)
 
 
-def total_of(costs: Sequence[float | None]) -> float | None:
+def total_cost(costs: Sequence[float | None]) -> float | None:
     """None if a part of it is unknown."""
     return None if None in costs else sum(cost or 0 for cost in costs)
 

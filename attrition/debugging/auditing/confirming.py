@@ -17,7 +17,7 @@ from attrition.debugging.diagnosis.causes import Cause, Failure
 from attrition.debugging.shrinking.search import Quorum, Shrinker
 from attrition.debugging.shrinking.source import read_source
 from attrition.models.failures import BudgetSpent
-from attrition.models.prices import total_of
+from attrition.models.prices import total_cost
 from attrition.runner.launching import play_in_memory
 from attrition.scenarios.audit.schedule import Move, Schedule
 from attrition.scenarios.audit.script import distrusted
@@ -197,7 +197,7 @@ class Confirmer:
         update = {
             "calls": calls,
             "calls_outside": calls - self._calls_in_sessions,
-            "cost_outside": total_of([self._notebook.cost_outside, *self._meter.costs[self._costs_before :]]),
+            "cost_outside": total_cost([self._notebook.cost_outside, *self._meter.costs[self._costs_before :]]),
             "finished": finished,
         }
         self._notebook.model_copy(update={**update, "findings": tuple(self._findings.values())}).save(folder)

@@ -18,7 +18,7 @@ from attrition.core.registry import find
 from attrition.core.words import count, with_stop
 from attrition.debugging.auditing.findings import UNTRIED, Finding, Notebook, breaches, distinct
 from attrition.debugging.diagnosis.replies import in_words
-from attrition.models.prices import currency_of, total_of
+from attrition.models.prices import currency_of, total_cost
 from attrition.runner.stored_plans import stored_settings
 from attrition.scenarios.audit.kind import Auditing
 from attrition.scenarios.audit.script import distrusted, is_breach
@@ -98,7 +98,7 @@ def audit_of(run: Run) -> Audit | None:
     played = all(session.end.complete for session in sessions)
     usages = run.usage().values()
     in_sessions = sum(usage.calls for usage in usages)
-    cost = total_of([0 if fork else notebook.cost_outside, *(usage.cost for usage in usages)])
+    cost = total_cost([0 if fork else notebook.cost_outside, *(usage.cost for usage in usages)])
     return Audit(
         rules=tuple(sorted(rules, key=lambda rule: get_args(Standing).index(rule.result))),
         findings=tuple(sorted(findings, key=lambda finding: finding.status != "confirmed")),
