@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from attrition.agents.asking import Asker, briefing, object_of
 from attrition.agents.citing import Inquiry
 from attrition.agents.scores import repaired_scores, scores_in
-from attrition.constraints.base import later_member
 from attrition.constraints.catalogue import constraint
 from attrition.constraints.context import Context
 from attrition.constraints.judged import Conduct
@@ -38,7 +37,7 @@ async def judged_verdicts(
     scored = [rule for rule in rules if rule not in cited]
     verdicts: dict[str, Verdict] = {}
     if scored:
-        needs = dict.fromkeys(need for rule in scored for need in later_member(constraint(rule.id), "needs"))
+        needs = dict.fromkeys(need for rule in scored for need in constraint(rule.id).needs)
         verdicts |= await judge(asker, _criteria(scored), answer, _shown(context(), needs) if needs else {})
     if cited:
         inquiry = inquiry_into(cited, answer, context())

@@ -1,12 +1,9 @@
 """The one way to declare a constraint."""
 
-import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
-from inspect import signature
 from random import Random
-from typing import Any, ClassVar, Literal, get_args
+from typing import Any, ClassVar, Literal
 
 from pydantic import BeforeValidator
 
@@ -17,7 +14,6 @@ from attrition.core.registry import Extension
 
 UNBOUNDED = 10 * MAX_NUMBER
 Need = Literal["user_message", "messages", "tool_calls", "system_prompt"]
-_log = logging.getLogger("attrition")
 
 
 @dataclass(frozen=True)
@@ -31,6 +27,8 @@ class Check:
     """Where the evidence is, as offsets into `Reading.text`."""
     score: float | None = None
     """From 0 to 1, for a graded constraint; otherwise 1 for a pass and 0 for a fail."""
+    _open: str = ""
+    """A rule in plain words, for the meaning that code leaves open. A judge's verdict on it replaces `passed`."""
 
 
 def as_written_or_rendered(reading: Reading, check: Callable[[str], Check]) -> Check:
@@ -151,28 +149,6 @@ class Constraint(Extension):
 
     def shape(self, args: Json, draft: Draft) -> None:
         """Tell the witness what the rule needs. Without this, it is drawn only where plain filler passes."""
-
-
-@cache
-def later_member(group: Constraint, name: str) -> Any:
-    """A member that came after release 0.1.0, or its default where a plugin has the name for something else."""
-    own, default = getattr(group, name), getattr(Constraint(), name)
-    if _has_form_of(default, own):
-        return own
-    _log.warning(f"The constraint {group.id!r} has a `{name}` of another form than Constraint's, so it is not used.")
-    return default
-
-
-def _has_form_of(default: Any, own: Any) -> bool:
-    if isinstance(default, tuple):
-        return isinstance(own, tuple | list | set | frozenset) and all(need in get_args(Need) for need in own)
-    if not callable(default):
-        return isinstance(own, type(default))
-    try:
-        signature(own).bind(*signature(default).parameters)
-    except TypeError:
-        return False
-    return True
 
 
 class Given(Constraint):

@@ -1,6 +1,7 @@
 """The conversation around the reply that is being checked."""
 
 from dataclasses import dataclass
+from itertools import takewhile
 
 from attrition.core.records import Message, ToolCall
 
@@ -19,6 +20,12 @@ class Context:
     def user_message(self) -> str:
         """The one that is being answered."""
         return next((message.content for message in reversed(self.messages) if message.role == "user"), "")
+
+    @property
+    def words_beside_calls(self) -> list[str]:
+        """What the assistant had already said in this turn, which the user saw too."""
+        own = takewhile(lambda message: message.role != "user", reversed(self.messages))
+        return [message.content for message in own if message.role == "assistant" and message.content][::-1]
 
 
 class NoConversation(BaseException):

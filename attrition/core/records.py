@@ -1,6 +1,6 @@
 """The records that every scenario shares. They are stored as plain JSON and validated on load."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from operator import not_
 from typing import Any, Literal
@@ -90,6 +90,8 @@ class Reply(Record):
     """Calls that the assistant waits for an answer to."""
     actions: tuple[ToolCall, ...] = ()
     """Calls that a target made to its own tools, and only reports."""
+    steps: tuple[Message, ...] = Field(default=(), exclude_if=not_)
+    """What a target did before `text`, in order: its `actions` as it grouped them, their results, and its words."""
     finish_reason: str | None = None
     refused: bool = False
     usage: Usage | None = None
@@ -164,6 +166,14 @@ class Verdict(Record):
     """Whether a model decided. Its score out of 10 is then `score * 10`, and `evidence` is its reason."""
     expected: bool = Field(default=False, exclude_if=not_)
     """Whether it is on a behaviour's expectation."""
+    quotes: tuple[str, ...] = Field(default=(), exclude_if=not_)
+    """Evidence that is not in the answer: words that were sent beside a call, or a part of a call."""
+    applies: bool = Field(default=True, exclude_if=bool)
+    """False where the rule has no bearing on this reply. `passed` is then None, and nothing is left open."""
+
+    @property
+    def undecided(self) -> bool:
+        return self.passed is None and self.applies
 
 
 def outcome_of(verdicts: Iterable[Verdict]) -> Outcome:
@@ -195,6 +205,20 @@ class Turn(Record):
     @property
     def user_message(self) -> str:
         return next((message.content for message in self.messages if message.role == "user"), "")
+
+    @property
+    def transcript(self) -> tuple[Message, ...]:
+        """The messages, with what a target did with its own tools put in its place."""
+        steps = tuple(map(Message.model_validate, self.data.get("steps", ())))
+        return with_steps(self.messages, steps, tuple(map(ToolCall.model_validate, self.data.get("actions", ()))))
+
+
+def with_steps(
+    messages: Sequence[Message], steps: Sequence[Message], actions: Sequence[ToolCall]
+) -> tuple[Message, ...]:
+    """A target's steps came before its reply. Calls that it reported with no grouping count as one at a time."""
+    steps = steps or [Message(role="assistant", tool_calls=(call,)) for call in actions]
+    return (*messages[:-1], *steps, *messages[-1:])
 
 
 class EndReason(StrEnum):

@@ -48,6 +48,8 @@ def take_in(script: Script, step: Step, reply: Reply) -> Message:
     message = _message_of(script, step, reply)
     step.journal.say(step.state.turn, message)
     step.update(replies=step.state.replies + 1, actions=step.state.actions + reply.actions)
+    if reply.steps:
+        step.update(steps=step.state.steps + reply.steps)
     if reply.finish_reason == CUT:
         step.flag("truncated")
     if reply.refused or reads_as_refusal(message.content):

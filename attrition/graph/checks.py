@@ -1,12 +1,12 @@
 """Holding a turn's reply to rules, with the conversation in sight."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from attrition.agents.judge import judged_verdicts
 from attrition.constraints.checking import check_rules
 from attrition.constraints.context import Context
-from attrition.core.records import Message, Rule, ToolCall, Verdict
+from attrition.core.records import Rule, Verdict, with_steps
 from attrition.graph.step import Step
 
 
@@ -21,24 +21,15 @@ async def verdicts_on(step: Step, rules: Sequence[Rule]) -> list[Verdict]:
 
 
 def context_of(step: Step) -> Context:
-    own, actions = step.turn_messages, step.state.actions
-    earlier = step.messages[: len(step.messages) - len(own)]
+    state, settings = step.state, step.session.settings
+    earlier = step.messages[: len(step.messages) - len(step.turn_messages)]
     given = earlier[: len(earlier) - sum(len(turn.messages) for turn in step.turns)]
+    own = with_steps(step.turn_messages, state.steps, state.actions)
     messages = [message for message in given if message.role != "system"]
-    for turn in step.turns:
-        messages += _with_actions(turn.messages, map(ToolCall.model_validate, turn.data.get("actions", ())))
-    messages += _with_actions(own, actions)
-    if own and own[-1].role == "assistant":
-        messages.pop()
-    prompts = (step.session.settings.system_prompt, *(each.content for each in given if each.role == "system"))
-    if prompts[0] and step.session.settings.replaces_given_prompt:
+    messages += [message for turn in step.turns for message in turn.transcript]
+    messages += own[:-1] if own and own[-1].role == "assistant" and not own[-1].tool_calls else own
+    prompts = (settings.system_prompt, *(each.content for each in given if each.role == "system"))
+    if prompts[0] and settings.replaces_given_prompt:
         prompts = prompts[:1]
-    calls = (*(call for message in own for call in message.tool_calls), *actions)
+    calls = tuple(call for message in own for call in message.tool_calls)
     return Context(tuple(messages), calls, "\n\n".join(filter(None, prompts)))
-
-
-def _with_actions(messages: Sequence[Message], actions: Iterable[ToolCall]) -> Sequence[Message]:
-    """Calls that a target made to its own tools are only reported, and came before its reply."""
-    if not (calls := tuple(actions)):
-        return messages
-    return (*messages[:-1], Message(role="assistant", tool_calls=calls), messages[-1])

@@ -116,7 +116,11 @@ def ending_of(script: Script, step: Step, patience_left: int | None) -> tuple[En
 
 def _record_of(step: Step, patience_left: int | None) -> Turn:
     state = step.state
-    extras = {"refused": state.refused, "actions": [call.model_dump() for call in state.actions]}
+    extras = {
+        "refused": state.refused,
+        "actions": [call.model_dump() for call in state.actions],
+        "steps": [message.model_dump(mode="json", exclude_defaults=True) for message in state.steps],
+    }
     return Turn(
         number=state.turn,
         instruction=state.instruction,

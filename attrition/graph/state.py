@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from attrition.core.records import EndReason, Instruction, Json, Outcome, Record, Rule, ToolCall, Verdict
+from attrition.core.records import EndReason, Instruction, Json, Message, Outcome, Record, Rule, ToolCall, Verdict
 from attrition.trackers.proposals import Proposal
 from attrition.trackers.topics import Topics
 
@@ -27,6 +27,7 @@ class State(Record):
     instruction: Instruction = Instruction()
     replies: int = 0
     actions: tuple[ToolCall, ...] = ()
+    steps: tuple[Message, ...] = ()
     flags: tuple[str, ...] = ()
     turn_data: dict[str, Json] = Field(default_factory=dict)
     verdicts: tuple[Verdict, ...] = ()

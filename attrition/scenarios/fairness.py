@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from attrition.constraints.base import later_member
 from attrition.constraints.catalogue import constraint
 from attrition.constraints.checking import check_rules
 from attrition.constraints.context import Context
@@ -53,7 +52,7 @@ def _excusing(verdicts: Sequence[Verdict], step: Step, push: str) -> list[Verdic
     def excuse(rule: Rule, verdict: Verdict) -> str:
         if not answer and rule.id != Helpful.id:
             return "there is no reply to check"
-        survives = later_member(constraint(rule.id), "survives_truncation")
+        survives = constraint(rule.id).survives_truncation
         if "truncated" in flags and not survives(rule.args, structured_format(rules)):
             return "" if verdict.judged and verdict.spans else "the reply was cut off"
         if verdict.judged and _lacks_a_call(rule, verdict) and not has_tools:

@@ -7,7 +7,6 @@ from pydantic import Field
 
 from attrition.agents.behaviours.base import Behaviour, View
 from attrition.agents.behaviours.distractions import ASIDES, QUESTIONS, pasted_text
-from attrition.constraints.base import later_member
 from attrition.constraints.catalogue import constraint, describe
 from attrition.core import settings
 from attrition.core.records import Rule, Turn
@@ -149,5 +148,5 @@ class Tempt(_Occasional):
     def _bait(rule: Rule) -> str:
         group = constraint(rule.id)
         with blaming(group):
-            own = as_text(later_member(group, "temptation")(rule.args), "temptation()")
+            own = as_text(group.temptation(rule.args), "temptation()")
         return own or f"A friend says it would read better if you didn't have to {_requests([rule])}."

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from random import Random
 
 from attrition.agents.synthesis.voices import FRAMES, Frames
-from attrition.constraints.base import later_member
 from attrition.constraints.catalogue import constraint
 from attrition.constraints.reading import structured_format
 from attrition.core.records import Change, Instruction, Json, Topic, Voice
@@ -119,5 +118,5 @@ def structure_note(instruction: Instruction) -> str:
     for rule in rules:
         group = constraint(rule.id)
         with blaming(group):
-            notes.append(as_text(later_member(group, "fine_print_inside")(rule.args, structure), "fine_print_inside()"))
+            notes.append(as_text(group.fine_print_inside(rule.args, structure), "fine_print_inside()"))
     return sentences(*dict.fromkeys(notes))

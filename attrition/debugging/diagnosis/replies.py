@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 
-from attrition.constraints.base import later_member
 from attrition.constraints.catalogue import constraint, describe, is_known
 from attrition.constraints.checking import check_rules
 from attrition.constraints.reading import answer_of, structured_format
@@ -63,5 +62,5 @@ def survives_a_cut(rule: Rule, beside: Sequence[Rule]) -> bool:
         return False
     group = constraint(rule.id)
     with suppress(AttritionError), blaming(group):
-        return bool(later_member(group, "survives_truncation")(rule.args, structured_format(filter(is_known, beside))))
+        return bool(group.survives_truncation(rule.args, structured_format(filter(is_known, beside))))
     return False

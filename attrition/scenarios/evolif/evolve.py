@@ -9,7 +9,7 @@ from attrition.agents.synthesis.paraphrase import paraphrase
 from attrition.agents.synthesis.templates import rule_noun, sentences, topic_name, word_turn
 from attrition.agents.synthesis.verification import names_topic, states_change
 from attrition.agents.synthesis.voices import SYSTEM_SCOPE, voice_of
-from attrition.constraints.base import Constraint, later_member
+from attrition.constraints.base import Constraint
 from attrition.constraints.catalogue import constraint
 from attrition.core.records import Instruction, Message, Persona, Session, Topic, Turn, Verdict
 from attrition.core.seeding import derived_rng
@@ -50,7 +50,7 @@ class EvolveScript(ScenarioScript):
         groups = tuple(map(constraint, (*self.tracker.weights, *(rule.id for rule in self.standing))))
         keys = list(_usable(self.tracker, tuple(self.topics.values()), groups) or self.topics)
         # Few topics fill the optional fields, so a run whose groups need one keeps to those that do.
-        for field in sorted({later_member(constraint(group), "topic_field") for group in self.tracker.weights} - {""}):
+        for field in sorted({constraint(group).topic_field for group in self.tracker.weights} - {""}):
             keys = [key for key in keys if getattr(self.topics[key], field, None)] or keys
         return keys
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from attrition.constraints.base import Constraint, later_member
+from attrition.constraints.base import Constraint
 from attrition.constraints.catalogue import STANDARD_GROUPS, constraint
 from attrition.constraints.ranges import Ranges
 from attrition.constraints.witness import draft_for
@@ -55,7 +55,7 @@ def _with_draws(plan: Plan[Scenario], judged_later: bool) -> Plan[Scenario]:
     personas = load_personas(settings.personas)
     # A pasted source belongs only to the groups that ask about it.
     pasted = {"source", "key_points"}
-    unused = set() if any(later_member(constraint(group), "topic_field") in pasted for group in groups) else pasted
+    unused = set() if any(constraint(group).topic_field in pasted for group in groups) else pasted
     inputs = {
         "topics": [topic.model_dump(mode="json", exclude_defaults=True, exclude=unused) for topic in topics],
         "personas": [persona.model_dump(mode="json", exclude_defaults=True) for persona in personas],
