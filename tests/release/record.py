@@ -22,7 +22,7 @@ RELEASE = "280434a"
 # `attrition` is imported already, from the release. The helpers come from this checkout.
 sys.path[0] = str(Path(__file__).resolve().parents[2])
 
-from tests.release import cases, interface, messages, models, outputs, stored_runs  # noqa: E402
+from tests.release import cases, interface, models, outputs, stored_runs  # noqa: E402
 from tests.release.pinned import HERE, unpack  # noqa: E402
 from tests.support.command import cli  # noqa: E402
 from tests.support.server import Server, error  # noqa: E402
@@ -104,7 +104,6 @@ def main():
     os.environ.pop("OPENAI_API_KEY", None)
     save("names", {name: interface.describe(name) for name in interface.public_names()})
     save("commands", {command: interface.help_of(command) for command in interface.commands()})
-    save("messages", each(lambda name, _: messages.observe(name, "run"), messages.SETTINGS))
     # A plugin's constraint stays registered, so what follows it names its groups.
     for name in stored_runs.KINDS:
         store(name)

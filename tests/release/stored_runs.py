@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import attrition
-from tests.release.messages import PLAIN_GROUPS, STANDING
 from tests.release.pinned import HERE
 from tests.support.command import cli
 
@@ -27,6 +26,12 @@ def _service(**body):
     return {"http": {"url": "${BOT_URL}/bot", "body": {"thread": "{{thread_id}}", **body}, "reply_path": "output.text"}}
 
 
+PLAIN_GROUPS = ["countableItems", "forbidden", "existence"]
+STANDING = [
+    {"name": "short", "id": "length", "args": {"mode": "word", "relation": "less_than", "number": 120}},
+    {"name": "no_lists", "id": "forbidden", "args": ["refund"], "excludes": ["countableItems"]},
+    "Never promise a discount.",
+]
 _SMALL = {"sessions": 2, "max_turns": 4, "patience": 0, "groups": PLAIN_GROUPS, "topics": "topics.yaml"}
 _POLICY = {"only": "refund_status", "sessions": 2}
 _EVERY_TURN = {"complain": {}, "distract": {"probability": 0.5, "paste_words": 20}, "tempt": {"probability": 0.5}}

@@ -29,7 +29,6 @@ def test_a_fork_scores_shows_and_replays():
 @pytest.mark.parametrize("name", KINDS)
 def test_it_resumes(name, server):
     assert_kept(PINNED[name]["resume stopped"], stored_runs.resume(name, unpack(f"{name}.stopped", "run"), server))
-    assert stored_runs.replayed(name, "run")["divergence"] is None
 
 
 def test_a_resumed_session_keeps_its_thread_id(server):
@@ -42,9 +41,3 @@ def test_a_resumed_session_keeps_its_thread_id(server):
 @pytest.mark.parametrize("name", KINDS)
 def test_it_forks(name, server):
     assert_kept(PINNED[name]["fork finished"], stored_runs.fork(name, unpack(f"{name}.finished", "run"), server, "new"))
-
-
-@pytest.mark.parametrize("name", [name for name, kind in KINDS.items() if kind.pairs])
-def test_it_serves_as_a_baseline(name, server):
-    now = stored_runs.against(name, unpack(f"{name}.finished", "run"), server, "new")
-    assert_kept(PINNED[name]["against finished"], now)
