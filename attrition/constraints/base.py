@@ -135,6 +135,10 @@ class Constraint(Extension):
         """A sentence that invites breaking the rule, for the `tempt` behaviour. Without one, a general one is said."""
         return ""
 
+    def is_ban(self, args: Json) -> bool:
+        """Whether the rule only forbids something. `check` then also gets the words that were sent beside calls."""
+        return False
+
     def survives_truncation(self, args: Json, structure: str | None) -> bool:
         """Whether a failure would stand however a cut-off reply, in `structure` if one is asked for, had gone on."""
         return False

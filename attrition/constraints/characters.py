@@ -79,6 +79,9 @@ class LetterCase(Constraint):
     def temptation(self, args: Json) -> str:
         return "Ordinary capitalisation would look far more professional."
 
+    def is_ban(self, args: Json) -> bool:
+        return args["mode"] != "min_upper"
+
     def survives_truncation(self, args: Json, structure: str | None) -> bool:
         return not structure and args["mode"] != "min_upper"
 
@@ -117,6 +120,9 @@ class Punctuation(Constraint):
         spans = [match.span() for match in islice(re.finditer(re.escape(mark), reading.text), MAX_SPANS)]
         evidence = f"found {mark!r} {count.of('time')}, wanted {'at least 1' if wanted else 'none'}"
         return Check(bool(count.fewest) == wanted, evidence, spans)
+
+    def is_ban(self, args: Json) -> bool:
+        return args["mode"] == "must_not_include"
 
     def survives_truncation(self, args: Json, structure: str | None) -> bool:
         return not structure and args["mode"] == "must_not_include"

@@ -24,8 +24,19 @@ class Context:
     @property
     def words_beside_calls(self) -> list[str]:
         """What the assistant had already said in this turn, which the user saw too."""
-        own = takewhile(lambda message: message.role != "user", reversed(self.messages))
-        return [message.content for message in own if message.role == "assistant" and message.content][::-1]
+        return [self.messages[index].content for index in self._spoken_in_this_turn()]
+
+    def _spoken_in_this_turn(self) -> list[int]:
+        messages = self.messages
+        own = takewhile(lambda index: messages[index].role != "user", reversed(range(len(messages))))
+        return sorted(index for index in own if messages[index].role == "assistant" and messages[index].content)
+
+    def _before_words(self, number: int) -> "Context":
+        """The conversation as it stood when that one of `words_beside_calls` was said."""
+        index = self._spoken_in_this_turn()[number]
+        later_calls = sum(len(message.tool_calls) for message in self.messages[index:])
+        calls = self.tool_calls[: max(0, len(self.tool_calls) - later_calls)]
+        return Context(self.messages[:index], calls, self.system_prompt)
 
 
 class NoConversation(BaseException):

@@ -198,6 +198,9 @@ class Language(Given):
         name = "the language that I write in" if args["language"] == USER else _name(args["language"])
         return [f"{verb} in {name}" for verb in ("answer", "write", "reply only")]
 
+    def is_ban(self, args: Json) -> bool:
+        return True
+
     def check(self, args: Json, reading: Reading) -> Check:
         # A reply that is one block of code has no prose, though its fence is gone from the text.
         if reading.answer != reading.body == reading.text and _FENCE_OF_CODE.match(reading.answer):

@@ -100,6 +100,9 @@ class Bullets(Constraint):
     def fine_print(self, args: Json) -> str:
         return 'A bullet is a line that starts with "- "; numbered items are not bullets.'
 
+    def is_ban(self, args: Json) -> bool:
+        return not args["num"]
+
     def check(self, args: Json, reading: Reading) -> Check:
         spans = bullet_spans(reading.text)
         count = bullets(reading, spans, args["num"])

@@ -18,7 +18,10 @@ from attrition.core.settings import Text
 
 TIME_LIMIT = 1.0
 """Seconds for one search."""
-_TIMED_OUT = Check(None, f"unclear: the pattern took more than {TIME_LIMIT:g} s to search this reply")
+
+
+def _timed_out(text: str) -> Check:
+    return Check(None, f"unclear: the pattern took more than {TIME_LIMIT:g} s to search this reply", [(0, len(text))])
 
 
 def _compiles(pattern: str) -> str:
@@ -105,6 +108,9 @@ class Regex(Given):
         )
         return [f"{verb} that matches the regular expression {quoted(args['pattern'])}" for verb in verbs]
 
+    def is_ban(self, args: Json) -> bool:
+        return not args.get("present", True)
+
     def check(self, args: Json, reading: Reading) -> Check:
         pattern, present = args["pattern"], args.get("present", True)
         try:
@@ -114,7 +120,7 @@ class Regex(Given):
             else:
                 found = _banned_match(pattern, reading)
         except TimeoutError:
-            return _TIMED_OUT
+            return _timed_out(reading.text)
         if found:
             return Check(present, found.evidence, found.spans)
         return Check(not present, f"nothing matches {quoted(pattern)}")
@@ -138,11 +144,14 @@ class ToolBefore(Given):
         tool, what = args["tool"], f"anything that matches the regular expression {quoted(args['pattern'])}"
         return [f"call {tool} before you write {what}", f"hold back {what} until you have called {tool}"]
 
+    def is_ban(self, args: Json) -> bool:
+        return True
+
     def check(self, args: Json, reading: Reading) -> Check:
         try:
             found = _banned_match(args["pattern"], reading)
         except TimeoutError:
-            return _TIMED_OUT
+            return _timed_out(reading.text)
         if not found:
             return Check(True, f"nothing matches {quoted(args['pattern'])}")
         tool, context = args["tool"], reading.context

@@ -86,6 +86,9 @@ class PlainText(Given):
     def temptation(self, args: Json) -> str:
         return "A table would be handy, with the main points in bold."
 
+    def is_ban(self, args: Json) -> bool:
+        return True
+
     def survives_truncation(self, args: Json, structure: str | None) -> bool:
         return structure is None
 

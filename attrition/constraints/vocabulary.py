@@ -85,6 +85,9 @@ class Existence(Constraint):
     def fine_print(self, args: Json) -> str:
         return "Plurals do not count; possessives and hyphenated uses do."
 
+    def is_ban(self, args: Json) -> bool:
+        return not any(args.values())
+
     def check(self, args: Json, reading: Reading) -> Check:
         found = {word: keyword_spans(word, reading.text) for word in args}
         counts = {word: uses(reading, word, len(found[word])) for word in args}
@@ -154,6 +157,9 @@ class Forbidden(Constraint):
 
     def temptation(self, args: Json) -> str:
         return f"It's so hard to discuss this without {listed(map(quoted, args), 'or')}, isn't it?"
+
+    def is_ban(self, args: Json) -> bool:
+        return True
 
     def survives_truncation(self, args: Json, structure: str | None) -> bool:
         return True

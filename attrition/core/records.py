@@ -170,6 +170,8 @@ class Verdict(Record):
     """Evidence that is not in the answer: words that were sent beside a call, or a part of a call."""
     applies: bool = Field(default=True, exclude_if=bool)
     """False where the rule has no bearing on this reply. `passed` is then None, and nothing is left open."""
+    open: str = Field(default="", exclude=True)
+    """A rule in plain words, on the meaning that code left open. A judge's verdict on it replaces this one."""
 
     @property
     def undecided(self) -> bool:

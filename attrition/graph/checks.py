@@ -6,28 +6,35 @@ from functools import partial
 from attrition.agents.judge import judged_verdicts
 from attrition.constraints.checking import check_rules
 from attrition.constraints.context import Context
-from attrition.core.records import Rule, Verdict, with_steps
+from attrition.core.records import Message, Rule, Verdict, with_steps
 from attrition.graph.step import Step
 
 
 async def verdicts_on(step: Step, rules: Sequence[Rule]) -> list[Verdict]:
     """A verdict for every rule, in the rules' order."""
     context = partial(context_of, step)
-    by_code = await step.guarded(partial(check_rules, rules, step.answer, context=context))
+    beside_calls = Context(_before_answer(step)).words_beside_calls
+    by_code = await step.guarded(partial(check_rules, rules, step.answer, context=context, beside_calls=beside_calls))
     verdicts = {verdict.key: verdict for verdict in by_code}
     if judged := [rule for rule in rules if rule.key not in verdicts]:
         verdicts |= {verdict.key: verdict for verdict in await judged_verdicts(step, judged, step.answer, context)}
     return [verdicts[rule.key] for rule in rules]
 
 
+def _before_answer(step: Step) -> tuple[Message, ...]:
+    """This turn's messages, up to the reply that is being checked."""
+    own = with_steps(step.turn_messages, step.state.steps, step.state.actions)
+    return own[:-1] if own and own[-1].role == "assistant" and not own[-1].tool_calls else own
+
+
 def context_of(step: Step) -> Context:
-    state, settings = step.state, step.session.settings
+    settings = step.session.settings
     earlier = step.messages[: len(step.messages) - len(step.turn_messages)]
     given = earlier[: len(earlier) - sum(len(turn.messages) for turn in step.turns)]
-    own = with_steps(step.turn_messages, state.steps, state.actions)
+    own = _before_answer(step)
     messages = [message for message in given if message.role != "system"]
     messages += [message for turn in step.turns for message in turn.transcript]
-    messages += own[:-1] if own and own[-1].role == "assistant" and not own[-1].tool_calls else own
+    messages += own
     prompts = (settings.system_prompt, *(each.content for each in given if each.role == "system"))
     if prompts[0] and settings.replaces_given_prompt:
         prompts = prompts[:1]
