@@ -80,7 +80,7 @@ class LetterCase(Constraint):
         return "Ordinary capitalisation would look far more professional."
 
     def is_ban(self, args: Json) -> bool:
-        return args["mode"] != "min_upper"
+        return bool(args["mode"] != "min_upper")
 
     def survives_truncation(self, args: Json, structure: str | None) -> bool:
         return not structure and args["mode"] != "min_upper"
@@ -122,7 +122,7 @@ class Punctuation(Constraint):
         return Check(bool(count.fewest) == wanted, evidence, spans)
 
     def is_ban(self, args: Json) -> bool:
-        return args["mode"] == "must_not_include"
+        return bool(args["mode"] == "must_not_include")
 
     def survives_truncation(self, args: Json, structure: str | None) -> bool:
         return not structure and args["mode"] == "must_not_include"
