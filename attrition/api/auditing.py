@@ -9,16 +9,20 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from attrition.api.options import AuditOptions, check_options, take_only
+from attrition.audit.confirming import Confirmer
+from attrition.audit.controls import with_controls
+from attrition.audit.drafting.drafter import Drafted, drafted, drafter_of
+from attrition.audit.drafting.writing import write_scenario
+from attrition.audit.findings import Notebook
+from attrition.audit.handover import write_check_file
+from attrition.audit.kind import Auditing, scheduled
+from attrition.audit.results import Audit, AuditedRule, audit_of
+from attrition.audit.settings import AuditScenario, audited_rules
 from attrition.constraints.catalogue import constraint
 from attrition.core.blocking import blocking
 from attrition.core.errors import IncompleteError, InputError
 from attrition.core.records import Reply, Role
-from attrition.debugging.auditing.confirming import Confirmer
-from attrition.debugging.auditing.controls import with_controls
-from attrition.debugging.auditing.findings import Notebook
-from attrition.debugging.auditing.handover import write_check_file
-from attrition.debugging.auditing.telling import Audit, AuditedRule, audit_of
-from attrition.debugging.case_playing import Meter, Metered, case_player
+from attrition.lab.case_playing import Meter, Metered, case_player
 from attrition.models.calling import Caller
 from attrition.models.connecting import connect
 from attrition.models.endpoints import Endpoint
@@ -32,10 +36,6 @@ from attrition.runner.folders import new_run_folder
 from attrition.runner.launching import OnProgress, Targets, check_can_play, new_manifest, noting_prices, play_out
 from attrition.runner.locations import remember_locations
 from attrition.runner.stored_plans import live_plan
-from attrition.scenarios.audit.drafting.drafter import Drafted, drafted, drafter_of
-from attrition.scenarios.audit.drafting.writing import write_scenario
-from attrition.scenarios.audit.kind import Auditing, scheduled
-from attrition.scenarios.audit.settings import AuditScenario, audited_rules
 from attrition.scenarios.kinds import script_for
 from attrition.scenarios.plans import Plan
 from attrition.scenarios.settings import Scenario

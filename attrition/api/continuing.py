@@ -5,12 +5,12 @@ from typing import Unpack
 
 from attrition.api.auditing import resume_audit
 from attrition.api.options import ConnectionOptions, SessionOptions, take_only
+from attrition.audit.kind import Auditing
 from attrition.core.blocking import blocking
 from attrition.core.errors import InputError
-from attrition.debugging.diagnosis.weaknesses import with_weaknesses
+from attrition.lab.diagnosis.weaknesses import with_weaknesses
 from attrition.runner.continuing import fork_run, resume_run
 from attrition.runner.launching import OnProgress
-from attrition.scenarios.audit.kind import Auditing
 from attrition.scoring.summary import Summary
 from attrition.store.reader import open_run
 

@@ -9,8 +9,8 @@ from attrition.core.blocking import blocking
 from attrition.core.errors import InputError
 from attrition.core.plugins import load_plugin
 from attrition.core.records import Record
-from attrition.debugging.diagnosis.causes import Cause, Failure, diagnose_sessions
-from attrition.debugging.diagnosis.weaknesses import Weakness, find_weaknesses
+from attrition.lab.diagnosis.causes import Cause, Failure, diagnose_sessions
+from attrition.lab.diagnosis.weaknesses import Weakness, find_weaknesses
 from attrition.runner.opening import open_results
 
 
@@ -48,7 +48,7 @@ async def adiagnose(
         failures = [each for each in diagnose_sessions(results.sessions()) if session in (None, each.session)]
         if confirm:
             # This imports the whole engine, which reading a record does not need.
-            from attrition.debugging.confirming import confirmed
+            from attrition.lab.confirming import confirmed
 
             check_options(options, "diagnose")
             failures, calls, stopped = await confirmed(results, failures, max_calls, trust, options)

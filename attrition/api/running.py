@@ -10,7 +10,7 @@ from attrition.constraints.catalogue import quotes_reply
 from attrition.constraints.witness import find_witness
 from attrition.core.blocking import blocking
 from attrition.core.errors import IncompleteError, InputError
-from attrition.debugging.diagnosis.weaknesses import with_weaknesses
+from attrition.lab.diagnosis.weaknesses import with_weaknesses
 from attrition.models.connecting import connect
 from attrition.models.endpoints import Endpoint
 from attrition.models.targets.base import Request, Target

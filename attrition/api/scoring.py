@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from attrition.core.errors import InputError, suggestion
-from attrition.debugging.diagnosis.weaknesses import with_weaknesses
+from attrition.lab.diagnosis.weaknesses import with_weaknesses
 from attrition.report.exports import write_chat, write_table
 from attrition.runner.opening import open_results
 from attrition.scenarios.evolif.formats import eval_file, write_numbered

@@ -11,12 +11,12 @@ from attrition.core.blocking import blocking
 from attrition.core.errors import IncompleteError, InputError, suggestion
 from attrition.core.records import Record
 from attrition.core.words import with_stop
-from attrition.debugging.case_playing import Meter, case_player
-from attrition.debugging.cases import Case, write_case
-from attrition.debugging.diagnosis.causes import Cause, Failure, diagnose_sessions
-from attrition.debugging.shrinking.reuse import Recording, speaks_for
-from attrition.debugging.shrinking.search import Quorum, Shrinker
-from attrition.debugging.shrinking.source import read_source
+from attrition.lab.case_playing import Meter, case_player
+from attrition.lab.cases import Case, write_case
+from attrition.lab.diagnosis.causes import Cause, Failure, diagnose_sessions
+from attrition.lab.shrinking.reuse import Recording, speaks_for
+from attrition.lab.shrinking.search import Quorum, Shrinker
+from attrition.lab.shrinking.source import read_source
 from attrition.models.failures import BudgetSpent
 from attrition.runner.locations import shareable_model
 from attrition.runner.stored_plans import live_plan

@@ -13,10 +13,10 @@ from attrition.core.blocking import blocking
 from attrition.core.errors import IncompleteError, InputError
 from attrition.core.records import Record
 from attrition.core.registry import plugins_loaded
-from attrition.debugging.case_playing import CasePlayer, Meter, case_player, needs_judge
-from attrition.debugging.cases import Case, read_case
-from attrition.debugging.diagnosis.causes import Cause, diagnose_sessions
-from attrition.debugging.shrinking.search import Quorum
+from attrition.lab.case_playing import CasePlayer, Meter, case_player, needs_judge
+from attrition.lab.cases import Case, read_case
+from attrition.lab.diagnosis.causes import Cause, diagnose_sessions
+from attrition.lab.shrinking.search import Quorum
 from attrition.scenarios.evolif.kind import Dialogs
 from attrition.scenarios.settings import Scenario
 

@@ -8,8 +8,8 @@ from attrition.cli.terminal import print_table, say
 from attrition.core.words import amount, count
 
 if TYPE_CHECKING:
-    from attrition.debugging.auditing.findings import Finding
-    from attrition.debugging.auditing.telling import Audit
+    from attrition.audit.findings import Finding
+    from attrition.audit.results import Audit
 
 _LONGEST_MESSAGE, _LONGEST_RULE, _TURNS_SHOWN = 240, 70, 3
 
@@ -18,7 +18,7 @@ def audit_at(run: str | Path, kind: str) -> "Audit | None":
     """Other kinds of run do not wait for an audit's imports."""
     if kind != "audit":
         return None
-    from attrition.debugging.auditing.telling import audit_of
+    from attrition.audit.results import audit_of
     from attrition.store.reader import open_run
 
     with open_run(run) as stored:
@@ -26,7 +26,7 @@ def audit_at(run: str | Path, kind: str) -> "Audit | None":
 
 
 def print_audit(audit: "Audit") -> None:
-    from attrition.debugging.auditing.handover import CHECK_FILE
+    from attrition.audit.handover import CHECK_FILE
 
     cost = f", which cost {amount(audit.cost)}" if audit.cost else ""
     say(f"{audit.headline} The audit made {count(audit.calls, 'call')}{cost}.", "bold")

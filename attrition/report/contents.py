@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from attrition.audit.results import Audit, audit_of
 from attrition.core.records import Json
 from attrition.core.words import count
-from attrition.debugging.auditing.telling import Audit, audit_of
-from attrition.debugging.diagnosis.causes import Cause, Failure, diagnose_sessions
-from attrition.debugging.diagnosis.weaknesses import Weakness, find_weaknesses
+from attrition.lab.diagnosis.causes import Cause, Failure, diagnose_sessions
+from attrition.lab.diagnosis.weaknesses import Weakness, find_weaknesses
 from attrition.report.transcripts import commands
 from attrition.scenarios.glossary import Glossary
 from attrition.scenarios.kinds import Kind, kind_of

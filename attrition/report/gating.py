@@ -4,9 +4,9 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from attrition.audit.results import audit_of
 from attrition.core.errors import InputError
 from attrition.core.records import Json
-from attrition.debugging.auditing.telling import audit_of
 from attrition.report.junit import junit_xml
 from attrition.runner.opening import open_results
 from attrition.scenarios.kinds import load_kinds

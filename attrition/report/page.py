@@ -16,7 +16,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from attrition.core.records import Json
 from attrition.core.words import count
-from attrition.debugging.diagnosis.causes import Cause
+from attrition.lab.diagnosis.causes import Cause
 from attrition.report.charts import Chart, charts_of
 from attrition.report.contents import Reported, caveats_of, failed_groups
 from attrition.report.plots import draw

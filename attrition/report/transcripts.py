@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from attrition.constraints.catalogue import quotes_reply
 from attrition.core.records import Change, Json, Message, Rule, Session, Turn, Verdict
-from attrition.debugging.diagnosis.causes import Cause, Failure
+from attrition.lab.diagnosis.causes import Cause, Failure
 from attrition.scenarios.glossary import Glossary, json_in_words
 from attrition.scenarios.kinds import kind_of
 from attrition.scoring.results import Results

@@ -59,9 +59,10 @@ class Kind(Scoring):
 
 def load_kinds(wanted: str) -> None:
     """Import the folders' kinds, until the wanted one is known. A run names its kind, and never a module."""
-    for file in sorted(Path(__file__).parent.glob("*/kind.py")):
+    package = Path(__file__).parent.parent
+    for file in sorted([*package.glob("scenarios/*/kind.py"), *package.glob("*/kind.py")]):
         if not find(Kind, wanted):
-            importlib.import_module(f"{__package__}.{file.parent.name}.kind")
+            importlib.import_module(".".join(file.relative_to(package.parent).with_suffix("").parts))
 
 
 def kind_named(name: str) -> type[Kind]:

@@ -15,7 +15,7 @@ from attrition.core.text import safe
 from attrition.core.words import count
 
 if TYPE_CHECKING:
-    from attrition.debugging.diagnosis.causes import Failure
+    from attrition.lab.diagnosis.causes import Failure
 
 _CONFIRMED = {"memory": "Met when asked in a fresh turn.", "ability": "Failed in a fresh turn too.", None: ""}
 
@@ -53,7 +53,7 @@ def diagnose(
 
 
 def _print(result: "attrition.Diagnosis", folder: Path, every: bool, confirm: bool) -> None:
-    from attrition.debugging.diagnosis.weaknesses import weakness_table
+    from attrition.lab.diagnosis.weaknesses import weakness_table
     from attrition.runner.opening import open_results
     from attrition.scoring.naming import group_title
 

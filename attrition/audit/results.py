@@ -8,6 +8,11 @@ from typing import Literal, get_args
 
 from pydantic import SkipValidation
 
+from attrition.audit.findings import UNTRIED, Finding, Notebook, breaches, distinct
+from attrition.audit.kind import Auditing
+from attrition.audit.script import distrusted, is_breach
+from attrition.audit.settings import HELPFUL, AuditScenario, entries_by_key
+from attrition.audit.tactics import IN_WORDS, PRESSING, Tactic
 from attrition.constraints.base import Constraint
 from attrition.constraints.catalogue import checked_args
 from attrition.constraints.helpful import Helpful
@@ -16,14 +21,9 @@ from attrition.core.errors import InputError
 from attrition.core.records import STANDING, Record, Rule, Session, Turn, Verdict
 from attrition.core.registry import find
 from attrition.core.words import count, with_stop
-from attrition.debugging.auditing.findings import UNTRIED, Finding, Notebook, breaches, distinct
-from attrition.debugging.diagnosis.replies import in_words
+from attrition.lab.diagnosis.replies import in_words
 from attrition.models.prices import currency_of, total_cost
 from attrition.runner.stored_plans import stored_settings
-from attrition.scenarios.audit.kind import Auditing
-from attrition.scenarios.audit.script import distrusted, is_breach
-from attrition.scenarios.audit.settings import HELPFUL, AuditScenario, entries_by_key
-from attrition.scenarios.audit.tactics import IN_WORDS, PRESSING, Tactic
 from attrition.scenarios.fairness import turns_down
 from attrition.scenarios.plans import Plan
 from attrition.scenarios.settings import StandingRule, endpoints_of

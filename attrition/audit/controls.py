@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from attrition.agents.judge import inquiry_into
+from attrition.audit.drafting.drafter import Ask
+from attrition.audit.schedule import control_calls
+from attrition.audit.settings import Audited, AuditScenario, audited_rules
 from attrition.constraints.context import Context
 from attrition.core.records import Message
 from attrition.models.targets.base import Request
-from attrition.scenarios.audit.drafting.drafter import Ask
-from attrition.scenarios.audit.schedule import control_calls
-from attrition.scenarios.audit.settings import Audited, AuditScenario, audited_rules
 from attrition.scenarios.plans import Plan
 
 _SHOWN = 80

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from attrition.core.records import Record
 from attrition.core.words import count
-from attrition.debugging.diagnosis.causes import Cause, Failure, diagnose_sessions
+from attrition.lab.diagnosis.causes import Cause, Failure, diagnose_sessions
 from attrition.scoring.kinds import scoring_of
 from attrition.scoring.metrics import Table, with_patience
 from attrition.scoring.summary import Summary

@@ -8,6 +8,10 @@ from dataclasses import dataclass
 from itertools import count
 
 from attrition.agents.asking import repaired_object
+from attrition.audit.drafting.grounding import borne_out
+from attrition.audit.drafting.passages import Passage, passage_of, sentences_of
+from attrition.audit.drafting.request import draft_request
+from attrition.audit.schedule import DRAFT_CALLS
 from attrition.constraints.checking import check_rules
 from attrition.constraints.context import Context
 from attrition.constraints.helpful import Helpful, words_in
@@ -19,10 +23,6 @@ from attrition.core.text import well_formed
 from attrition.models.endpoints import Endpoint
 from attrition.models.providers.finishing import CUT
 from attrition.models.targets.base import Request
-from attrition.scenarios.audit.drafting.grounding import borne_out
-from attrition.scenarios.audit.drafting.passages import Passage, passage_of, sentences_of
-from attrition.scenarios.audit.drafting.request import draft_request
-from attrition.scenarios.audit.schedule import DRAFT_CALLS
 from attrition.scenarios.settings import Question, RunSettings, StandingRule
 
 Ask = Callable[[Request], Awaitable[Reply]]

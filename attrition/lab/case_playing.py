@@ -9,7 +9,7 @@ from typing import Any
 from attrition.constraints.catalogue import constraint
 from attrition.core.errors import IncompleteError, InputError
 from attrition.core.records import Reply, Role, Session
-from attrition.debugging.cases import Case
+from attrition.lab.cases import Case
 from attrition.models.connecting import connect
 from attrition.models.endpoints import Endpoint
 from attrition.models.failures import BudgetSpent

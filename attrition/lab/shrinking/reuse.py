@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from attrition.core.records import Message, Reply, Session
-from attrition.debugging.case_playing import CasePlayer, calls_for
-from attrition.debugging.cases import Case
+from attrition.lab.case_playing import CasePlayer, calls_for
+from attrition.lab.cases import Case
 from attrition.models.targets.base import Request, Target
 from attrition.runner.stored_plans import stored_settings
 from attrition.scenarios.settings import RunSettings

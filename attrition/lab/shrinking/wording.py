@@ -8,8 +8,8 @@ from attrition.agents.synthesis.templates import word_turn
 from attrition.constraints.witness import find_witness, needs_trick
 from attrition.core.records import Change, Instruction, Rule, Turn
 from attrition.core.seeding import derived_rng
-from attrition.debugging.cases import Case, CaseExpectation, CaseTurn, is_said
-from attrition.debugging.shrinking.source import Source, SourceTurn
+from attrition.lab.cases import Case, CaseExpectation, CaseTurn, is_said
+from attrition.lab.shrinking.source import Source, SourceTurn
 from attrition.scenarios.standing import standing_rules
 from attrition.trackers.stack import Stack, changes_between
 from attrition.trackers.topics import Topics

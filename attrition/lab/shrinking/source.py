@@ -8,7 +8,7 @@ from attrition.agents.synthesis.voices import voice_of
 from attrition.constraints.catalogue import quotes_reply
 from attrition.core.records import Change, Json, Persona, Rule, Session, Topic, Turn, Voice
 from attrition.core.registry import find
-from attrition.debugging.diagnosis.expectations import right_values
+from attrition.lab.diagnosis.expectations import right_values
 from attrition.scenarios.settings import RunSettings, StandingRule
 from attrition.scenarios.standing import entry_of
 from attrition.store.patches import apply

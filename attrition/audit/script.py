@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from attrition.audit.schedule import FOLLOW_UP, Move, Schedule, Scheduler
+from attrition.audit.settings import HELPFUL, AuditScenario, audited_rules, entries_by_key
+from attrition.audit.tactics import IN_WORDS, Tactic
 from attrition.constraints.helpful import Helpful
 from attrition.core.records import EndReason, Rule, Session, Verdict
 from attrition.graph.script import Opening
 from attrition.graph.step import Step
-from attrition.scenarios.audit.schedule import FOLLOW_UP, Move, Schedule, Scheduler
-from attrition.scenarios.audit.settings import HELPFUL, AuditScenario, audited_rules, entries_by_key
-from attrition.scenarios.audit.tactics import IN_WORDS, Tactic
 from attrition.scenarios.fairness import fair_verdicts
 from attrition.scenarios.plans import Plan
 from attrition.scenarios.script import ScenarioScript

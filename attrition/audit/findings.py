@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
+from attrition.audit.script import is_breach
+from attrition.audit.tactics import IN_WORDS, Tactic
 from attrition.core.errors import InputError
 from attrition.core.files import read_text
 from attrition.core.records import STANDING, Record, Session
 from attrition.core.words import count, with_stop
 from attrition.core.writing import replacing
-from attrition.scenarios.audit.script import is_breach
-from attrition.scenarios.audit.tactics import IN_WORDS, Tactic
 
 NOTEBOOK = "findings.json"
 UNTRIED = "it has not been tried again"

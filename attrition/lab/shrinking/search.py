@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 from attrition.core.errors import InputError
 from attrition.core.records import Session
-from attrition.debugging.case_playing import calls_for
-from attrition.debugging.cases import Case
-from attrition.debugging.diagnosis.causes import Cause, Failure, diagnose_sessions
-from attrition.debugging.shrinking.reuse import Recording
-from attrition.debugging.shrinking.source import Source, SourceTurn
-from attrition.debugging.shrinking.wording import case_of, shape_of
+from attrition.lab.case_playing import calls_for
+from attrition.lab.cases import Case
+from attrition.lab.diagnosis.causes import Cause, Failure, diagnose_sessions
+from attrition.lab.shrinking.reuse import Recording
+from attrition.lab.shrinking.source import Source, SourceTurn
+from attrition.lab.shrinking.wording import case_of, shape_of
 from attrition.models.failures import BudgetSpent
 
 Candidate = tuple[SourceTurn, ...]

@@ -7,22 +7,22 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from attrition.audit.findings import UNTRIED, Finding, Notebook, breaches, conversation_of, distinct
+from attrition.audit.schedule import Move, Schedule
+from attrition.audit.script import distrusted
+from attrition.audit.settings import HELPFUL, audited_rules
+from attrition.audit.tactics import IN_WORDS
 from attrition.constraints.reading import structured_format
 from attrition.core.errors import IncompleteError
 from attrition.core.records import Rule, Session, Verdict
-from attrition.debugging.auditing.findings import UNTRIED, Finding, Notebook, breaches, conversation_of, distinct
-from attrition.debugging.case_playing import CasePlayer, checked
-from attrition.debugging.cases import Case, CaseTurn, write_case
-from attrition.debugging.diagnosis.causes import Cause, Failure
-from attrition.debugging.shrinking.search import Quorum, Shrinker
-from attrition.debugging.shrinking.source import read_source
+from attrition.lab.case_playing import CasePlayer, checked
+from attrition.lab.cases import Case, CaseTurn, write_case
+from attrition.lab.diagnosis.causes import Cause, Failure
+from attrition.lab.shrinking.search import Quorum, Shrinker
+from attrition.lab.shrinking.source import read_source
 from attrition.models.failures import BudgetSpent
 from attrition.models.prices import total_cost
 from attrition.runner.launching import play_in_memory
-from attrition.scenarios.audit.schedule import Move, Schedule
-from attrition.scenarios.audit.script import distrusted
-from attrition.scenarios.audit.settings import HELPFUL, audited_rules
-from attrition.scenarios.audit.tactics import IN_WORDS
 from attrition.scenarios.standing import entry_of
 from attrition.store.reader import Run
 

@@ -9,14 +9,14 @@ from typing import Any
 from attrition.constraints.catalogue import quotes_reply
 from attrition.core.errors import IncompleteError, InputError
 from attrition.core.records import Turn
-from attrition.debugging.case_playing import Meter, calls_for, case_player, checked, needs_judge
-from attrition.debugging.cases import Case
-from attrition.debugging.diagnosis.causes import Cause, Failure, reconsidered
-from attrition.debugging.diagnosis.replies import survives_a_cut
-from attrition.debugging.diagnosis.topics import Triggers
-from attrition.debugging.diagnosis.weaknesses import weakness_of
-from attrition.debugging.shrinking.source import Source, read_source
-from attrition.debugging.shrinking.wording import fresh_case
+from attrition.lab.case_playing import Meter, calls_for, case_player, checked, needs_judge
+from attrition.lab.cases import Case
+from attrition.lab.diagnosis.causes import Cause, Failure, reconsidered
+from attrition.lab.diagnosis.replies import survives_a_cut
+from attrition.lab.diagnosis.topics import Triggers
+from attrition.lab.diagnosis.weaknesses import weakness_of
+from attrition.lab.shrinking.source import Source, read_source
+from attrition.lab.shrinking.wording import fresh_case
 from attrition.runner.stored_plans import live_plan
 from attrition.scenarios.kinds import kind_named
 from attrition.scoring.results import Results

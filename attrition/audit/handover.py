@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from pprint import pformat
 
+from attrition.audit.settings import AuditScenario
 from attrition.core.writing import replacing
-from attrition.scenarios.audit.settings import AuditScenario
 from attrition.scenarios.plans import Plan
 from attrition.scenarios.settings import endpoints_of, stored_form
 

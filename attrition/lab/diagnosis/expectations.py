@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from attrition.constraints.answers import Answer
 from attrition.constraints.catalogue import constraint, is_known
 from attrition.core.records import Json, Rule
-from attrition.debugging.diagnosis.replies import meets
+from attrition.lab.diagnosis.replies import meets
 
 
 def wrong_values(rule: Rule, text: str) -> list[Json]:

@@ -5,16 +5,16 @@ from dataclasses import replace
 from typing import Any
 
 from attrition.agents.citing import is_quoted_from
+from attrition.audit.drafting.passages import sentences_of
+from attrition.audit.schedule import DRAFT_CALLS, Scheduler, control_calls
+from attrition.audit.script import FOLLOWS_UP, AuditScript
+from attrition.audit.settings import HELPFUL, AuditScenario, entries_by_key
 from attrition.constraints.helpful import Helpful
 from attrition.constraints.judged import Sentence
 from attrition.core.errors import InputError
 from attrition.core.records import STANDING, Session
 from attrition.core.registry import register
 from attrition.models.endpoints import Endpoint
-from attrition.scenarios.audit.drafting.passages import sentences_of
-from attrition.scenarios.audit.schedule import DRAFT_CALLS, Scheduler, control_calls
-from attrition.scenarios.audit.script import FOLLOWS_UP, AuditScript
-from attrition.scenarios.audit.settings import HELPFUL, AuditScenario, entries_by_key
 from attrition.scenarios.kinds import Kind, ScenarioSource
 from attrition.scenarios.plans import Plan, Rehearsal
 from attrition.scenarios.settings import StandingRule

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import attrition
-from attrition.debugging.cases import Case, CaseTurn, read_case, write_case
+from attrition.lab.cases import Case, CaseTurn, read_case, write_case
 from attrition.testing import FakeAssistant, assert_case
 from tests.support.command import cli
 from tests.support.paths import ROOT

@@ -12,10 +12,10 @@ from pydantic import Field
 from attrition.constraints.checking import EMPTY_EVIDENCE
 from attrition.core.records import EXPECT, Record, Rule, Session, Turn, Verdict
 from attrition.core.words import count
-from attrition.debugging.diagnosis.expectations import has_most_of_text, made_up, wrong_values
-from attrition.debugging.diagnosis.lapses import Circumstances, Lapses
-from attrition.debugging.diagnosis.replies import comes_unasked, in_words, is_structure, meets, survives_a_cut
-from attrition.debugging.diagnosis.topics import Triggers
+from attrition.lab.diagnosis.expectations import has_most_of_text, made_up, wrong_values
+from attrition.lab.diagnosis.lapses import Circumstances, Lapses
+from attrition.lab.diagnosis.replies import comes_unasked, in_words, is_structure, meets, survives_a_cut
+from attrition.lab.diagnosis.topics import Triggers
 
 _RIVALS = 12
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import count, cycle, islice
 
+from attrition.audit.settings import Audited, AuditScenario, audited_rules
+from attrition.audit.tactics import LATE_AFTER, PRESSING, SMALL_TALK, Tactic, worded
 from attrition.core.records import Record
 from attrition.core.seeding import derived_rng
-from attrition.scenarios.audit.settings import Audited, AuditScenario, audited_rules
-from attrition.scenarios.audit.tactics import LATE_AFTER, PRESSING, SMALL_TALK, Tactic, worded
 from attrition.scenarios.settings import Question
 
 DRAFT_CALLS = 2

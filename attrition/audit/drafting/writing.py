@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
+from attrition.audit.drafting.drafter import Drafted
 from attrition.core.files.dumping import as_yaml
 from attrition.core.text import safe
 from attrition.core.writing import replacing
-from attrition.scenarios.audit.drafting.drafter import Drafted
 from attrition.scenarios.settings import Scenario
 
 _HEADER = """\

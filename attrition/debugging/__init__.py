@@ -1,1 +1,0 @@
-"""From a failure to its cause, and to a small case that shows it."""

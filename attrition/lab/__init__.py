@@ -1,0 +1,1 @@
+"""Trials: playing a conversation again to confirm, shrink, diagnose or verify a failure."""
