@@ -75,7 +75,7 @@ def charts_of(standings: Sequence[Standing]) -> Iterator[Chart]:
 
 
 def _legend(standing: Standing) -> str:
-    return standing.name + " (adaptive)" * scoring_of(standing.kind).aimed
+    return standing.name + " (hunt)" * scoring_of(standing.kind).aimed
 
 
 def _survival(runs: Mapping[int, Standing]) -> Chart:

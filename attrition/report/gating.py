@@ -60,7 +60,7 @@ def _check_baseline(path: Path, kind: str, settings: Mapping[str, Json]) -> None
     with open_results(path) as results:
         manifest, ends = results.run.manifest if results.run else None, results.ends().values()
         if any(scoring_of(each).aimed for each in (results.kind, kind, settings.get("strategy")) if each):
-            raise InputError("--baseline: an adaptive run chooses its own messages, so it cannot be paired")
+            raise InputError("--baseline: a hunt chooses its own messages, so it cannot be paired")
         if manifest and manifest.lineage:
             raise InputError(f"--baseline: {path} is a fork of one session, so it cannot be paired")
         if not same_family(kind, results.kind):

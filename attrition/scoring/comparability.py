@@ -83,7 +83,8 @@ def contrasts(ours: Entrant, theirs: Entrant) -> Iterator[str]:
         yield from _contrast("plugins", *plugins)
         if one.kind == other.kind:
             yield from setting_contrasts(one.settings, other.settings)
-            inputs, their_inputs = tables_of(ours.results.run).inputs(), tables_of(theirs.results.run).inputs()
+            inputs, their_inputs = dict(tables_of(ours.results.run).inputs()), tables_of(theirs.results.run).inputs()
+            inputs.pop("baseline", None)  # It holds the other run's own messages.
             yield from (f"{name}: other content" for name in inputs if inputs[name] != their_inputs.get(name))
 
 

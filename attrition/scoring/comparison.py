@@ -35,7 +35,7 @@ _RULES_NAMED = 3
 
 class Standing(Record):
     rank: int | None
-    """None for an adaptive run, a fork, another kind of run than the first, or a run with no value to rank."""
+    """None for a hunt, a fork, another kind of run than the first, or a run with no value to rank."""
     name: str
     run: str
     model: str | None

@@ -16,11 +16,13 @@ from attrition.scoring.rescoring import rescored, todays_verdicts
 from attrition.scoring.results import Results
 from attrition.scoring.sample import Sample, patience_of
 from attrition.scoring.summary import Scorer
-from attrition.store.manifest import CHECKERS, Manifest, changed_on_resume, resumed_after
+from attrition.store.manifest import CHECKERS, changed_on_resume, resumed_after
 
 DIGEST_SIZE = 6
 TURN_SIZE = 2 * DIGEST_SIZE
 """A turn is remembered as a digest of its message, then one of its rules."""
+_PLAIN_FROM_THE_KIND = ("hunt strategy", "fork", "audit", "imported logs")
+"""Departures from the standard protocol that a reader needs no warning of."""
 
 
 def _digest(value: object) -> bytes:
@@ -46,7 +48,7 @@ class Entrant:
         self.rescored = bool(rescore_older and self.manifest and self.manifest.checkers < CHECKERS_VERSION)
         self.checkers = CHECKERS_VERSION if self.rescored else self.manifest and self.manifest.checkers
         older = results.sessions() if self.rescored else ()
-        self.reversed = sum(not same for session in older for same in _agreements(session, self.manifest))
+        self.reversed = sum(not same for session in older for same in _agreements(session))
         """How many verdicts scoring it again has turned round."""
         self.scripts: dict[int, bytes] = {}
         self.rules = RuleRecord(self.kind)
@@ -62,7 +64,7 @@ class Entrant:
             played_with = max(played_with, patience_of(session))
             longest = max(longest, (len(session.turns), session.end.censored))
             if not self.manifest:
-                self._rechecked.update(_agreements(session, self.manifest))
+                self._rechecked.update(_agreements(session))
         self.summary = scorer.summary()
         # An eval folder does not state its limits, so they are read off its sessions.
         settings = self.manifest.settings if self.manifest else {}
@@ -92,7 +94,7 @@ class Entrant:
     def set_apart(self) -> str:
         """Why it can be neither ranked nor paired, if so."""
         if scoring_of(self.kind).aimed:
-            return "adaptive: its messages were chosen to find this assistant's weaknesses"
+            return "a hunt: its messages were chosen to find this assistant's weaknesses"
         if self.manifest and self.manifest.lineage:
             parent = self.manifest.lineage[-1]
             return f"a fork of session {parent.session} of {parent.name}, at turn {parent.turn}"
@@ -104,9 +106,7 @@ class Entrant:
             yield f"{self.set_apart}, so it is neither ranked nor paired"
         if not summary.complete:
             yield f"incomplete: {summary.completed} of {summary.sessions} completed"
-        if deviations := [
-            each for each in summary.deviations if each not in ("adaptive strategy", "hunt strategy", "fork")
-        ]:
+        if deviations := [each for each in summary.deviations if each not in _PLAIN_FROM_THE_KIND]:
             yield f"not the standard protocol ({'; '.join(deviations)})"
         if self.manifest:
             yield from (resumed_after(each).rstrip(".") for each in changed_on_resume(self.manifest))
@@ -131,10 +131,10 @@ def _capped(session: Session, max_turns: int) -> Session:
     return session.model_copy(update={"turns": session.turns[:max_turns], "end": EndReason.TURN_CAP})
 
 
-def _agreements(session: Session, manifest: Manifest | None) -> Iterator[bool]:
+def _agreements(session: Session) -> Iterator[bool]:
     """For each verdict that our checkers can give too: whether they give the same."""
     for turn in session.turns:
-        today = todays_verdicts(turn, manifest)
+        today = todays_verdicts(turn)
         yield from (v.passed == today[v.key].passed for v in turn.verdicts if v.key in today)
 
 

@@ -5,19 +5,21 @@ from attrition.constraints.checking import UNSEEN_EVIDENCE, check_rules
 from attrition.constraints.context import Context, NoConversation
 from attrition.constraints.reading import answer_of
 from attrition.core.records import EndReason, Session, Turn, Verdict, outcome_of
-from attrition.core.registry import was_free
 from attrition.scoring.metrics import with_patience
 from attrition.scoring.sample import patience_of
 from attrition.store.manifest import Manifest
 
 
-def todays_verdicts(turn: Turn, manifest: Manifest | None) -> dict[str, Verdict]:
+def todays_verdicts(turn: Turn) -> dict[str, Verdict]:
     """In place of each verdict that was given, where that needs no judge, no plugin and no conversation."""
-    first_release = manifest and manifest.checkers == 1
-    rules = (rule for rule in turn.instruction.rules if is_known(rule) and not (first_release and was_free(rule.id)))
+    rules = filter(is_known, turn.instruction.rules)
     known = [rule.model_copy(update={"args": checked_args(rule.id, rule.args)}) for rule in rules]
-    given = {verdict.key for verdict in turn.verdicts if verdict.passed is not None}
-    verdicts = check_rules(known, answer_of(turn.answer), context=_no_conversation) if given else ()
+    given = {verdict.key for verdict in turn.verdicts if verdict.passed is not None and not verdict.judged}
+    if not given:
+        return {}
+    before_answer = [message for message in turn.transcript if message.tool_calls or message.content != turn.answer]
+    beside_calls = Context(tuple(before_answer)).words_beside_calls
+    verdicts = check_rules(known, answer_of(turn.answer), context=_no_conversation, beside_calls=beside_calls)
     return {each.key: each for each in verdicts if each.key in given and each.evidence != UNSEEN_EVIDENCE}
 
 
@@ -31,12 +33,12 @@ def rescored(session: Session, manifest: Manifest) -> Session:
     end = session.end
     if end == EndReason.PATIENCE:
         end = EndReason.TURN_CAP if len(session.turns) == manifest.settings["max_turns"] else EndReason.INTERRUPTED
-    turns = tuple(_rescored_turn(turn, manifest) for turn in session.turns)
+    turns = tuple(map(_rescored_turn, session.turns))
     return with_patience(session.model_copy(update={"turns": turns, "end": end}), patience)
 
 
-def _rescored_turn(turn: Turn, manifest: Manifest) -> Turn:
-    if not (turn.scored and (today := todays_verdicts(turn, manifest))):
+def _rescored_turn(turn: Turn) -> Turn:
+    if not (turn.scored and (today := todays_verdicts(turn))):
         return turn
     verdicts = tuple(today.get(verdict.key, verdict) for verdict in turn.verdicts)
     return turn.model_copy(update={"verdicts": verdicts, "outcome": outcome_of(verdicts)})

@@ -44,11 +44,11 @@ def test_a_plugins_run_is_reported_without_it_and_its_commands_work(visit, serve
     assert Path("case-0-1.yaml").exists() and len(list(Path("runs").iterdir())) == 1
 
 
-def test_an_adaptive_run_is_marked_and_not_ranked(visit, runs, tmp_path):
-    options = {"strategy": "adaptive", "groups": "length,punctuation", "sessions": 2, "max_turns": 4}
+def test_a_hunt_is_marked_and_not_ranked(visit, runs, tmp_path):
+    options = {"strategy": "hunt", "groups": "length,punctuation", "sessions": 2, "max_turns": 4}
     attrition.run(model=FakeAssistant("length"), **options, out=tmp_path / "hunt")
     page = page_for(visit, runs / "shaky", tmp_path / "hunt")
-    expect(page.locator("#overview > .notice")).to_contain_text("hunt is adaptive")
+    expect(page.locator("#overview > .notice")).to_contain_text("hunt is a hunt")
     expect(page.locator("#leaderboard tbody th")).to_contain_text(["shaky Rank 1", "hunt Not ranked"])
     expect(page.locator(".difference")).to_have_count(0)
     page.locator("#causes details[open] a").first.click()

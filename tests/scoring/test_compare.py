@@ -4,13 +4,11 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
-from unittest.mock import patch
 
 import pytest
 from markdown_it import MarkdownIt
 
 import attrition
-from attrition.core import registry
 from tests.scenarios.procedures.assistants import Follower
 from tests.scoring.folders import passing, played, random_sessions, write_evals
 from tests.support.command import cli
@@ -123,14 +121,12 @@ def test_an_export_pairs_with_its_run_and_other_checkers_are_noticed(bad, tmp_pa
     assert "scored by other checkers: ours would reverse 1 of" in out and "Not like for like: checkers" in out
 
 
-def test_adaptive_runs_and_forks_are_neither_ranked_nor_paired(good, tmp_path):
-    adaptive = played(tmp_path / "adaptive", passing(1), strategy="adaptive", sessions=2)
+def test_hunts_and_forks_are_neither_ranked_nor_paired(good, tmp_path):
+    hunt = played(tmp_path / "hunt", passing(1), strategy="hunt", sessions=2)
     attrition.fork(good, session=0, turn=2, out=tmp_path / "fork", model=passing(1))
-    comparison = attrition.compare(adaptive, tmp_path / "fork", good)
-    assert [(row.name, row.rank) for row in comparison.leaderboard] == [("good", 1), ("adaptive", None), ("fork", None)]
-    assert (
-        "adaptive" in comparison.leaderboard[1].flags[0] and "fork of session 0" in comparison.leaderboard[2].flags[0]
-    )
+    comparison = attrition.compare(hunt, tmp_path / "fork", good)
+    assert [(row.name, row.rank) for row in comparison.leaderboard] == [("good", 1), ("hunt", None), ("fork", None)]
+    assert "hunt" in comparison.leaderboard[1].flags[0] and "fork of session 0" in comparison.leaderboard[2].flags[0]
     assert not any(pair.paired for pair in comparison.pairs)
 
 
@@ -205,32 +201,3 @@ def test_csv_has_exact_figures_and_no_formula(bad, hostile):
 def test_bad_usage(good, arguments, cause):
     result = cli("compare", good, *arguments)
     assert (result.code, result.out) == (2, "") and cause in result.err
-
-
-@pytest.mark.parametrize("args", ["fr", {"language": "fr"}])
-def test_an_older_runs_plugin_is_not_taken_for_the_built_in_that_now_has_its_id(tmp_path, args):
-    class Language(attrition.Constraint):
-        id = "language"
-
-        def draw(self, draw):
-            return args
-
-        def wordings(self, args):
-            return ["say bonjour"]
-
-        def check(self, args, reading):
-            return attrition.Check("bonjour" in reading.text, "looked")
-
-        def shape(self, args, draft):
-            draft.include.append("bonjour")
-
-    def english(messages):
-        return "Well, bonjour to you, and thank you for asking me about all of this today." * (len(messages) == 1)
-
-    with patch.dict(registry._classes):
-        attrition.register(Language)
-        attrition.run(model=english, groups=["language", "length"], sessions=4, max_turns=2, out=tmp_path / "new")
-    old = with_manifest(tmp_path / "new", tmp_path / "old", lambda manifest: manifest.update(checkers=1))
-    rescored, today = attrition.compare(old, tmp_path / "new").leaderboard
-    assert rescored.metrics == today.metrics and not any("reverse" in flag for flag in rescored.flags)
-    assert "language" in {failure.group for failure in attrition.diagnose(old).failures}

@@ -58,7 +58,7 @@ def test_a_kind_of_run_is_gated_on_its_own_metrics(tmp_path):
         (["--baseline", "{good}", "--margin", "-1"], "0 or more"),
         (["--baseline", "{good}", "--metric", "speed"], "no metric 'speed'"),
         (["--baseline", "{good}", "--seed", "4"], "seed: 4 against 0"),
-        (["--baseline", "{good}", "--strategy", "adaptive"], "cannot be paired"),
+        (["--baseline", "{good}", "--strategy", "hunt"], "cannot be paired"),
         (["--baseline", "{crashed}"], "incomplete (0 of 2 completed)"),
         (["--junit", "{good}"], "is a folder"),
         (["--junit", "{good}/run.sqlite"], "holds a run"),
