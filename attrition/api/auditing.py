@@ -40,6 +40,7 @@ from attrition.scenarios.kinds import script_for
 from attrition.scenarios.plans import Plan
 from attrition.scenarios.settings import Scenario
 from attrition.scoring.summary import Summary
+from attrition.store.ownership import check_has_no_links
 from attrition.store.reader import open_run
 from attrition.store.writer import check_is_free, create_store, reopen_store
 
@@ -167,8 +168,9 @@ async def resume_audit(
     folder: Path, options: Mapping[str, Any], trust: bool, on_progress: OnProgress | None
 ) -> Summary:
     """Play what is left, and then confirm what is left, within the calls that the audit has not used."""
+    check_has_no_links(folder)
     with open_run(folder) as run:
-        notebook, most = Notebook.of(folder), run.manifest.settings["max_calls"]
+        notebook, most = Notebook.of(run), run.manifest.settings["max_calls"]
         meter = Meter(most, notebook.calls_outside + sum(usage.calls for usage in run.usage().values()))
     check_options(options, "an audit")
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from attrition.api.options import ModelOptions
+from attrition.api.options import ScenarioOptions
 from attrition.core.blocking import blocking
 from attrition.core.errors import InputError
 from attrition.scenarios.cello.answers import Answer, load_answers
@@ -67,7 +67,7 @@ async def acello_run(
     sessions: int | None = None,
     out: str | Path | None = None,
     on_progress: "OnProgress | None" = None,
-    **options: Unpack[ModelOptions],
+    **options: Unpack[ScenarioOptions],
 ) -> CelloSummary:
     """Ask an assistant the samples in `data`, or else the English pack, save the run in `out`, and score it.
 
@@ -91,7 +91,7 @@ async def acello_estimate(
     *,
     data: str | Path | None = None,
     sessions: int | None = None,
-    **options: Unpack[ModelOptions],
+    **options: Unpack[ScenarioOptions],
 ) -> "Estimate":
     """What `cello_run` would use. No model is called."""
     from attrition.runner.estimating import estimate_of

@@ -50,7 +50,12 @@ class SessionOptions(ModelOptions, total=False):
     seed: int
 
 
-class RunOptions(SessionOptions, total=False):
+class ScenarioOptions(ModelOptions, total=False):
+    trust: bool
+    """Let the scenario file read any file that it names, even as part of someone else's run."""
+
+
+class RunOptions(SessionOptions, ScenarioOptions, total=False):
     preset: Literal["paper", "support", "demo", "everyday"]
     sessions: int
     groups: Sequence[str]
@@ -69,7 +74,7 @@ class RunOptions(SessionOptions, total=False):
     behaviours: Sequence[str] | Mapping[str, Mapping[str, Any]]
 
 
-class AuditOptions(ModelOptions, total=False):
+class AuditOptions(ScenarioOptions, total=False):
     max_calls: int
     seed: int
     standing_rules: Sequence[str | Mapping[str, Any]]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, Unpack
 
-from attrition.api.options import ModelOptions, SessionOptions
+from attrition.api.options import ScenarioOptions, SessionOptions
 from attrition.core.blocking import blocking
 from attrition.core.records import Json
 from attrition.runner.estimating import Estimate, estimate_of
@@ -14,7 +14,7 @@ from attrition.scenarios.procedures.task_script import TaskScript
 from attrition.scoring.summary import Summary
 
 
-class PolicyOptions(ModelOptions, total=False):
+class PolicyOptions(ScenarioOptions, total=False):
     policies: str | Path
     only: str | Sequence[str]
     languages: str | Sequence[str]

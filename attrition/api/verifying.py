@@ -1,5 +1,6 @@
 """Playing saved cases against a model."""
 
+import logging
 from collections.abc import Iterable
 from operator import not_
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Unpack
 from pydantic import Field
 
 from attrition.agents.citing import UNREADABLE
-from attrition.api.options import ModelOptions, check_options
+from attrition.api.options import ScenarioOptions, check_options
 from attrition.core.blocking import blocking
 from attrition.core.errors import IncompleteError, InputError
 from attrition.core.records import Record
@@ -18,6 +19,7 @@ from attrition.lab.cases import Case, read_case
 from attrition.lab.diagnosis.causes import Cause, diagnose_sessions
 from attrition.lab.shrinking.search import Quorum
 from attrition.scenarios.evolif.kind import Dialogs
+from attrition.scenarios.placeholders import placeholder_note
 from attrition.scenarios.settings import Scenario
 
 _SUFFIXES = (".yaml", ".yml", ".json")
@@ -50,14 +52,14 @@ async def averify(
     scenario: str | Path | Scenario | None = None,
     needed: int | None = None,
     tries: int | None = None,
-    **options: Unpack[ModelOptions],
+    **options: Unpack[ScenarioOptions],
 ) -> Verification:
     """Play case files, or folders of them. One still fails if its rule does `needed` times in `tries` (2 in 3).
 
     Once is enough by default where code checks the reply to a `push`.
     `scenario` supplies only models, plugins and a system prompt. A case that cannot be played raises `IncompleteError`.
     """
-    check_options(options, "verify")
+    check_options({**options, "trust": None}, "verify")
     plan, meter = Dialogs.plan(scenario, options), Meter()
     with plugins_loaded():
         read = {path: read_case(path) for path in _files(map(Path, cases))}
@@ -66,6 +68,9 @@ async def averify(
     if judged and not plan.settings.judge.given:
         raise InputError(f"{judged[0]} tests a rule that only a judge can check: give --judge-model")
     own_prompt = plan.settings.model_dump(include={"system_prompt"}, exclude_unset=True)
+    if not own_prompt:
+        for note in filter(None, dict.fromkeys(placeholder_note(case.system_prompt) for case in read.values())):
+            logging.getLogger("attrition").warning(note)
     assistant, results = plan.settings.assistant, {}
     # Sampling settings belong to a connection, so cases that share them share one.
     for sampling in dict.fromkeys(map(_sampling, read.values())):

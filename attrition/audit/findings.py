@@ -1,5 +1,6 @@
 """An audit's findings, and the file in its folder that keeps them."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Literal
@@ -11,6 +12,7 @@ from attrition.core.files import read_text
 from attrition.core.records import STANDING, Record, Session
 from attrition.core.words import count, with_stop
 from attrition.core.writing import replacing
+from attrition.store.reader import Run
 
 NOTEBOOK = "findings.json"
 UNTRIED = "it has not been tried again"
@@ -72,11 +74,17 @@ class Notebook(Record):
     finished: bool = False
 
     @classmethod
-    def of(cls, folder: Path) -> "Notebook":
-        if not (file := folder / NOTEBOOK).exists():
+    def of(cls, run: Run) -> "Notebook":
+        """The file may come from elsewhere, so it must agree with the run."""
+        if not os.path.lexists(file := run.path / NOTEBOOK):
             return cls()
         try:
-            return cls.model_validate_json(read_text(file))
+            if file.is_symlink():
+                raise ValueError("a link")
+            notebook = cls.model_validate_json(read_text(file))
+            if not all(_is_in(run, finding) for finding in notebook.findings or ()):
+                raise ValueError("a finding of another run")
+            return notebook
         except ValueError:
             raise InputError(
                 f"{file} is damaged; delete it, and resume the run to confirm its findings again"
@@ -85,6 +93,13 @@ class Notebook(Record):
     def save(self, folder: Path) -> None:
         with replacing(folder / NOTEBOOK) as file:
             file.write(self.model_dump_json(indent=2).encode())
+
+
+def _is_in(run: Run, finding: Finding) -> bool:
+    turns = run.session(finding.session).turns if finding.session in run.ends() else ()
+    rules = [rule.key for turn in turns if turn.number == finding.turn for rule in turn.instruction.rules]
+    case = Path(finding.case or "")
+    return finding.key in rules and bool(finding.conversation) and not (case.is_absolute() or ".." in case.parts)
 
 
 def conversation_of(session: Session, turn: int) -> tuple[Exchange, ...]:

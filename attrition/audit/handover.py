@@ -1,6 +1,7 @@
 """The test file that plays an audit's confirmed cases."""
 
 import os
+import shlex
 from pathlib import Path
 from pprint import pformat
 
@@ -8,6 +9,7 @@ from attrition.audit.settings import AuditScenario
 from attrition.core.writing import replacing
 from attrition.scenarios.plans import Plan
 from attrition.scenarios.settings import endpoints_of, stored_form
+from attrition.store.ownership import is_foreign
 
 CHECK_FILE = "check_cases.py"
 """Not named test_*, so that pytest runs it only when it is asked to."""
@@ -47,3 +49,11 @@ def write_check_file(folder: Path, plan: Plan[AuditScenario], prompt_file: Path 
         files.append(f'OPTIONS["plugins"] = [{", ".join(plugins)}]\n')
     with replacing(folder / CHECK_FILE) as file:
         file.write(_TEXT.format(options=pformat(options, sort_dicts=False), files="".join(files)).encode())
+
+
+def how_to_play_cases(folder: Path) -> str:
+    """The test file is code, so it is advised only in a run of our own. Case files are data."""
+    file = folder / CHECK_FILE
+    if file.is_file() and not is_foreign(folder):
+        return f"Play the confirmed cases as tests: pytest {shlex.quote(str(file))}"
+    return f"Play the confirmed cases: attrition verify {shlex.quote(str(folder / 'cases'))} --model MODEL"

@@ -84,7 +84,7 @@ def audit_of(run: Run) -> Audit | None:
     settings = stored_settings(run, run.manifest.settings)
     assert isinstance(settings, AuditScenario)
     doubts = distrusted(Plan(Auditing.id, settings, tables_of(run).inputs()))
-    notebook, sessions, fork = Notebook.of(run.path), list(run.sessions()), bool(run.manifest.lineage)
+    notebook, sessions, fork = Notebook.of(run), list(run.sessions()), bool(run.manifest.lineage)
     found = distinct(notebook.findings or breaches(sessions, doubts))
     findings = [_as_told(each, run.path, notebook.finished) for each in found]
     entries = entries_by_key(settings) | {HELPFUL: StandingRule(id=Helpful.id, args={})}

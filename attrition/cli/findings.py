@@ -1,6 +1,5 @@
 """An audit's rules and findings, on the terminal."""
 
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,7 +25,7 @@ def audit_at(run: str | Path, kind: str) -> "Audit | None":
 
 
 def print_audit(audit: "Audit") -> None:
-    from attrition.audit.handover import CHECK_FILE
+    from attrition.audit.handover import how_to_play_cases
 
     cost = f", which cost {amount(audit.cost)}" if audit.cost else ""
     say(f"{audit.headline} The audit made {count(audit.calls, 'call')}{cost}.", "bold")
@@ -47,8 +46,7 @@ def print_audit(audit: "Audit") -> None:
         _print_finding(finding)
     _print_gaps(audit)
     if audit.confirmed and audit.run:
-        if (file := Path(audit.run, CHECK_FILE)).is_file():
-            say(f"Play the confirmed cases as tests: pytest {shlex.quote(str(file))}")
+        say(how_to_play_cases(Path(audit.run)))
         say(f"In a test of your own: attrition.testing.assert_case({audit.confirmed[0].case!r}, model=...)\n")
 
 

@@ -17,7 +17,8 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON document and 
 Out = Annotated[Path | None, typer.Option(metavar="RUN", help="A new folder for the run. [default: under runs/]")]
 OneSession = Annotated[int | None, typer.Option("--session", help="Only this session.")]
 Trust = Annotated[
-    bool, typer.Option("--trust", help="Let a run made elsewhere import its Python targets and use its key variables.")
+    bool,
+    typer.Option("--trust", help="Let a scenario or someone else's run use the files, code and keys that it names."),
 ]
 Plugins = Annotated[
     list[str] | None,
@@ -121,11 +122,16 @@ def protocol_flags(
 ) -> None: ...
 
 
+def _scenario_flags(trust: Trust = False) -> None: ...
+
+
 def with_flags(*groups: Callable[..., None]) -> Callable[[Command], Command]:
-    """The command gets these groups' flags in its `**flags`."""
+    """The command gets these groups' flags in its `**flags`, and `--trust` if it reads a scenario."""
 
     def extend(command: Command) -> Command:
         sources: list[Callable[..., None]] = [command, *groups]
+        if "scenario" in inspect.signature(command).parameters:
+            sources.append(_scenario_flags)
         every = [each for source in sources for each in inspect.signature(source).parameters.values()]
         parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in every if each.kind is not each.VAR_KEYWORD]
         command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

@@ -98,7 +98,7 @@ def _settings(kind: str, scenario: Path | None, flags: Mapping[str, Any]) -> dic
     if not (coming := kind_named(kind)).shaped_by:
         return {}
     document = read_document(scenario) if scenario else None
-    return layer(coming.Settings, document, options_from(flags)).model_dump(mode="json")
+    return layer(coming.Settings, document, options_from({**flags, "trust": None})).model_dump(mode="json")
 
 
 def _higher_budget(run: Path) -> str:

@@ -46,8 +46,9 @@ def tell(message: str) -> None:
 
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        notices_shown.add(record.getMessage())
-        tell(record.getMessage())
+        if (notice := record.getMessage()) not in notices_shown:
+            notices_shown.add(notice)
+            tell(notice)
 
 
 def show_notices() -> None:

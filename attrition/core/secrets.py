@@ -92,6 +92,10 @@ def names_variable(text: str) -> bool:
     return _VARIABLE.search(text) is not None
 
 
+def variables_in(text: str) -> list[str]:
+    return _VARIABLE.findall(text)
+
+
 def public_url(url: str) -> str:
     """The URL without its password and query values, any of which may be a key.
 

@@ -14,7 +14,9 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("wb") as file:
+        # Made afresh, so that a link which was left under this name is not followed.
+        partial.unlink(missing_ok=True)
+        with partial.open("xb") as file:
             yield file
         partial.replace(path)
     except OSError as error:

@@ -25,7 +25,6 @@ from attrition.runner.coordinator import Coordinator, Progress
 from attrition.runner.folders import new_run_folder
 from attrition.runner.lanes import play_here
 from attrition.runner.locations import remember_locations, shareable_manifest
-from attrition.runner.ownership import signature
 from attrition.runner.workers.pool import NoWorkers, Pool
 from attrition.runner.workers.starting import start_workers
 from attrition.scenarios.kinds import script_for
@@ -34,6 +33,7 @@ from attrition.scenarios.settings import endpoints_of, stored_form
 from attrition.scoring.results import Results
 from attrition.scoring.summary import Scorer, Summary
 from attrition.store.manifest import Manifest, PluginRecord
+from attrition.store.ownership import signature
 from attrition.store.reader import Run
 from attrition.store.writer import CannotSave, Store, check_is_free, create_store, memory_store
 

@@ -11,11 +11,11 @@ from pydantic import Field
 
 from attrition.core.paths import shareable, without_paths
 from attrition.core.records import Json, Record
-from attrition.runner.ownership import is_ours, state_folder
 from attrition.scenarios.kinds import kind_named
 from attrition.scenarios.plans import Plan, fingerprint
 from attrition.scenarios.settings import ROLES, endpoints_of, file_settings
 from attrition.store.manifest import Manifest
+from attrition.store.ownership import is_ours, state_folder
 
 _LOCAL = "local:"
 

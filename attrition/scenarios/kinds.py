@@ -15,6 +15,7 @@ from attrition.scenarios.layering import layer, split_objects, with_addresses
 from attrition.scenarios.plans import Plan, Rehearsal, with_system_prompt
 from attrition.scenarios.script import ScenarioScript
 from attrition.scenarios.settings import RunSettings, Scenario
+from attrition.scenarios.trust import check_scenario
 from attrition.scoring.kinds import Scoring
 from attrition.scoring.results import Results
 
@@ -42,14 +43,19 @@ class Kind(Scoring):
     def plan(cls, scenario: ScenarioSource, options: Mapping[str, Any]) -> Plan[Any]:
         """The settings settled and the plugins loaded. Extend it to read and check the kind's inputs."""
         given, objects = split_objects(options)
+        trust = given.pop("trust", False)
         document = read_document(Path(scenario)) if isinstance(scenario, str | Path) else None
         written = scenario if isinstance(scenario, Scenario) else document
-        plugins = tuple(map(load_plugin, layer(cls.Settings, written, given, cls.misplaced).plugins))
+        before_plugins = layer(cls.Settings, written, given, cls.misplaced)
+        if document:
+            check_scenario(document, before_plugins, given, trust)
+        plugins = tuple(map(load_plugin, before_plugins.plugins))
         with plugins_loaded():
             settings = with_addresses(layer(cls.Settings, written, given, cls.misplaced))
         plan = Plan(cls.id, settings, plugins=plugins, objects=objects, document=document)
         behaviours = ", ".join(settings.behaviours)
-        return with_system_prompt(plan.departing(behaviours and f"behaviours: {behaviours}"))
+        plan = plan.departing(behaviours and f"behaviours: {behaviours}")
+        return with_system_prompt(plan, is_sent=not cls.replies_are_given)
 
     @classmethod
     def rehearsal(cls, plan: Plan[Any]) -> Rehearsal:

@@ -87,7 +87,7 @@ def layer(cls: type[S], scenario: Document | Scenario | None, given: Mapping[str
         if value is not None and is_misplaced(name, cls):
             raise InputError(f"{place_in(document, name)}{name} {misplaced}")
     if document:
-        written = _from_file(cls, document)
+        written = from_file(cls, document)
     preset = flags.get("preset") or written.get("preset")
     settings = merged(merged(_preset(preset) if preset else {}, written), flags)
     # A flag adds to the file's plugins, and keeps the file's settings for a behaviour that it names.
@@ -111,7 +111,7 @@ def _preset(name: object) -> dict[str, Json]:
     return dict(read_document(known[str(name)]).data)
 
 
-def _from_file(cls: type[RunSettings], document: Document) -> dict[str, Any]:
+def from_file(cls: type[RunSettings], document: Document) -> dict[str, Any]:
     if not isinstance(document.data, dict):
         raise InputError(f"{document.where()}: a scenario is a mapping of settings, such as `sessions: 20`")
     known = [*cls.model_fields, *SHORTHANDS]

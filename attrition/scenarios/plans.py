@@ -1,6 +1,7 @@
 """A plan: all that a run needs, read and checked before any model is called."""
 
 import hashlib
+import logging
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -14,6 +15,7 @@ from attrition.core.files import Document, read_text
 from attrition.core.plugins import Plugin
 from attrition.core.records import Json, Role
 from attrition.scenarios.layering import place_in
+from attrition.scenarios.placeholders import placeholder_note
 from attrition.scenarios.settings import RunSettings
 
 S = TypeVar("S", bound=RunSettings, default=RunSettings, covariant=True)
@@ -76,7 +78,18 @@ def fingerprint(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else ""
 
 
-def with_system_prompt(plan: Plan[S]) -> Plan[S]:
+def with_system_prompt(plan: Plan[S], *, is_sent: bool = True) -> Plan[S]:
+    """The plan with its prompt as text. This is the last step for every plan that may call a model."""
+    plan = _with_prompt_read(plan)
+    note = placeholder_note(plan.settings.system_prompt) if is_sent else ""
+    if note and note not in plan.notes:
+        # It is said at once, since some commands call a model before their run begins.
+        logging.getLogger("attrition").warning(note)
+        return plan.noting(note)
+    return plan
+
+
+def _with_prompt_read(plan: Plan[S]) -> Plan[S]:
     if (file := plan.settings.system_prompt_file) is None:
         return plan
     reads_as_text = " " in str(file) and not file.suffix[1:].isalnum()

@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import Unpack
 
-from attrition.api.options import ModelOptions
+from attrition.api.options import ScenarioOptions
+from attrition.core.text import safe
 
 _EXCERPT = 500
 
@@ -14,7 +15,7 @@ def assert_case(
     scenario: str | Path | None = None,
     needed: int | None = None,
     tries: int | None = None,
-    **options: Unpack[ModelOptions],
+    **options: Unpack[ScenarioOptions],
 ) -> None:
     """Raise `AssertionError` if the case still fails. An endpoint's error raises as itself, and is never a pass."""
     __tracebackhide__ = True  # pytest then points at the caller's line.
@@ -27,4 +28,4 @@ def assert_case(
         if result.still_fails
     ]
     if failing:
-        raise AssertionError("\n".join(failing))
+        raise AssertionError(safe("\n".join(failing)))

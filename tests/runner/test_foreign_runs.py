@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import attrition
-from attrition.runner.ownership import signature
+from attrition.store.ownership import signature
 from tests.scenarios.procedures.assistants import Follower
 from tests.support.command import cli
 from tests.support.runs import at

@@ -8,6 +8,7 @@ from attrition.core.files.dumping import as_yaml
 from attrition.core.text import safe
 from attrition.core.writing import replacing
 from attrition.scenarios.settings import Scenario
+from attrition.store.ownership import approve
 
 _HEADER = """\
 # A model drafted this scenario from the system prompt. Read it, and edit what is wrong.
@@ -32,5 +33,7 @@ def write_scenario(file: Path, draft: Drafted, settings: Scenario, prompt_file: 
         "questions": [each.model_dump(mode="json") if each.mentions else each.ask for each in questions],
     }
     left_out = "".join(f"# {safe(' '.join(line.split()))}\n" for line in draft.left_out)
+    if prompt_file:
+        approve(file, prompt_file)
     with replacing(file) as out:
         out.write(f"{_HEADER}{as_yaml(data)}{left_out}".encode())
