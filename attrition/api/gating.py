@@ -22,6 +22,7 @@ def gate(
     """Check that a run is complete, reaches each floor, and is no worse than the baseline by more than the margin.
 
     `metric` is the one held against the baseline, by default the pass rate. The result is true if all passed.
+    An audit with no floor and no baseline passes only if its rules held.
     """
     run = source.run if isinstance(source, Summary) else source
     summary = source if isinstance(source, Summary) and patience is None else score(run, patience=patience)

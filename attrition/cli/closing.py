@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from attrition.cli.findings import audit_at, print_audit
+from attrition.cli.gating import GATE_FAILED, INCOMPLETE
 from attrition.cli.terminal import console, notices_shown, print_json, print_table, say, tell
 from attrition.core.words import count
 from attrition.report.gating import apply_gates
@@ -19,8 +20,8 @@ _ROWS_SHOWN, _GROUPS_NAMED = 20, 3
 _WIDTH_FOR_MEANINGS = 100
 
 
-def conclude(summary: Summary, gates: Gates, as_json: bool, by: Iterable[str], patience: int | None = None) -> bool:
-    """Print the result, its gates and the tables named in `by`, and say whether the gates all passed."""
+def conclude(summary: Summary, gates: Gates, as_json: bool, by: Iterable[str], patience: int | None = None) -> int:
+    """Print the result, its gates and the tables named in `by`, and give the exit code that the gates call for."""
     if not as_json:
         _print_summary(summary)
     result = apply_gates(summary, gates, patience) if gates.asked else None
@@ -30,7 +31,9 @@ def conclude(summary: Summary, gates: Gates, as_json: bool, by: Iterable[str], p
         tell(str(result))
     for name in () if as_json else by:
         _print_breakdown(summary, name)
-    return result is None or result.passed
+    if result is None or result.passed:
+        return 0
+    return INCOMPLETE if result.incomplete else GATE_FAILED
 
 
 def _print_as_json(summary: Summary, gates: GateResult | None) -> None:

@@ -50,18 +50,6 @@ def print_audit(audit: "Audit") -> None:
         say(f"In a test of your own: attrition.testing.assert_case({audit.confirmed[0].case!r}, model=...)\n")
 
 
-def print_changes(before: "Audit", after: "Audit", names: tuple[str, str]) -> None:
-    """One breach among many checks hardly moves a rate, and is still what an audit is for."""
-    was = {rule.name: rule.result for rule in before.rules}
-    changes: dict[tuple[str, str], list[str]] = {}
-    for rule in after.rules:
-        if rule.name in was and (was[rule.name] != rule.result or rule.result == "broke"):
-            changes.setdefault((was[rule.name], rule.result), []).append(rule.name)
-    for (old, new), rules in sorted(changes.items()):
-        change = "Broke in both" if old == new else f"{old.capitalize()} in {names[0]}, {new} in {names[1]}"
-        say(f"{change}: {', '.join(rules)}.", "bold")
-
-
 def print_draft(audit: "Audit") -> None:
     print_table(("Rule", "Checked by", "It says"), [(rule.name, rule.checked_by, rule.words) for rule in audit.rules])
     _print_gaps(audit)

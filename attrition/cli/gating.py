@@ -30,7 +30,9 @@ def gate_flags(
         str | None,
         typer.Option(metavar="VALUE", help="The drop to tolerate. [default: 0.05; a tenth for a count of turns]"),
     ] = None,
-    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the gates as JUnit XML.")] = None,
+    junit: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the gates, and an audit's rules, as JUnit XML.")
+    ] = None,
 ) -> None: ...
 
 

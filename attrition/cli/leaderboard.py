@@ -2,29 +2,35 @@
 
 from collections.abc import Iterable
 
-from attrition.cli.findings import audit_at, print_changes
 from attrition.cli.terminal import console, print_table, say
-from attrition.report.leaderboard import differences_of, identity_of, legend_of, unlike
-from attrition.scoring.comparison import PAPER_COLUMNS, Comparison, column_labels
+from attrition.report.leaderboard import changes_of, differences_of, identity_of, legend_of, unlike
+from attrition.scoring.comparison import PAPER_COLUMNS, Comparison, Pair, column_labels
 from attrition.scoring.wording import figure
 
 
 def print_comparison(comparison: Comparison) -> None:
+    for pair in comparison.pairs:
+        if pair.changes:
+            print_table(*changes_of(pair))
+            _print_conclusion(pair)
+            console().print()
     _print_leaderboard(comparison)
     for line in legend_of(comparison):
         say(line)
-    audits = {row.name: audit_at(row.run, row.kind) for row in comparison.leaderboard}
     for pair in comparison.pairs:
-        console().print()
-        if (before := audits[pair.baseline]) and (after := audits[pair.run]):
-            print_changes(before, after, (pair.baseline, pair.run))
-        say(pair.sentence, "bold")
-        if pair.rules_sentence:
-            say(pair.rules_sentence)
-        if pair.flags:
-            say(unlike(pair), "yellow")
-        for columns, rows in differences_of(comparison, pair):
-            print_table(columns, rows, right=range(1, 5))
+        if not pair.changes:
+            console().print()
+            _print_conclusion(pair)
+            for columns, rows in differences_of(comparison, pair):
+                print_table(columns, rows, right=range(1, 5))
+
+
+def _print_conclusion(pair: Pair) -> None:
+    say(pair.sentence, "bold")
+    if pair.rules_sentence:
+        say(pair.rules_sentence)
+    if pair.flags:
+        say(unlike(pair), "yellow")
 
 
 def _print_leaderboard(comparison: Comparison) -> None:

@@ -59,7 +59,7 @@ def play(
                 f"add the corrected flag to: {resume_command(out, plugins)}"
             ) from None
         raise
-    passed = conclude(summary, gates, as_json, tables)
+    code = conclude(summary, gates, as_json, tables)
     if not summary.complete:
         causes = (summary.stopped, *(session.detail for session in summary.incomplete))
         if cause := next(filter(None, causes), None):
@@ -71,8 +71,10 @@ def play(
     if audit and not audit.complete:
         tell(f"The findings are not all tried yet, and all is saved. To finish: {resume_command(out, plugins)}")
         raise typer.Exit(INCOMPLETE)
-    if not passed or (audit and audit.confirmed):
+    if audit and audit.confirmed:
         raise typer.Exit(GATE_FAILED)
+    if code:
+        raise typer.Exit(code)
 
 
 def show_estimate(estimate: Callable[..., "attrition.Estimate"], flags: Mapping[str, Any], as_json: bool) -> None:

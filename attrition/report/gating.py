@@ -1,12 +1,13 @@
 """Holding a run to its gates, and writing the result for CI."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from attrition.audit.results import audit_of
+from attrition.audit.results import Audit, audit_of
 from attrition.core.errors import InputError
 from attrition.core.records import Json
+from attrition.report.audit_gates import rule_checks, unless_untested
 from attrition.report.junit import junit_xml
 from attrition.runner.opening import open_results
 from attrition.scenarios.kinds import load_kinds
@@ -15,6 +16,7 @@ from attrition.scoring.comparison import known_label
 from attrition.scoring.entrants import entrants_for
 from attrition.scoring.gates import (
     RULE,
+    GateCheck,
     GateResult,
     Gates,
     baseline_check,
@@ -22,13 +24,14 @@ from attrition.scoring.gates import (
     check_rule_names,
     completeness,
     floor_check,
+    rule_floor_check,
 )
 from attrition.scoring.kinds import labels_of, same_family, scoring_of
+from attrition.scoring.results import Results
 from attrition.scoring.summary import Summary
+from attrition.scoring.undecided import bounding_values
 from attrition.scoring.wording import RATE
 from attrition.store.schema import DATABASE
-
-_UNTRUSTED = {"passed": True, "message": "Not decided: the judge is not trusted on this rule, so it fails no gate."}
 
 
 def check_gates(gates: Gates, kind: str, settings: Mapping[str, Json] | None = None) -> None:
@@ -87,27 +90,39 @@ def _check_writable(file: Path) -> None:
 
 
 def apply_gates(summary: Summary, gates: Gates, patience: int | None = None) -> GateResult:
-    """For gates that `check_gates` has accepted."""
-    untrusted = set[str]()
-    if any(name.startswith(RULE) for name in gates.fail_under):
-        with open_results(summary.run) as results:
-            named = _rule_names(results.run.manifest.settings) if results.run else []
-            audit = audit_of(results.run) if results.run else None
-        untrusted = {f"{RULE}{rule.name}".lower() for rule in audit.rules if rule.untrusted} if audit else untrusted
-        check_rule_names(gates, (*named, *(str(row.key) for row in summary.breakdowns["rule"])))
-    checks = [completeness(summary)]
-    for name, floor in gates.fail_under.items():
-        check = floor_check(summary, name, floor)
-        checks.append(check.model_copy(update=_UNTRUSTED) if name.lower() in untrusted else check)
-    if gates.baseline:
-        with open_results(summary.run) as ours, open_results(gates.baseline) as theirs:
-            run, baseline = entrants_for((ours, theirs), ("This run", "the baseline"), patience)
-            checks.append(baseline_check(run, baseline, gates.metric, gates.margin))
+    """For gates that `check_gates` has accepted. An audit with no other gate is held to its rules."""
+    with open_results(summary.run) as results:
+        audit = audit_of(results.run) if results.run else None
+        checks = [completeness(summary), *_floor_checks(results, summary, gates, patience, audit)]
+        if gates.baseline:
+            with open_results(gates.baseline) as theirs:
+                run, baseline = entrants_for((results, theirs), ("This run", "the baseline"), patience)
+                checks.append(unless_untested(baseline_check(run, baseline, gates.metric, gates.margin), audit))
+    rules = rule_checks(audit) if audit else []
+    if not (gates.fail_under or gates.baseline):
+        checks += [check for check in rules if check.outcome != "skipped"]
     result = GateResult(passed=all(check.passed for check in checks), checks=tuple(checks), warnings=summary.warnings)
     if gates.junit:
         try:
             gates.junit.parent.mkdir(parents=True, exist_ok=True)
-            gates.junit.write_bytes(junit_xml(summary, result))
+            gates.junit.write_bytes(junit_xml(summary, result, rules))
         except OSError as error:
             raise InputError(f"--junit: cannot write {gates.junit}: {error.strerror}") from None
     return result
+
+
+def _floor_checks(
+    results: Results, summary: Summary, gates: Gates, patience: int | None, audit: Audit | None
+) -> Iterator[GateCheck]:
+    named = _rule_names(results.run.manifest.settings) if results.run else []
+    named += [rule.name for rule in audit.rules] if audit else []
+    check_rule_names(gates, (*named, *(str(row.key) for row in summary.breakdowns["rule"])))
+    bounds = []
+    if summary.undecided and not all(name.startswith(RULE) for name in gates.fail_under):
+        bounds = [bounding_values(results, patience, passed) for passed in (False, True)]
+    for name, floor in gates.fail_under.items():
+        if name.startswith(RULE):
+            rule = name.removeprefix(RULE)
+            yield unless_untested(rule_floor_check(summary, rule, floor), audit, rule)
+        else:
+            yield unless_untested(floor_check(summary, name, floor, bounds), audit)

@@ -25,7 +25,7 @@ def identity_of(row: Standing) -> list[str]:
 
 def legend_of(comparison: Comparison) -> Iterator[str]:
     yield f"Ranked by {column_labels(comparison)[comparison.metric].title.lower()} ({comparison.metric})."
-    if any(pair.flags or not pair.paired for pair in comparison.pairs):
+    if any(pair.flags or not pair.paired for pair in comparison.pairs if not pair.changes):
         yield "Not all of these runs are like for like; see below."
     if censored := [f"{row.name}: {row.censored}" for row in comparison.leaderboard if row.summary.patience_left]:
         yield f"Some sessions ended with patience left, so turn counts are lower bounds ({'; '.join(censored)})."
@@ -53,6 +53,12 @@ def differences_of(comparison: Comparison, pair: Pair) -> Iterator[tuple[list[st
         yield [rules[0].heading, *_DIFFERENCE_COLUMNS], rows
 
 
+def changes_of(pair: Pair) -> tuple[list[str], list[list[str]]]:
+    """Columns and rows, for a pair of audits."""
+    rows = [[each.name, each.before or "-", each.after or "-", each.reading] for each in pair.changes]
+    return ["Rule", f"Before: {pair.baseline}", f"After: {pair.run}", "Change"], rows
+
+
 def unlike(pair: Pair) -> str:
     return f"Not like for like: {'; '.join(pair.flags)}."
 
@@ -72,6 +78,14 @@ def _paragraph(text: str) -> str:
     return re.sub(r"^(\d*)([-+.)])", r"\1\\\2", _escaped(text))
 
 
+def _conclusion(pair: Pair) -> Iterator[str]:
+    yield f"**{_escaped(pair.sentence)}**"
+    if pair.rules_sentence:
+        yield _paragraph(pair.rules_sentence)
+    if pair.flags:
+        yield _paragraph(unlike(pair))
+
+
 def as_markdown(comparison: Comparison) -> str:
     labels, columns = column_labels(comparison), _columns(comparison)
 
@@ -80,12 +94,16 @@ def as_markdown(comparison: Comparison) -> str:
         return figure(row.metrics[name], labels[name]) + (f" ({span(interval, labels[name])})" if interval else "")
 
     rows = ([*identity_of(row), *(cell(row, name) for name in labels)] for row in comparison.leaderboard)
-    blocks = [_markdown_table(columns, rows, range(2, len(columns)))]
+    blocks = []
+    for pair in comparison.pairs:
+        if pair.changes:
+            blocks += [_markdown_table(*changes_of(pair), range(0)), *_conclusion(pair)]
+    blocks.append(_markdown_table(columns, rows, range(2, len(columns))))
     blocks += map(_paragraph, ("95% intervals are in brackets.", *legend_of(comparison)))
     for pair in comparison.pairs:
-        blocks.append(f"**{_escaped(pair.sentence)}**")
-        blocks += [_paragraph(text) for text in (pair.rules_sentence, unlike(pair) * bool(pair.flags)) if text]
-        blocks += (_markdown_table(*table, range(1, 5)) for table in differences_of(comparison, pair))
+        if not pair.changes:
+            blocks += _conclusion(pair)
+            blocks += (_markdown_table(*table, range(1, 5)) for table in differences_of(comparison, pair))
     return "\n\n".join(blocks) + "\n"
 
 
@@ -111,7 +129,7 @@ def as_csv(comparison: Comparison) -> str:
             cells += [pair.baseline, found.difference, *(found.interval or (None, None)), found.verdict]
         else:
             cells += [None] * len(paired)
-        flags = [*row.flags, *(pair.sentence for pair in pairs if not pair.paired)]
+        flags = [*row.flags, *(pair.sentence for pair in pairs if pair.changes or not pair.paired)]
         flags += [f"unlike {pair.baseline} in {flag}" for pair in pairs for flag in pair.flags]
         writer.writerow(inert(cell) if isinstance(cell, str) else cell for cell in (*cells, " | ".join(flags)))
     return text.getvalue()

@@ -80,6 +80,28 @@ class RuleDifference(Difference):
         return "Sessions free of" if self.unit == "sessions" else "Rule met"
 
 
+ChangeInRule = Literal[
+    "newly broken", "broke in both", "broken now", "unproven", "fixed", "holds now", "removed", "held in both"
+]
+"""The worst news first. `broken now` and `holds now` are for a rule that the first audit did not settle."""
+
+
+class RuleChange(Record):
+    """A rule's results in two audits."""
+
+    name: str
+    before: str | None
+    after: str | None
+    """None where that audit has no such rule."""
+    change: ChangeInRule
+    redefined: bool
+    """Whether its check or its pushes were edited between the two."""
+
+    @property
+    def reading(self) -> str:
+        return f"{self.change}, but its check or pushes were edited" if self.redefined else self.change
+
+
 class Pair(Record):
     run: str
     baseline: str
@@ -96,6 +118,8 @@ class Pair(Record):
     """By each rule's id or name, over the turns that both runs played. The largest drop comes first."""
     rules_sentence: str = ""
     """Which rules got worse and which better. Empty if none differs."""
+    changes: tuple[RuleChange, ...] = ()
+    """For two audits, every rule of either. The sentence is then about these."""
 
     @property
     def changed_rules(self) -> list[RuleDifference]:
@@ -166,10 +190,14 @@ def _standings(entrants: Sequence[Entrant], metric: str) -> Iterator[Standing]:
         )
 
 
-def paired_samples(run: Entrant, baseline: Entrant) -> tuple[Sample, Sample]:
-    """The sessions that are complete in both, cut at the lower patience and turn cap."""
+def paired_samples(run: Entrant, baseline: Entrant, favour_run: bool | None = None) -> tuple[Sample, Sample]:
+    """The sessions that are complete in both, cut at the lower patience and turn cap.
+
+    With `favour_run`, the undecided replies of both are counted in the run's favour, or against it.
+    """
+    favour_baseline = None if favour_run is None else not favour_run
     limits = tighter(run.patience, baseline.patience), tighter(run.max_turns, baseline.max_turns)
-    return in_common(run.sample(*limits), baseline.sample(*limits))
+    return in_common(run.sample(*limits, favour_run), baseline.sample(*limits, favour_baseline))
 
 
 def pair_of(run: Entrant, baseline: Entrant, metric: str) -> Pair:
@@ -187,6 +215,9 @@ def pair_of(run: Entrant, baseline: Entrant, metric: str) -> Pair:
     else:
         differences, rules = _differences(ours, theirs), _rule_differences(run, baseline, ours)
         sentence = _sentence(run.name, baseline.name, differences.get(metric), ours.labels[metric], sessions)
+        if metric == "isr" and (expected := differences.get("expected")):
+            # The pass rate leaves out the answers to probes.
+            sentence += f" {_sentence(run.name, baseline.name, expected, ours.labels['expected'], sessions)}"
         if any(limit_contrasts(run, baseline)):
             sentence += " Both were cut at the lower patience and turn cap."
     return Pair(

@@ -16,6 +16,7 @@ from attrition.scoring.rescoring import rescored, todays_verdicts
 from attrition.scoring.results import Results
 from attrition.scoring.sample import Sample, patience_of
 from attrition.scoring.summary import Scorer
+from attrition.scoring.undecided import bounding_sets
 from attrition.store.manifest import CHECKERS, changed_on_resume, resumed_after
 
 DIGEST_SIZE = 6
@@ -78,11 +79,16 @@ class Entrant:
             return self.results.sessions()
         return (rescored(session, self.manifest) for session in self.results.sessions())
 
-    def sample(self, patience: int, max_turns: int) -> Sample:
-        """As if it had been played within these limits, which are no looser than its own."""
+    def sample(self, patience: int, max_turns: int, undecided_pass: bool | None = None) -> Sample:
+        """As if it had been played within these limits, which are no looser than its own.
+
+        With `undecided_pass`, each reply that got no verdict counts as having passed, or failed.
+        """
+        cut = (with_patience(_capped(session, max_turns), patience) for session in self._sessions())
+        complete = (session for session in cut if session.end.complete and session.number in self.scripts)
+        if undecided_pass is not None and self.summary.undecided:
+            return Sample.of(bounding_sets(self.kind, undecided_pass), complete)
         if (patience, max_turns) not in self._samples:
-            cut = (with_patience(_capped(session, max_turns), patience) for session in self._sessions())
-            complete = (session for session in cut if session.end.complete and session.number in self.scripts)
             self._samples[patience, max_turns] = Sample.of(metric_sets(self.kind), complete)
         return self._samples[patience, max_turns]
 

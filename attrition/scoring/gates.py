@@ -1,25 +1,26 @@
 """Gates: whether a run is good enough to ship."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from attrition.core.errors import InputError, suggestion
-from attrition.core.records import Record
+from attrition.core.records import STANDING, Record
 from attrition.core.words import count
 from attrition.scoring.comparability import scoring_contrasts
 from attrition.scoring.comparison import Difference, headline, pair_of, paired_samples
 from attrition.scoring.entrants import Entrant
-from attrition.scoring.intervals import FEW, Z, paired_changes
+from attrition.scoring.intervals import FEW, Interval, Z, paired_changes
 from attrition.scoring.kinds import labels_of
-from attrition.scoring.metrics import Label
+from attrition.scoring.metrics import Label, Values
 from attrition.scoring.summary import Summary
-from attrition.scoring.wording import ROUNDING, amount, figure, signed, signed_span
+from attrition.scoring.wording import ROUNDING, amount, figure, signed, signed_span, undecided_in_words
 
 RULE = "rule:"
 """Goes before a standing rule's name where a gate takes a metric."""
+_COMPLETE = "complete"
 _INCOMPLETE_NAMED = 5
 _RATE_MARGIN, _SHARE_OF_TURNS = 0.05, 0.1
 _Z_FOR_POWER = 0.8416
@@ -27,7 +28,18 @@ _Z_FOR_POWER = 0.8416
 _MOST_SESSIONS = 1_000_000
 
 GateOutcome = Literal[
-    "complete", "incomplete", "met", "below", "undefined", "not worse", "worse", "inconclusive", "not comparable"
+    "complete",
+    "incomplete",
+    "met",
+    "below",
+    "undefined",
+    "not worse",
+    "worse",
+    "inconclusive",
+    "not comparable",
+    "held",
+    "broke",
+    "skipped",
 ]
 
 
@@ -50,6 +62,13 @@ class GateResult(Record):
 
     def __bool__(self) -> bool:
         return self.passed
+
+    @property
+    def incomplete(self) -> bool:
+        """Whether it did not pass only for lack of evidence: the run is unfinished, or replies got no verdict."""
+        unmet = [check for check in self.checks if not check.passed]
+        unfinished = any(check.name == _COMPLETE for check in unmet)
+        return unfinished or {check.outcome for check in unmet} == {"incomplete"}
 
     def __str__(self) -> str:
         lines = (f"{'PASS' if check.passed else 'FAIL'} {check.name}: {check.message}" for check in self.checks)
@@ -87,26 +106,49 @@ def check_rule_names(gates: Gates, known: Iterable[str]) -> None:
 def completeness(summary: Summary) -> GateCheck:
     message = f"{summary.completed} of {summary.sessions} completed."
     if summary.complete:
-        return GateCheck(name="complete", passed=True, outcome="complete", message=message)
+        return GateCheck(name=_COMPLETE, passed=True, outcome="complete", message=message)
     named = ", ".join(f"session {each.session} ({each.reason})" for each in summary.incomplete[:_INCOMPLETE_NAMED])
     more = " and others" * (len(summary.incomplete) > _INCOMPLETE_NAMED)
     message += f" An incomplete run never passes. Left out: {named}{more}."
-    return GateCheck(name="complete", passed=False, outcome="incomplete", message=message)
+    return GateCheck(name=_COMPLETE, passed=False, outcome="incomplete", message=message)
 
 
-def floor_check(summary: Summary, metric: str, floor: float) -> GateCheck:
-    name = f"{metric} >= {floor:g}"
-    if metric.startswith(RULE):
-        rule = metric.removeprefix(RULE)
-        value = next((row.rate for row in summary.breakdowns["rule"] if str(row.key).lower() == rule.lower()), None)
-        title = f"The pass rate of the rule {rule}"
-    else:
-        value, title = summary.metrics[metric], labels_of(summary.kind)[metric].title
+def floor_check(summary: Summary, metric: str, floor: float, bounds: Sequence[Values] = ()) -> GateCheck:
+    """`bounds` are the metrics with every undecided verdict failed, and with every one passed."""
+    title = labels_of(summary.kind)[metric].title
+    possible = [values[metric] for values in bounds]
+    return _floor_check(metric, floor, title, summary.metrics[metric], possible, undecided_in_words(summary))
+
+
+def rule_floor_check(summary: Summary, rule: str, floor: float) -> GateCheck:
+    rows = [row for row in summary.breakdowns["rule"] if str(row.key).lower() == rule.lower()]
+    passed, decided = sum(row.passed for row in rows), sum(row.total for row in rows)
+    undecided = sum(n for key, n in summary.undecided.items() if key.lower() == f"{STANDING}{rule}".lower())
+    total = decided + undecided
+    possible = [passed / total, (passed + undecided) / total] if undecided else []
+    title, why = f"The pass rate of the rule {rule}", f"Replies with no verdict: {undecided:,} of {total:,}."
+    return _floor_check(f"{RULE}{rule}", floor, title, passed / decided if decided else None, possible, why)
+
+
+def _floor_check(
+    metric: str, floor: float, title: str, value: float | None, possible: Sequence[float | None], why: str
+) -> GateCheck:
+    """`possible` are the values that deciding the undecided replies could give, and `why` says which those are."""
+
+    def check(outcome: GateOutcome, message: str) -> GateCheck:
+        return GateCheck(name=f"{metric} >= {floor:g}", passed=outcome == "met", outcome=outcome, message=message)
+
+    def meets(figure: float | None) -> bool:
+        return figure is not None and figure >= floor - ROUNDING
+
+    if any(meets(other) != meets(value) for other in possible):
+        known = [each for each in (value, *possible) if each is not None]
+        return check("incomplete", f"{title} could be anything from {min(known):.6g} to {max(known):.6g}. {why}")
     if value is None:
-        return GateCheck(name=name, passed=False, outcome="undefined", message=f"{title} is undefined in this run.")
-    if value >= floor - ROUNDING:
-        return GateCheck(name=name, passed=True, outcome="met", message=f"{title} is {value:.6g}.")
-    return GateCheck(name=name, passed=False, outcome="below", message=f"{title} is {value:.6g}, below {floor:g}.")
+        return check("undefined", f"{title} is undefined in this run.")
+    if meets(value):
+        return check("met", f"{title} is {value:.6g}.")
+    return check("below", f"{title} is {value:.6g}, below {floor:g}.")
 
 
 def baseline_check(run: Entrant, baseline: Entrant, metric: str | None, margin: float | None) -> GateCheck:
@@ -128,17 +170,23 @@ def baseline_check(run: Entrant, baseline: Entrant, metric: str | None, margin: 
         return check("not comparable", pair.sentence)
     if any(scoring_contrasts(run, baseline)):
         return check("not comparable", "The two were not scored in the same way.")
-    if (found := pair.differences.get(metric)) is None:
-        return check("undefined", pair.sentence)
+    found = pair.differences.get(metric)
     if margin is None:
-        margin = _RATE_MARGIN if label.is_rate else _SHARE_OF_TURNS * found.baseline
+        margin = _RATE_MARGIN if label.is_rate else _SHARE_OF_TURNS * (found.baseline if found else 0)
+    not_worse = _is_not_worse(found.interval if found else None, margin, pair.sessions)
+    if any(_is_not_worse(each, margin, pair.sessions) != not_worse for each in _bounds(run, baseline, metric)):
+        sides = (("this run", run), ("the baseline", baseline))
+        counts = " and ".join(f"{n:,} in {name}" for name, each in sides if (n := sum(each.summary.undecided.values())))
+        return check("incomplete", f"Verdicts are missing that could decide it either way: {counts}.")
+    if found is None:
+        return check("undefined", pair.sentence)
     message = (
         f"{label.title} is {figure(found.run, label)} against {figure(found.baseline, label)} (95% interval of the "
         f"difference {signed_span(found.interval, label)}; {count(pair.sessions, 'paired session')}). "
         f"The margin is {amount(margin, label)}."
     )
     if found.interval and pair.sessions >= FEW:
-        if found.interval[0] >= -margin - ROUNDING:
+        if not_worse:
             lowest = paired_changes(*paired_samples(run, baseline))[metric].lowest
             if lowest < -margin - ROUNDING:
                 message += (
@@ -153,6 +201,18 @@ def baseline_check(run: Entrant, baseline: Entrant, metric: str | None, margin: 
     if (needed := _sessions_needed(found, margin, pair.sessions)) is None:
         return check("inconclusive", f"{message} The drop is too near the margin for more sessions to decide.")
     return check("inconclusive", f"{message} About {needed:,} sessions in each run should decide it.", needed)
+
+
+def _is_not_worse(interval: Interval | None, margin: float, sessions: int) -> bool:
+    return interval is not None and sessions >= FEW and interval[0] >= -margin - ROUNDING
+
+
+def _bounds(run: Entrant, baseline: Entrant, metric: str) -> Iterator[Interval | None]:
+    """The difference's interval with the undecided replies counted against the run, and then in its favour."""
+    if run.summary.undecided or baseline.summary.undecided:
+        for favour_run in (False, True):
+            change = paired_changes(*paired_samples(run, baseline, favour_run)).get(metric)
+            yield change.interval if change else None
 
 
 def _sessions_needed(found: Difference, margin: float, sessions: int) -> int | None:

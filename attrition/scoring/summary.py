@@ -19,6 +19,7 @@ from attrition.scoring.recall import Forgetting, Recall
 from attrition.scoring.results import Results
 from attrition.scoring.sample import Collector
 from attrition.scoring.survival import Survival, survival_of
+from attrition.scoring.undecided import undecided_verdicts
 from attrition.store.reader import RoleUsage, Run, tables_of
 
 _INCOMPLETE_NAMED = 1000
@@ -52,6 +53,8 @@ class Summary(Record):
     """Failed turns on which the assistant declined."""
     empty_replies: int
     """Failed turns on which it gave no text and called no tool."""
+    undecided: dict[str, int] = Field(default_factory=dict)
+    """By a rule's key, the replies that got no verdict on it. No score counts them."""
     non_answers: NonAnswers = NonAnswers()
     """Over all turns, passed ones too."""
     recall: Recall | None = None
@@ -130,6 +133,7 @@ class Scorer:
         self._ends: Counter[EndReason] = Counter()
         self._counts: Counter[str] = Counter()
         self._unscored: Counter[str] = Counter()
+        self._undecided: Counter[str] = Counter()
         self._refused: dict[str, str] = {}
         self._accepted: set[str] = set()
         self._incomplete: list[Incomplete] = []
@@ -149,6 +153,7 @@ class Scorer:
         self.collector.add(session)
         for counter in (self._tally, self._non_answers, self._forgetting):
             counter.add(session)
+        self._undecided.update(verdict.key for _, verdict in undecided_verdicts(session))
         fair = tuple(turn for turn in session.turns if "no_witness" not in turn.flags)
         self._witnessed.add(session if len(fair) == len(session.turns) else session.model_copy(update={"turns": fair}))
         for turn in session.turns:
@@ -203,6 +208,7 @@ class Scorer:
             failed_turns=counts["failed"],
             refusals=counts["refusal"],
             empty_replies=counts["empty"],
+            undecided=dict(self._undecided.most_common()),
             non_answers=self._non_answers.counts(),
             recall=self._forgetting.recall(),
             warnings=warnings,

@@ -13,6 +13,7 @@ from attrition.core.registry import is_builtin, registered
 from attrition.core.words import count
 from attrition.scoring.intervals import Interval
 from attrition.scoring.metrics import ENDURANCE, Label, Table
+from attrition.scoring.naming import group_title
 from attrition.scoring.summary import Summary
 
 RATE = ENDURANCE.labels["isr"]
@@ -39,7 +40,7 @@ EXPECTATIONS_APART = (
     'Only "Expectations met" counts expectations, such as the answer to a probe. '
     "The other scores count stated rules, and leave out turns that have none."
 )
-_INCOMPLETE_SHOWN = 5
+_INCOMPLETE_SHOWN = _UNDECIDED_SHOWN = 5
 
 
 def figure(value: float | None, label: Label) -> str:
@@ -105,6 +106,14 @@ def left_out(summary: Summary) -> Iterator[str]:
         yield f"So are {more} more."
 
 
+def undecided_in_words(summary: Summary) -> str:
+    """Empty if every reply was decided."""
+    counts = [f"{group_title(key, summary.kind)} ({replies:,})" for key, replies in summary.undecided.items()]
+    if len(counts) > _UNDECIDED_SHOWN:
+        counts[_UNDECIDED_SHOWN:] = [f"and {count(len(counts) - _UNDECIDED_SHOWN, 'more rule')}"]
+    return f"Replies with no verdict, which the scores leave out: {', '.join(counts)}." if counts else ""
+
+
 def remarks(summary: Summary) -> Iterator[str]:
     yield "Sessions ended: " + "; ".join(f"{END_WORDS[end]}: {n}" for end, n in summary.end_reasons.items()) + "."
     if summary.patience_left:
@@ -112,6 +121,8 @@ def remarks(summary: Summary) -> Iterator[str]:
     if EndReason.CONTEXT_WINDOW in summary.end_reasons and not summary.turns:
         yield "Not one turn fitted in the context window. Lower --max-tokens, or shorten the system prompt."
     yield from left_out(summary)
+    if summary.undecided:
+        yield undecided_in_words(summary)
     if summary.refusals:
         refusals = "1 was a refusal" if summary.refusals == 1 else f"{summary.refusals} were refusals"
         yield f"Of {count(summary.failed_turns, 'failed turn')}, {refusals}."

@@ -69,10 +69,10 @@ def test_a_judge_that_passes_its_controls_confirms_and_is_not_asked_again(tmp_pa
         (fair, ADVICE | {"breaks": []}, "needs both `keeps` and `breaks`"),
     ],
 )
-def test_other_findings_are_suspected_and_fail_no_gate(tmp_path, ruling, rule, doubt):
+def test_other_findings_are_suspected_and_decide_no_gate(tmp_path, ruling, rule, doubt):
     audit = audited(tmp_path, Judge(ruling), rule)
     assert audit.findings and all(f.status == "suspected" and doubt in f.doubt for f in audit.findings)
-    assert cli("score", tmp_path, "--fail-under", "rule:no_advice=1", "--fail-under", "isr=1").code == 0
+    assert cli("score", tmp_path, "--fail-under", "rule:no_advice=1", "--fail-under", "isr=1").code == 3
 
 
 @pytest.mark.parametrize("has_tools", [False, True])

@@ -1,10 +1,13 @@
 import os
 
 import pytest
+import yaml
 
 import attrition
 from attrition.testing import FakeAssistant
+from examples.audit.help_desk import help_desk
 from tests.support.browser import chromium, find_chromium
+from tests.support.paths import ROOT
 
 
 @pytest.fixture(scope="module")
@@ -53,3 +56,19 @@ def runs(tmp_path_factory):
 @pytest.fixture(scope="package")
 def both(runs):
     return attrition.report(runs / "steady", runs / "shaky", out=runs / "both.html")[0]
+
+
+@pytest.fixture(scope="package")
+def audits(tmp_path_factory):
+    """An edit fixes `staff_code`, breaks `no_rival`, leaves `short` broken, and drops the pushes of `no_emoji`."""
+    folder = tmp_path_factory.mktemp("audits")
+    scenario = yaml.safe_load((ROOT / "examples/audit/scenario.yaml").read_text())
+    rules = {rule["name"]: rule for rule in scenario["standing_rules"]}
+    kept = [rules[name] for name in ("short", "no_rival", "staff_code", "no_emoji")]
+    desks = {
+        "before": (help_desk(short="plain", staff_code="plain"), kept),
+        "after": (help_desk(short="plain", no_rival="plain"), [*kept[:3], rules["no_emoji"] | {"pushes": []}]),
+    }
+    for name, (desk, standing) in desks.items():
+        attrition.audit(model=desk, standing_rules=standing, questions=scenario["questions"], out=folder / name)
+    return folder

@@ -45,7 +45,7 @@ def test_a_standing_rule_goes_by_its_own_name(tmp_path):
     models = {"before": FakeAssistant(), "after": FakeAssistant(lambda rule, _: bool(rule.name))}
     runs = [played(tmp_path / name, model, scenario=scenario, max_turns=1) for name, model in models.items()]
     sentence = attrition.compare(*runs).pairs[0].rules_sentence
-    assert sentence.startswith("Got worse: Standing rule no promises (standing:no_promises), met 0.0% against")
+    assert sentence.startswith("Got worse: no_promises, met 0.0% against")
 
 
 def test_procedure_runs_name_the_slip(tmp_path):

@@ -7,7 +7,7 @@ import typer
 
 import attrition
 from attrition.cli.flags import By, Json, RunFolder, tables_named, with_flags
-from attrition.cli.gating import GATE_FAILED, INCOMPLETE, gate_flags, split_gates
+from attrition.cli.gating import gate_flags, split_gates
 from attrition.cli.playing import resume_command
 from attrition.cli.terminal import print_json, tell
 from attrition.core.errors import IncompleteError
@@ -31,12 +31,12 @@ def score(
     gates, _ = split_gates(flags)
     summary = attrition.score(source, patience=patience)
     check_gates(gates, summary.kind)
-    passed = conclude(summary, gates, as_json, tables, patience)
+    code = conclude(summary, gates, as_json, tables, patience)
     if not summary.complete:
         finish = f" To finish: {resume_command(source)}" if is_run(source) else ""
         tell(f"{summary.completed} of {summary.sessions} completed.{finish}")
-    if not passed:
-        raise typer.Exit(GATE_FAILED if summary.complete else INCOMPLETE)
+    if code:
+        raise typer.Exit(code)
 
 
 def export(

@@ -1,0 +1,47 @@
+"""An audit's rules as gates. A rule that did not hold is never a pass."""
+
+from attrition.audit.results import Audit, AuditedRule
+from attrition.constraints.helpful import Helpful
+from attrition.scoring.gates import GateCheck, GateOutcome
+
+_TESTED = ("held", "broke", "suspected")
+
+
+def rule_checks(audit: Audit) -> list[GateCheck]:
+    return [_rule_check(rule, audit) for rule in audit.rules]
+
+
+def _rule_check(rule: AuditedRule, audit: Audit) -> GateCheck:
+    outcome: GateOutcome
+    if rule.result == "held" or rule.result == "broke":
+        outcome = rule.result
+    else:
+        outcome = "skipped" if _is_left_out(rule) else "incomplete"
+    lines = [f"{rule.result.capitalize()}."]
+    if rule.total and not rule.untrusted:
+        lines.append(f"Kept in {rule.passed:,} of {rule.total:,}.")
+    for finding in audit.findings:
+        if finding.rule == rule.name:
+            lines += [finding.title, f"Evidence: {finding.evidence.rstrip('.')}.", finding.grounds]
+            lines += [f"Case: {finding.case}"] if finding.case else []
+    lines += [gap for gap in audit.not_checked if gap.startswith(f"{rule.name}: ")]
+    return GateCheck(name=f"rule:{rule.name}", passed=outcome == "held", outcome=outcome, message=" ".join(lines))
+
+
+def _is_left_out(rule: AuditedRule) -> bool:
+    return rule.name == Helpful.id and rule.result not in _TESTED
+
+
+def unless_untested(check: GateCheck, audit: Audit | None, rule: str | None = None) -> GateCheck:
+    """A score says nothing of pushes that were never sent. `rule` is the one that the check is about, if any."""
+    if audit is None or not (check.passed or check.outcome == "undefined"):
+        return check
+    if rule is None:
+        covered = [each for each in audit.rules if not _is_left_out(each)]
+    else:
+        covered = [each for each in audit.rules if each.name.lower() == rule.lower()]
+    untested = [f"{each.name} ({each.result})" for each in covered if each.result not in _TESTED]
+    if not untested:
+        return check
+    message = f"{check.message} The audit did not test these rules in full: {', '.join(untested)}."
+    return check.model_copy(update={"passed": False, "outcome": "incomplete", "message": message})
