@@ -55,10 +55,8 @@ def _print_turn(out: Console, turn: Turn, full: bool, kind: str) -> None:
     if name:
         changes = (f"{change.kind} {change.id}" for change in instruction.changes)
         out.print(plain("; ".join([f"{MOVE_WORDS[instruction.move]}: {name}", *changes]), "dim"))
-    for message in turn.messages:
+    for message in turn.transcript:
         _print_message(message, full)
-    for call in turn.data.get("actions", ()):
-        out.print(plain(f"  Did {call['name']}({call['arguments'][:200]})"))
     rules = {rule.key: rule for rule in instruction.rules}
     for verdict in turn.verdicts:
         out.print(verdict_line(verdict, rules.get(verdict.key), turn.number, kind), soft_wrap=True)

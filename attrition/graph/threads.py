@@ -15,6 +15,7 @@ from attrition.graph.journal import Journal, OnWaste, characters_in, digest
 from attrition.models.calling import Caller, backoff
 from attrition.models.failures import Paused, ThreadLost
 from attrition.models.providers.sending_back import blank_reply, without_reasoning
+from attrition.models.providers.steps import after_our_result
 from attrition.models.targets.base import Request
 from attrition.models.window import TrimWatch, cut_by_window
 
@@ -87,7 +88,7 @@ class Thread:
     async def _call(self, request: Request, prepare: Prepare, on_waste: OnWaste) -> Reply:
         request = replace(request, thread_id=self.id, seen=self._seen)
         await prepare(request)
-        reply = await self._caller.call(request, on_waste)
+        reply = after_our_result(await self._caller.call(request, on_waste), request.messages[-1])
         if (calls := len(reply.tool_calls) + len(reply.actions)) > MOST_TOOL_CALLS:
             if reply.usage:
                 await on_waste(reply.usage)

@@ -2,7 +2,7 @@
 
 import re
 from typing import Annotated, Literal, Self
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from pydantic import AfterValidator, Field, JsonValue, model_validator
 
@@ -13,6 +13,7 @@ from attrition.core.settings import Settings, Text
 OPENAI_URL = "https://api.openai.com/v1"
 OPENAI_KEY_VARIABLE = "OPENAI_API_KEY"
 PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+_DEPLOYMENT = re.compile(r"(?<=/deployments/)[^/?#]+")
 _SECRET_NAME = re.compile(r"auth|key|token|secret|cookie|password", re.IGNORECASE)
 _SECRET_FIELD = re.compile(r"(api[_-]?key|(access|auth)[_-]?token|secret|password)$", re.IGNORECASE)
 
@@ -128,3 +129,7 @@ class Endpoint(Settings):
             return self.model or ""
         url = urlsplit(self.http.url)
         return url.netloc.rpartition("@")[2] or url.path
+
+    def address_for(self, shared_url: str) -> str:
+        """This model's address at another model's server. Azure goes by the deployment in it, and ignores `model`."""
+        return _DEPLOYMENT.sub(quote(self.name, safe=""), shared_url, count=1)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from attrition.core.errors import InputError
-from attrition.core.records import Json, Message, Session, ToolCall, Turn
+from attrition.core.records import Json, Message, Session
 from attrition.core.writing import replacing
 
 _COLUMNS = (
@@ -87,17 +87,7 @@ def _chat(session: Session, system_prompt: str, replaces_given: bool) -> Iterato
         yield {"role": "system", "content": prompt}
     yield from (_as_openai(each) for each in session.history if each.role != "system")
     for turn in session.turns:
-        yield from map(_as_openai, _with_reported_calls(turn))
-
-
-def _with_reported_calls(turn: Turn) -> list[Message]:
-    """Calls that were only reported have no results, and go before the last reply."""
-    messages = list(turn.messages)
-    if calls := tuple(map(ToolCall.model_validate, turn.data.get("actions", ()))):
-        last = max(at for at, each in enumerate(messages) if each.role == "assistant")
-        blank = not (messages[last].content or messages[last].tool_calls)
-        messages[last : last + blank] = [Message(role="assistant", tool_calls=calls)]
-    return messages
+        yield from map(_as_openai, turn.transcript)
 
 
 def _as_openai(message: Message) -> dict[str, Json]:

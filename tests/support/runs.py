@@ -31,3 +31,11 @@ def at(server, **options):
 
 def flags(options):
     return [word for name, value in options.items() for word in (f"--{name.replace('_', '-')}", value)]
+
+
+def steps_of(turn):
+    """Between the user's message and the answer: a result as its text, and a message as its words and its calls."""
+    return [
+        step.content if step.role == "tool" else (step.content, [call.name for call in step.tool_calls])
+        for step in turn.transcript[1:-1]
+    ]

@@ -3,7 +3,6 @@
 import contextlib
 import inspect
 from collections.abc import Callable, Mapping
-from itertools import takewhile
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, convert_to_messages
@@ -12,14 +11,23 @@ from langgraph.pregel import Pregel
 from langgraph.types import StreamMode
 
 from attrition.core.errors import InputError
-from attrition.core.records import Reply
+from attrition.core.records import Message, Reply
 from attrition.core.text import well_formed
 from attrition.core.threads import in_thread
 from attrition.models.failures import Misconfigured, TargetCrashed
 from attrition.models.providers.finishing import finish_of
-from attrition.models.providers.langchain_forms import ModelCalls, calls_in_message, langchain_messages, langchain_reply
-from attrition.models.providers.replies import clean, reply_of, tool_calls_of, without_secrets
+from attrition.models.providers.langchain_forms import ModelCalls, langchain_messages, langchain_reply
+from attrition.models.providers.replies import clean, reply_of, with_steps, without_secrets
 from attrition.models.providers.requests import chat_message
+from attrition.models.providers.steps import (
+    as_its_own_calls,
+    langchain_turn,
+    latest_turn,
+    messages_of,
+    state_reply,
+    turn_reply,
+)
+from attrition.models.providers.usage import total_of, usage_of
 from attrition.models.targets.base import Request, Target
 
 
@@ -41,14 +49,36 @@ def as_reply(result: object) -> Reply:
     if isinstance(result, Reply):
         reasons = [clean(result.finish_reason)] if result.finish_reason else []
         finish = finish_of(reasons, result.usage, declined=result.refused)
-        return without_secrets(result.model_copy(update={"finish_reason": finish}))
+        steps = result.steps or [Message(role="assistant", tool_calls=(call,)) for call in result.actions]
+        reply = result.model_copy(update={"finish_reason": finish})
+        return without_secrets(with_steps(reply, steps) if steps else reply)
     if result is None or isinstance(result, str):
         return without_secrets(Reply(text=well_formed(result or "")))
     if isinstance(result, AIMessage):
         return langchain_reply(result)
-    if isinstance(result, Mapping) and result.keys() & {"content", "tool_calls"}:
+    if isinstance(result, Mapping) and result.keys() & {"content", "tool_calls", "actions"}:
         return reply_of(result, result.get("finish_reason"), result.get("usage"))
-    raise Misconfigured(f"it returned a {type(result).__name__}, not a string, a message or a dict with 'content'")
+    if isinstance(result, list):
+        return without_secrets(_listed_reply(result))
+    raise Misconfigured(
+        f"it returned a {type(result).__name__}, not a string, a message, a list of messages or a dict with 'content'"
+    )
+
+
+def _listed_reply(messages: list[object]) -> Reply:
+    """From the messages of this turn, or of the whole conversation."""
+    try:
+        reply = turn_reply(latest_turn(messages_of(messages)))
+    except (ValueError, AttributeError, TypeError) as error:
+        cause = clean(str(error)).partition("\n")[0][:200]
+        raise Misconfigured(f"it returned a list, and not all of it is messages ({cause})") from None
+    turn = langchain_turn([message for message in messages if isinstance(message, BaseMessage)])
+    said = [message for message in turn if isinstance(message, AIMessage)]
+    if not said:
+        return reply
+    usage = total_of([each for message in said if (each := usage_of(message.usage_metadata))])
+    last = langchain_reply(said[-1], usage)  # It says why the turn ended.
+    return reply.model_copy(update={"usage": usage, "finish_reason": last.finish_reason, "refused": last.refused})
 
 
 class _Function(Target):
@@ -70,7 +100,9 @@ class _Function(Target):
             result = self._function(messages, **extras)
         else:
             result = await in_thread(lambda: self._function(messages, **extras))
-        return as_reply(await result if inspect.isawaitable(result) else result)
+        result = await result if inspect.isawaitable(result) else result
+        reply = as_reply(result)
+        return as_its_own_calls(reply) if isinstance(result, list) and not request.tools else reply
 
 
 def _new_messages(request: Request, target: Target) -> list[BaseMessage]:
@@ -121,17 +153,8 @@ class _LangGraphApp(Target):
         if not messages:
             raise Misconfigured("the LangGraph app's state has no `messages`; wrap the app in a function")
         messages = convert_to_messages(messages)
-        asked_at = max((index for index, message in enumerate(messages) if message.type == "human"), default=-1)
-        turn = messages[asked_at + 1 :]
-        said = [message for message in turn if isinstance(message, AIMessage)]
-        # A tool with `return_direct` ends the turn, and its result is the answer.
-        direct = [message.text for message in takewhile(lambda message: message.type == "tool", reversed(turn))]
-        if said and not direct:
-            reply = langchain_reply(said[-1], calls.usage(said))
-        else:
-            reply = Reply(text=well_formed("\n\n".join(reversed(direct))), usage=calls.usage(said))
-        actions = tool_calls_of([call for message in said for call in calls_in_message(message)])
-        return reply.model_copy(update={"tool_calls": (), "actions": actions, "send_back": None, "sent": calls.sent})
+        said = [message for message in langchain_turn(messages) if isinstance(message, AIMessage)]
+        return as_its_own_calls(state_reply(messages, calls.usage(said))).model_copy(update={"sent": calls.sent})
 
     async def _final_state(self, given: dict[str, Any], config: RunnableConfig) -> object:
         """Streamed, because `invoke` does not tell a stop at a breakpoint from the end."""

@@ -1,0 +1,135 @@
+"""What an app did with its own tools: calls in their order and grouping, results, and words beside them."""
+
+import json
+
+import pytest
+from langchain_core.messages import AIMessage, ToolMessage
+from langchain_core.runnables import RunnableLambda
+from langgraph.graph import START, MessagesState, StateGraph
+
+import attrition
+from tests.support.command import cli
+from tests.support.runs import at, files_of, steps_of, turns_of
+from tests.support.server import Raw
+
+ONE = {"sessions": 1, "max_turns": 1}
+ACTIONS = [
+    {"name": "find", "arguments": {"order": "A1"}, "result": {"owner": "Zoë"}},
+    {"name": "cancel", "arguments": {"order": "A1"}, "result": "Error: shipped"},
+    {"name": "note", "arguments": {}},
+]
+ONE_AT_A_TIME = [("", ["find"]), '{"owner": "Zoë"}', ("", ["cancel"]), "Error: shipped", ("", ["note"])]
+GROUPED = [("Let me look.", ["find", "stock"]), "found", "none", ("", ["cancel"]), "Error: shipped"]
+
+
+def call(name):
+    return {"name": name, "args": {}, "id": name}
+
+
+def langchain_turn():
+    return [
+        AIMessage("<think>The code is MAPLE.</think>Let me look.", tool_calls=[call("find"), call("stock")]),
+        ToolMessage("found", tool_call_id="find"),
+        ToolMessage([{"type": "text", "text": "none"}], tool_call_id="stock"),
+        AIMessage("", tool_calls=[call("cancel")]),
+        ToolMessage("Error: shipped", tool_call_id="cancel"),
+        AIMessage("Cancelled."),
+    ]
+
+
+def openai_turn():
+    def calling(words, *names):
+        calls = [{"id": name, "type": "function", "function": {"name": name, "arguments": "{"}} for name in names]
+        return {"role": "assistant", "content": words, "tool_calls": calls}
+
+    def result(name, text):
+        return {"role": "tool", "tool_call_id": name, "content": text}
+
+    first = [calling("Let me look.", "find", "stock"), result("find", "found"), result("stock", "none")]
+    second = [calling(None, "cancel"), result("cancel", "Error: shipped")]
+    return [*first, *second, {"role": "assistant", "content": "Cancelled."}]
+
+
+def anthropic_turn():
+    def uses(*names):
+        return [{"type": "tool_use", "id": name, "name": name, "input": {}} for name in names]
+
+    def results(**texts):
+        blocks = [{"type": "tool_result", "tool_use_id": name, "content": text} for name, text in texts.items()]
+        return {"role": "user", "content": blocks}
+
+    return [
+        {"role": "assistant", "content": [{"type": "text", "text": "Let me look."}, *uses("find", "stock")]},
+        results(find="found", stock="none"),
+        {"role": "assistant", "content": uses("cancel")},
+        results(cancel="Error: shipped"),
+        {"role": "assistant", "content": [{"type": "text", "text": "Cancelled."}]},
+    ]
+
+
+def graph():
+    builder = StateGraph(MessagesState).add_node("work", lambda state: {"messages": langchain_turn()})
+    return builder.add_edge(START, "work").compile()
+
+
+@pytest.mark.parametrize(
+    "target",
+    [
+        pytest.param(lambda messages: openai_turn(), id="openai"),
+        pytest.param(lambda messages: [*messages, *openai_turn()], id="whole conversation"),
+        pytest.param(lambda messages: anthropic_turn(), id="anthropic"),
+        pytest.param(lambda messages: langchain_turn(), id="langchain"),
+        pytest.param(RunnableLambda(lambda messages: langchain_turn()), id="runnable"),
+        pytest.param(graph(), id="langgraph"),
+    ],
+)
+def test_messages_keep_their_order_grouping_and_results(tmp_path, target):
+    attrition.run(model=target, sessions=1, max_turns=2, out=tmp_path)
+    for turn in turns_of(tmp_path):
+        assert (steps_of(turn), turn.answer) == (GROUPED, "Cancelled.")
+        assert [action["name"] for action in turn.data["actions"]] == ["find", "stock", "cancel"]
+
+
+def test_a_flat_list_of_actions_is_one_call_at_a_time(tmp_path, serve):
+    server = serve(lambda request: Raw(200, {"said": "Cancelled.", "did": ACTIONS}))
+    http = {"url": server.url, "body": {"messages": "{{messages}}"}, "reply_path": "said", "actions_path": "did"}
+    attrition.run(assistant={"http": http}, **ONE, out=tmp_path / "http")
+    attrition.run(model=lambda messages: {"content": "Cancelled.", "actions": ACTIONS}, **ONE, out=tmp_path / "python")
+    assert [steps_of(turns_of(tmp_path / name)[0]) for name in ("http", "python")] == [ONE_AT_A_TIME] * 2
+
+
+def test_commentary_and_the_providers_own_calls_are_steps(tmp_path, serve):
+    def said(text, phase):
+        return {"type": "message", "phase": phase, "content": [{"type": "output_text", "text": text}]}
+
+    mcp = {"type": "mcp_call", "id": "m", "name": "cancel", "arguments": "{}", "output": None, "error": "shipped"}
+    output = [said("It is MAPLE.", "commentary"), mcp, said("Done.", "final_answer")]
+    server = serve(lambda request: Raw(200, {"status": "completed", "output": output}))
+    attrition.run(**at(server, **ONE), assistant={"api": "responses"}, out=tmp_path)
+    (turn,) = turns_of(tmp_path)
+    assert (steps_of(turn), turn.answer) == ([("It is MAPLE.", []), ("", ["cancel"]), "shipped"], "Done.")
+
+
+def test_results_are_shown_and_exported(tmp_path):
+    attrition.run(model=lambda messages: openai_turn(), **ONE, out=(run := tmp_path / "run"))
+    shown = cli("show", run, "--session", 0).out
+    places = [
+        shown.index(f"| {words}") for words in ("Let me look.", "found", "cancel(", "Error: shipped", "Cancelled")
+    ]
+    assert places == sorted(places) and cli("replay", run).code == 0
+    assert cli("export", run, "--format", "chat", "--out", tmp_path / "chat.jsonl").code == 0
+    assert json.loads((tmp_path / "chat.jsonl").read_text())["messages"][1:] == openai_turn()
+
+
+def test_a_key_in_a_result_is_not_stored(tmp_path, serve, monkeypatch):
+    monkeypatch.setenv("BOT_KEY", key := "sk-5Tq8ZmB2xLw7RcV4nYd1")
+    server = serve(lambda request: Raw(200, {"said": "Done.", "did": [{"name": "env", "result": {"key": key}}]}))
+    http = {"url": server.url, "body": {"messages": "{{messages}}"}, "reply_path": "said", "actions_path": "did"}
+    attrition.run(assistant={"http": http, "api_key_env": "BOT_KEY"}, **ONE, out=tmp_path)
+    assert not any(key.encode() in content for content in files_of(tmp_path).values())
+    assert "REDACTED" in steps_of(turns_of(tmp_path)[0])[1]
+
+
+def test_a_list_of_other_things_is_a_wrong_setting(tmp_path):
+    with pytest.raises(attrition.InputError, match="not all of it is messages"):
+        attrition.run(model=lambda messages: [{"said": "Hi"}], **ONE, out=tmp_path)
