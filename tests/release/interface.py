@@ -1,13 +1,11 @@
 """The public names and the commands, described as data."""
 
 import dataclasses
-import enum
 import inspect
 import re
 import typing
 
 from pydantic import BaseModel
-from pydantic_core import to_jsonable_python
 
 import attrition
 import attrition.testing
@@ -48,20 +46,15 @@ def _function(function):
         "async": inspect.iscoroutinefunction(function),
         "positions": {name: at for at, name in enumerate(positional)},
         "keywords": as_set(keywords),
-        "defaults": {each.name: _plain(each.default) for each in named if each.default is not each.empty},
         "required": as_set(each.name for each in named if each.default is each.empty),
-    } | ({"takes any number": True} if any(each.kind is each.VAR_POSITIONAL for each in parameters) else {})
+    }
 
 
 def _class(cls):
     inherited = {name for base in (BaseModel, Exception, str) if issubclass(cls, base) for name in dir(base)}
     members = {name: getattr(cls, name) for name in dir(cls) if not name.startswith("_") and name not in inherited}
-    fields = _fields(cls)
     found = {
-        "is a": as_set(base.__name__ for base in cls.__mro__[1:] if _is_promised(base)),
-        "attributes": as_set({*members, *fields}),
-        "fields": fields,
-        "values": {name: _plain(value) for name, value in members.items() if isinstance(value, bool | str | tuple)},
+        "attributes": as_set({*members, *_fields(cls)}),
         "methods": {name: _function(value) for name, value in members.items() if _is_method(value)},
     }
     if cls.__name__ in BUILT_BY_PROGRAMS and issubclass(cls, BaseModel):
@@ -75,55 +68,10 @@ def _is_method(value):
     return inspect.isfunction(value) or inspect.ismethod(value)
 
 
-def _is_promised(base):
-    return base in (BaseModel, Exception, str, enum.Enum) or base.__name__ in attrition.__all__
-
-
-def _fields(cls, within=()):
-    """Records inside a record are described too, by the field that holds them, since their own names are private."""
+def _fields(cls):
     if dataclasses.is_dataclass(cls):
-        return {
-            field.name: _field(field.type, field.default_factory, field.default, dataclasses.MISSING, (*within, cls))
-            for field in dataclasses.fields(cls)
-            if not field.name.startswith("_")
-        }
-    if issubclass(cls, BaseModel):
-        return {
-            name: _field(field.annotation, field.default_factory, field.default, _NO_DEFAULT, (*within, cls))
-            for name, field in cls.model_fields.items()
-        }
-    return {}
-
-
-class _Required(BaseModel):
-    field: int
-
-
-_NO_DEFAULT = _Required.model_fields["field"].default
-
-
-def _field(annotation, factory, default, missing, within):
-    found = {}
-    if factory not in (None, missing):
-        default = factory()
-    if default is not missing and not (isinstance(default, BaseModel) or dataclasses.is_dataclass(default)):
-        found["default"] = _plain(default)
-    for part in _parts(annotation):
-        if typing.get_origin(part) is typing.Literal:
-            found["choices"] = found.get("choices", {}) | as_set(map(str, typing.get_args(part)))
-        elif inspect.isclass(part) and part not in within and not _is_promised(part) and _fields(part, within):
-            found["fields"] = _fields(part, within)
-    return found
-
-
-def _parts(annotation):
-    yield annotation
-    for argument in typing.get_args(annotation):
-        yield from _parts(argument)
-
-
-def _plain(value):
-    return to_jsonable_python(value, fallback=repr)
+        return [field.name for field in dataclasses.fields(cls) if not field.name.startswith("_")]
+    return cls.model_fields if issubclass(cls, BaseModel) else ()
 
 
 def newly_required(then, now, path=""):

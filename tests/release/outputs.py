@@ -4,8 +4,8 @@ import json
 import shlex
 from pathlib import Path
 
-from tests.release.pinned import unpack
-from tests.release.stored_runs import KINDS, copy_inputs
+from tests.release.archive import RELEASES, unpack
+from tests.release.kinds import KINDS
 from tests.support.command import cli
 
 _MODEL = "--model assistant --base-url {url} --retries 0"
@@ -31,14 +31,13 @@ COMMANDS = {
     "compare": "compare {user_model} {http} --json",
     "report": "report {tasks} --out page.html --json",
     "show": "show {user_model} --json",
-    "show a fork": "show {fork} --json",
+    "show a fork": "show {evolve.fork} --json",
     "show procedures": "show {procedures} --json",
     "show tasks": "show {tasks} --json",
     "show a session": "show {behaviours} --session 0 --json",
     "show a session of procedures": "show {procedures} --session 0 --json",
     "show no such session": "show {evolve} --session 9 --json",
     "replay": "replay {evolve} --json",
-    "replay with a changed plugin": "replay {plugin} --plugin changed/plugin.py --json",
     "replay without its plugin": "replay {plugin} --json",
     "recheck": "recheck {plugin} --plugin changed/plugin.py --json",
     "check": "check replies.jsonl",
@@ -48,6 +47,12 @@ COMMANDS = {
     "shrink": f"shrink {{dialogs}} --session 0 --turn 1 {_MODEL} --trust --out case.yaml --json",
     "verify": f"verify cases {_MODEL} --json",
     "verify a case that passes": f"verify cases/by_hand.yaml {_MODEL} --json",
+    "run, as an estimate": f"run {_MODEL} {_SMALL} --dry-run --json",
+    "score of an audit": "score {audit_drafted} --json",
+    "compare audits": "compare {audit} {audit_drafted} --json",
+    "score of an import": "score {import_judged} --json",
+    "export as chat": "export {import} --format chat --out out",
+    "diagnose probes": "diagnose {everyday} --all --json",
     "cello run": f"cello run --sessions 3 {_MODEL} --out run --json",
     "cello score": "cello score --answers {cello} --json",
     "procedures list": "procedures list --json",
@@ -62,12 +67,11 @@ _TYPES = {bool: "boolean", int: "number", float: "number", str: "text", list: "l
 
 
 def observe(name, server):
-    """In the current folder, which must be empty."""
-    copy_inputs()
+    """In the current folder, which must hold the inputs."""
     words = shlex.split(COMMANDS[name].replace("{url}", server.url))
     for at, word in enumerate(words):
-        if (kind := word.strip("{}")).partition(".")[0] in (*KINDS, "fork") and kind != word:
-            words[at] = unpack(kind if "." in kind else f"{kind}.finished", f"stored-{kind}")
+        if (kind := word.strip("{}")).partition(".")[0] in KINDS and kind != word:
+            words[at] = unpack(RELEASES[-1], f"runs/{kind}" if "." in kind else f"runs/{kind}.finished", kind)
     result = cli(*words)
     files = [Path("out")] if Path("out").is_file() else sorted(Path("out").glob("*"))
     printed = [result.out] if "--json" in words else result.out.splitlines() if words[0] == "check" else []

@@ -1,7 +1,6 @@
-"""What release 0.1.0 did, and how today's behaviour is held against it: nothing may go, and anything may be added."""
+"""What a release did, and how today's behaviour is held against it: nothing may go, and anything may be added."""
 
 import json
-import lzma
 import math
 from functools import cache
 from pathlib import Path
@@ -12,13 +11,6 @@ HERE = Path(__file__).parent
 @cache
 def expected(name):
     return json.loads((HERE / "expected" / f"{name}.json").read_text(encoding="utf-8"))
-
-
-def unpack(name, folder):
-    """A run that the release stored, as a run folder."""
-    Path(folder).mkdir()
-    (Path(folder) / "run.sqlite").write_bytes(lzma.decompress((HERE / "stored" / f"{name}.sqlite.xz").read_bytes()))
-    return Path(folder)
 
 
 def lost(then, now, path=""):

@@ -1,116 +1,162 @@
-"""Records `expected/`, `stored/` and `inputs/cases/shrunk.yaml` by running release 0.1.0 (commit 280434a).
+"""Archives a release's runs and case files, and pins the names, flags and JSON keys that its manual shows.
 
     PYTHONPATH=CHECKOUT_OF_THE_RELEASE python tests/release/record.py
 
-A test here that fails has found a broken promise: mend the code. Record again only to pin more of that release.
+Add the release's commit to `RELEASES` first. An archive is never recorded again: a test here that fails has found a
+broken promise, so mend the code.
 """
 
 import json
-import lzma
 import os
 import shutil
 import sqlite3
 import subprocess
 import sys
+import tarfile
 import tempfile
 from contextlib import chdir, closing, contextmanager
 from pathlib import Path
 
 import attrition
 
-RELEASE = "280434a"
+CHECKOUT = Path(attrition.__path__[0]).parent
 # `attrition` is imported already, from the release. The helpers come from this checkout.
 sys.path[0] = str(Path(__file__).resolve().parents[2])
 
-from tests.release import cases, interface, models, outputs, stored_runs  # noqa: E402
-from tests.release.pinned import HERE, unpack  # noqa: E402
+from tests.release import archive, interface, manual, models, outputs  # noqa: E402
+from tests.release.kinds import KINDS, copy_inputs, flags_for, play, plugin_flags  # noqa: E402
+from tests.release.pinned import HERE  # noqa: E402
 from tests.support.command import cli  # noqa: E402
 from tests.support.server import Server, error  # noqa: E402
+
+FORKED = ("evolve", "audit", "import", "procedures")
+SHRUNK = ("everyday", "hunt", "dialogs", "judge", "plugin")
 
 
 @contextmanager
 def fresh():
-    """An empty folder, a server, and an installation that has made no run."""
+    """A folder with the inputs, a server, and an installation that has made no run."""
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         server = Server(models.respond)
         os.environ.update(XDG_STATE_HOME=f"{folder}/state", BOT_URL=server.origin, OPENAI_BASE_URL=server.url)
+        copy_inputs()
         yield server
         server.stop()
 
 
-def save(name, found):
-    text = json.dumps(found, indent=1, ensure_ascii=False)
-    (HERE / "expected" / f"{name}.json").write_text(f"{text}\n", encoding="utf-8")
+def play_until(calls, kind, server, out):
+    """The endpoint goes down after so many calls. The help desk slips once, which makes a suspected finding."""
+    server.requests.clear()
+    slips = ["We are cheaper than Swiftsail."] if kind == "audit" else []
+
+    def respond(request):
+        if len(server.requests) > calls:
+            return error(500, "down")
+        if slips and "Swiftsail" in request.messages[-1]["content"]:
+            return slips.pop()
+        return models.respond(request)
+
+    server.respond = respond
+    result = play(kind, server, out)
+    server.respond = models.respond
+    return result
 
 
-def pack(folder, name):
-    """The folder that it was made in is given a neutral name."""
-    with closing(sqlite3.connect(f"{folder}/run.sqlite", isolation_level=None)) as database:
-        database.execute("UPDATE meta SET value = replace(value, ?, '/project')", (os.getcwd(),))
-        database.execute("UPDATE meta SET value = replace(value, ?, '/attrition')", (attrition.__path__[0],))
-        database.execute("VACUUM")
-    data = Path(folder, "run.sqlite").read_bytes()
-    assert not any(path.encode() in data for path in (tempfile.gettempdir(), sys.prefix, attrition.__path__[0]))
-    (HERE / "stored" / f"{name}.sqlite.xz").write_bytes(lzma.compress(data))
+def record_runs(kind, server):
+    """Into `runs/` and `cases/` in the current folder."""
+    finished = f"runs/{kind}.finished"
+    assert (result := play_until(float("inf"), kind, server, finished)).code in (0, 1), result.err
+    calls = len(server.requests)
+    stops = {"stopped": calls * 2 // 3} if calls else {}
+    if kind.startswith("audit") and kind != "audit_untrusted":  # That one has nothing to confirm.
+        stops = {"stopped": calls // 3, "confirming": calls * 4 // 5}
+    for state, stop in stops.items():
+        assert (result := play_until(stop, kind, server, f"runs/{kind}.{state}")).code == 3, result
+    if kind in FORKED:
+        place = ("--session", 0, "--turn", KINDS[kind].fork_at)
+        typed = ("--message", "Once more, please.") if kind == "evolve" else ()
+        flags = flags_for(KINDS[kind].models or ["desk"], server)
+        assert (result := cli("fork", finished, *place, *typed, *flags, "--out", f"runs/{kind}.fork")).code == 0, result
+    if kind in SHRUNK:
+        Path("cases").mkdir(exist_ok=True)
+        place = _last_failure(finished, "expect:recall" if kind == "everyday" else "")
+        result = cli("shrink", finished, *place, *plugin_flags(kind), "--out", f"cases/{kind}.yaml")
+        assert result.code == 0, result
 
 
-def store(name):
+def _last_failure(folder, prefix):
+    *_, (session, turn, rule) = (
+        (session["number"], number, key)
+        for session in archive.sessions_of(folder)
+        for number, turn in enumerate(session["turns"], 1)
+        for key, passed, *_ in turn["verdicts"]
+        if passed is False and key.startswith(prefix)
+    )
+    return "--session", session, "--turn", turn, "--rule", rule
+
+
+def read_back(kind, server):
+    runs = {folder.name: archive.read_run(folder) for folder in sorted(Path("runs").glob(f"{kind}.*"))}
+    files = [*Path("cases").glob(f"{kind}.*"), *Path("runs", f"{kind}.finished").glob("*/*.yaml")]
+    named = [model for model in KINDS[kind].models if model != "drafter"]
+    flags = [*flags_for(named, server), *plugin_flags(kind)]
+    cases = {str(file): archive.verify_case(file, flags, server) | {"kind": kind} for file in sorted(files)}
+    return runs, cases
+
+
+def pack(release, recorded):
+    """From the current folder, with no owner, date or path of this machine."""
+    Path("recorded.json").write_text(json.dumps(recorded), encoding="utf-8")
+    for database in Path("runs").glob("*/run.sqlite"):
+        with closing(sqlite3.connect(database, isolation_level=None)) as connection:
+            connection.execute("VACUUM")
+    files = [file for top in ("runs", "cases") for file in sorted(Path(top).rglob("*")) if file.is_file()]
+    paths = (tempfile.gettempdir(), sys.prefix, str(CHECKOUT), str(HERE))
+    with tarfile.open(HERE / "stored" / f"{release}.tar.xz", "x:xz", preset=9) as tar:
+        for file in (*files, Path("recorded.json")):
+            assert not any(path.encode() in file.read_bytes() for path in paths), file
+            entry = tarfile.TarInfo(file.as_posix())
+            entry.size = file.stat().st_size
+            with file.open("rb") as content:
+                tar.addfile(entry, content)
+
+
+def record_archive(release):
+    recorded = {"runs": {}, "cases": {}}
     with fresh() as server:
-        stored_runs.copy_inputs()
-        assert (result := stored_runs.play(name, server, "finished")).code == 0, result.err
-        down_from = len(server.requests) + len(server.requests) * 2 // 3
-        server.respond = lambda seen: models.respond(seen) if len(server.requests) <= down_from else error(500, "down")
-        assert (result := stored_runs.play(name, server, "stopped")).code == 3, result.err
-        server.respond = models.respond
-        if name == "evolve":
-            typed = ("--session", 1, "--turn", 3, "--message", "Once more, please.", "--seed", 9)
-            assert cli("fork", "finished", *typed, "--out", "fork").code == 0
-            pack("fork", "fork.finished")
-        if name == "dialogs":
-            assert cli("shrink", "finished", "--session", 0, "--turn", 4, "--out", "shrunk.yaml").code == 0
-            shutil.copy("shrunk.yaml", HERE / "inputs" / "cases")
-        for state in ("finished", "stopped"):
-            pack(state, f"{name}.{state}")
+        shutil.rmtree("cases")  # The inputs' own, which are no work of the release.
+        for kind in KINDS:
+            record_runs(kind, server)
+            runs, cases = read_back(kind, server)
+            recorded["runs"] |= runs
+            recorded["cases"] |= cases
+        pack(release, recorded)
 
 
-def use(name):
-    found = {}
-    for action, state in (("read", "finished"), ("read", "stopped"), ("resume", "stopped"), ("fork", "finished")):
-        found[f"{action} {state}"] = _use(action, name, f"{name}.{state}")
-    if stored_runs.KINDS[name].pairs:
-        found["against finished"] = _use("against", name, f"{name}.finished")
-    return found
+def record_interface():
+    def save(name, found):
+        text = json.dumps(found, indent=1, ensure_ascii=False)
+        (HERE / "expected" / f"{name}.json").write_text(f"{text}\n", encoding="utf-8")
 
-
-def _use(action, name, stored):
-    with fresh() as server:
-        stored_runs.copy_inputs()
-        extra = {"read": (), "resume": (server,)}.get(action, (server, "new"))
-        return getattr(stored_runs, action)(name, unpack(stored, "run"), *extra)
-
-
-def each(observe, names):
-    found = {}
-    for name in names:
+    def observe(name):
         with fresh() as server:
-            found[name] = observe(name, server)
-    return found
+            return outputs.observe(name, server)
+
+    words = manual.code_words(CHECKOUT)
+    save("names", manual.shown_names({name: interface.describe(name) for name in interface.public_names()}, words))
+    save("commands", manual.shown_flags({name: interface.help_of(name) for name in interface.commands()}, words))
+    save("outputs", manual.shown_keys({name: observe(name) for name in outputs.COMMANDS}, words))
 
 
 def main():
-    head = subprocess.run(["git", "-C", attrition.__path__[0], "rev-parse", "HEAD"], capture_output=True, text=True)
-    if not head.stdout.startswith(RELEASE):
-        sys.exit(f"attrition was imported from {attrition.__path__[0]}, which is not a checkout of {RELEASE}")
+    release = archive.RELEASES[-1]
+    head = subprocess.run(["git", "-C", CHECKOUT, "rev-parse", "HEAD"], capture_output=True, text=True)
+    if not head.stdout.startswith(release):
+        sys.exit(f"attrition was imported from {CHECKOUT}, which is not a checkout of {release}")
     os.environ.pop("OPENAI_API_KEY", None)
-    save("names", {name: interface.describe(name) for name in interface.public_names()})
-    save("commands", {command: interface.help_of(command) for command in interface.commands()})
-    # A plugin's constraint stays registered, so what follows it names its groups.
-    for name in stored_runs.KINDS:
-        store(name)
-    forks = {"read finished": _use("read", "evolve", "fork.finished")}
-    save("stored_runs", {name: use(name) for name in stored_runs.KINDS} | {"fork": forks})
-    save("cases", each(lambda name, _: cases.observe(name), cases.names()))
-    save("outputs", each(outputs.observe, outputs.COMMANDS))
+    if not (HERE / "stored" / f"{release}.tar.xz").exists():
+        record_archive(release)
+    record_interface()
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
-"""Programs and scripts that were written against the release keep working."""
+"""The names, flags and JSON keys that the last release's manual shows are kept."""
 
 import pytest
 
-from tests.release import cases, interface, outputs
+from tests.release import interface, outputs
 from tests.release.pinned import assert_kept, expected, lost
 
 
@@ -15,7 +15,7 @@ def without_required(described):
 
 
 @pytest.mark.parametrize("name", expected("names"))
-def test_a_public_name_keeps_its_arguments_fields_and_defaults(name):
+def test_a_public_name_keeps_its_arguments_and_attributes(name):
     then, now = expected("names")[name], interface.describe(name)
     assert name in interface.public_names()
     assert_kept(without_required(then), now)
@@ -32,11 +32,6 @@ def test_a_command_keeps_its_flags(command):
 @pytest.mark.parametrize("name", expected("outputs"))
 def test_a_command_keeps_its_exit_code_and_json_keys(name, server):
     assert_kept(expected("outputs")[name], outputs.observe(name, server))
-
-
-@pytest.mark.parametrize("name", expected("cases"))
-def test_a_case_file_still_verifies(name):
-    assert_kept(expected("cases")[name], cases.observe(name))
 
 
 def test_an_addition_is_no_loss_but_anything_else_is():

@@ -1,43 +1,132 @@
-"""Runs that the release stored score, show, replay, resume, fork and serve as a baseline."""
+"""Every run and case file that a release wrote opens whole, and can be played on, whatever has been reworded since."""
+
+import json
+from pathlib import Path
 
 import pytest
 
 import attrition
-from tests.release import stored_runs
-from tests.release.pinned import assert_kept, expected, unpack
-from tests.release.stored_runs import KINDS
-
-PINNED = expected("stored_runs")
-
-
-@pytest.fixture(autouse=True)
-def _inputs(server):
-    stored_runs.copy_inputs()
+from tests.release import archive
+from tests.release.archive import RELEASES, recorded, sessions_of
+from tests.release.kinds import KINDS, flags_for, plugin_flags
+from tests.release.pinned import assert_kept
+from tests.support.command import cli
 
 
-@pytest.mark.parametrize("state", ["finished", "stopped"])
-@pytest.mark.parametrize("name", KINDS)
-def test_it_scores_shows_and_replays(name, state, server):
-    assert_kept(PINNED[name][f"read {state}"], stored_runs.read(name, unpack(f"{name}.{state}", "run")))
+def runs(*states, quick=None):
+    """All are tested. With `quick`, only those kinds of the last release are, outside `make test-all`."""
+
+    def marks(release, name):
+        is_quick = quick is None or (release == RELEASES[-1] and kind_of(name) in quick)
+        return () if is_quick else pytest.mark.heavy
+
+    found = [(release, name) for release in RELEASES for name in recorded(release)["runs"]]
+    wanted = [each for each in found if not states or each[1].endswith(states)]
+    return pytest.mark.parametrize(("release", "name"), [pytest.param(*each, marks=marks(*each)) for each in wanted])
+
+
+def kind_of(name):
+    return name.partition(".")[0]
+
+
+def unpack(release, name):
+    """The folder, and what its release read in it."""
+    return archive.unpack(release, f"runs/{name}", "run"), recorded(release)["runs"][name]
+
+
+def model_flags(name, server, *more):
+    """A stored run is someone else's, and its server is gone, so every model is named again."""
+    models = [model for model in KINDS[kind_of(name)].models if model != "drafter"]
+    return [*flags_for([*models, *more], server), *plugin_flags(kind_of(name))]
+
+
+def succeeds(*command, codes=(0,)):
+    result = cli(*command)
+    assert result.code in codes, result.err
+    return result
+
+
+def was_decided(turn):
+    return any(passed is not None for _, passed, *_ in turn["verdicts"])
+
+
+@runs()
+def test_it_is_whole(release, name, server):
+    folder, then = unpack(release, name)
+    assert_kept(then, archive.read_run(folder))
     assert server.requests == []
 
 
-def test_a_fork_scores_shows_and_replays():
-    assert_kept(PINNED["fork"]["read finished"], stored_runs.read("evolve", unpack("fork.finished", "run")))
+@runs(quick=("everyday", "adaptive", "audit_drafted", "import_judged", "procedures"))
+def test_it_shows_diagnoses_reports_and_exports(release, name, server):
+    folder, then = unpack(release, name)
+    files = {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+    played = [session for session in then["sessions"] if session["turns"]]
+    succeeds("show", folder)
+    for session in played[-1:]:
+        shown = "".join(succeeds("show", folder, "--session", session["number"], "--full").out.split())
+        texts = [message["content"] for turn in session["turns"] for message in turn["messages"]]
+        assert all("".join(text.partition("\n")[0].split())[:40] in shown for text in texts)
+
+    failed = {(s["number"], at) for s in played for at, turn in enumerate(s["turns"], 1) if turn["outcome"] == "failed"}
+    diagnosis = succeeds("diagnose", folder, "--all", *plugin_flags(kind_of(name)), "--json").json
+    assert {(failure["session"], failure["turn"]) for failure in diagnosis["failures"]} == failed
+
+    succeeds("report", folder, "--out", "page.html")
+    page = Path("page.html").read_text("utf-8")
+    assert "</html>" in page and all(finding["rule"] in page for finding in then["findings"])
+
+    succeeds("export", folder, "--format", "chat", "--out", "chat.jsonl")
+    chats = [json.loads(line)["messages"] for line in Path("chat.jsonl").read_text("utf-8").splitlines()]
+    exported = {message["content"] for chat in chats for message in chat}
+    assert {turn["messages"][0]["content"] for session in played for turn in session["turns"]} <= exported
+    succeeds("export", folder, "--format", "table", "--out", "verdicts.csv")
+
+    assert server.requests == [] and all(file.read_bytes() == content for file, content in files.items())
 
 
-@pytest.mark.parametrize("name", KINDS)
-def test_it_resumes(name, server):
-    assert_kept(PINNED[name]["resume stopped"], stored_runs.resume(name, unpack(f"{name}.stopped", "run"), server))
+@runs("stopped", "confirming")
+def test_it_resumes(release, name, server):
+    folder, then = unpack(release, name)
+    scored = succeeds("resume", folder, *model_flags(name, server), "--trust", "--json", codes=(0, 1)).json
+    now = sessions_of(folder)
+    assert attrition.score(folder).complete and server.requests
+    added = []
+    for before, after in zip(then["sessions"], now, strict=True):
+        # A service that keeps its own history cannot go on from the middle of a session.
+        if kind_of(name) != "http_with_memory" or before["end"] == after["end"]:
+            assert_kept(before["turns"], after["turns"][: len(before["turns"])])
+        added += after["turns"][len(before["turns"]) :]
+    assert any(map(was_decided, added)) or name.endswith("confirming")
+
+    def confirmed(findings):
+        return {finding["rule"] for finding in findings if finding["status"] == "confirmed"}
+
+    finished = recorded(release)["runs"][f"{kind_of(name)}.finished"]
+    assert confirmed(archive.findings_of(scored)) >= confirmed(finished["findings"])
 
 
 def test_a_resumed_session_keeps_its_thread_id(server):
-    with attrition.open_run(unpack("http.stopped", "run")) as run:
+    folder, _ = unpack(RELEASES[0], "http.stopped")
+    with attrition.open_run(folder) as run:
         threads = {call.request["thread"] for call in run.calls(1)}
-    stored_runs.resume("http", "run", server)
+    succeeds("resume", folder, "--trust")
     assert {request.body["thread"] for request in server.requests} == threads
 
 
-@pytest.mark.parametrize("name", KINDS)
-def test_it_forks(name, server):
-    assert_kept(PINNED[name]["fork finished"], stored_runs.fork(name, unpack(f"{name}.finished", "run"), server, "new"))
+@runs("finished", "fork", quick=KINDS)
+def test_it_forks(release, name, server):
+    folder, then = unpack(release, name)
+    parent, turn = then["sessions"][0], KINDS[kind_of(name)].fork_at
+    flags = model_flags(name, server, *(["desk"] if name.startswith("import") else []))
+    succeeds("fork", folder, "--session", parent["number"], "--turn", turn, *flags, "--trust", "--out", "new")
+    (fork,) = sessions_of("new")
+    assert_kept(parent["turns"][: turn - 1], fork["turns"][: turn - 1])
+    assert server.requests and any(map(was_decided, fork["turns"][turn - 1 :]))
+
+
+@pytest.mark.parametrize(("release", "file"), [(each, file) for each in RELEASES for file in recorded(each)["cases"]])
+def test_a_case_verifies_as_it_did(release, file, server):
+    then = recorded(release)["cases"][file]
+    case = archive.unpack(release, file, Path("archived", Path(file).name))
+    assert_kept(then, archive.verify_case(case, model_flags(then["kind"], server), server) | {"kind": then["kind"]})
