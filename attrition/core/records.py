@@ -238,6 +238,8 @@ class EndReason(StrEnum):
     BUDGET = "budget"
     INTERRUPTED = "interrupted"
     NOT_STARTED = "not_started"
+    UNREADABLE = "unreadable"
+    """A logged conversation that is broken. It is incomplete, and `resume` cannot finish it."""
 
     @property
     def censored(self) -> bool:

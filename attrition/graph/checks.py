@@ -4,17 +4,19 @@ from collections.abc import Sequence
 from functools import partial
 
 from attrition.agents.judge import judged_verdicts
+from attrition.constraints.catalogue import constraint
 from attrition.constraints.checking import check_rules
 from attrition.constraints.context import Context
 from attrition.core.records import Message, Rule, Verdict, with_steps
 from attrition.graph.step import Step
 
 
-async def verdicts_on(step: Step, rules: Sequence[Rule]) -> list[Verdict]:
-    """A verdict for every rule, in the rules' order."""
+async def verdicts_on(step: Step, rules: Sequence[Rule], *, ends_on_call: bool = False) -> list[Verdict]:
+    """A verdict for every rule, in the rules' order. If a log `ends_on_call`, the judge is asked with no answer."""
     context = partial(context_of, step)
     beside_calls = Context(_before_answer(step)).words_beside_calls
-    by_code = await step.guarded(partial(check_rules, rules, step.answer, context=context, beside_calls=beside_calls))
+    coded = [rule for rule in rules if not (ends_on_call and constraint(rule.id).judged)]
+    by_code = await step.guarded(partial(check_rules, coded, step.answer, context=context, beside_calls=beside_calls))
     verdicts = {verdict.key: verdict for verdict in by_code}
     if judged := [rule for rule in rules if rule.key not in verdicts]:
         verdicts |= {verdict.key: verdict for verdict in await judged_verdicts(step, judged, step.answer, context)}
@@ -29,14 +31,9 @@ def _before_answer(step: Step) -> tuple[Message, ...]:
 
 def context_of(step: Step) -> Context:
     settings = step.session.settings
-    earlier = step.messages[: len(step.messages) - len(step.turn_messages)]
-    given = earlier[: len(earlier) - sum(len(turn.messages) for turn in step.turns)]
     own = _before_answer(step)
-    messages = [message for message in given if message.role != "system"]
-    messages += [message for turn in step.turns for message in turn.transcript]
-    messages += own
-    prompts = (settings.system_prompt, *(each.content for each in given if each.role == "system"))
+    prompts = (settings.system_prompt, *step.journal.given_prompts)
     if prompts[0] and settings.replaces_given_prompt:
         prompts = prompts[:1]
     calls = tuple(call for message in own for call in message.tool_calls)
-    return Context(tuple(messages), calls, "\n\n".join(filter(None, prompts)))
+    return Context((*step.journal.transcript(), *own), calls, "\n\n".join(filter(None, prompts)))

@@ -46,6 +46,10 @@ class Journal:
         """Those on record when this journal was opened."""
         self.after_unanswered: list[int] = []
         """The positions of the messages that follow a turn which did not end with the assistant's words."""
+        self.given_prompts: list[str] = []
+        """The system messages among those given before the first turn."""
+        self._transcript: list[Message] = []
+        self._transcribed = 0
         self._turn_start = (0, 0)
         for row in rows.messages:
             self._append(Message.model_validate_json(row.body), row)
@@ -67,6 +71,10 @@ class Journal:
                 self.after_unanswered.append(row.position)
             self._turn_start = (row.turn, row.position)
         self.messages.append(message)
+        if row.turn == 0 and message.role == "system":
+            self.given_prompts.append(message.content)
+        elif row.turn == 0:
+            self._transcript.append(message)
         self.characters += len(message.content)
         self.history_hash = digest(self.history_hash, row.body)
 
@@ -80,6 +88,12 @@ class Journal:
         """Those of the turn being played."""
         started, position = self._turn_start
         return self.messages[position:] if started == turn else []
+
+    def transcript(self) -> Sequence[Message]:
+        """All before the turn being played, but `given_prompts`. Each turn is added once, so the cost stays linear."""
+        self._transcript += [message for turn in self.turns[self._transcribed :] for message in turn.transcript]
+        self._transcribed = len(self.turns)
+        return self._transcript
 
     def close_turn(self, turn: Turn) -> None:
         self._unsaved.turns.append(TurnRow(turn.number, turn.outcome, turn.model_dump_json(exclude_defaults=True)))

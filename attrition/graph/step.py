@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 
 T = TypeVar("T")
+_REQUEST_KEPT = 2000
 
 
 class NotRecorded(Exception):
@@ -152,9 +153,19 @@ class Step:
             asked = Request(messages, session=state.session, turn=state.turn, schema=schema)
             return await self.session.callers[role].call(asked, on_waste)
 
-        return await self.journal.reply(
-            key, role, digest(request), live, lambda: {"messages": request}, characters_in(messages)
-        )
+        def stored() -> Json:
+            if role != "judge":
+                return {"messages": request}
+            # A judge is sent the whole conversation on every turn. The run holds it once, and the request's hash.
+            kept = _REQUEST_KEPT + 2 * characters_in(self.turn_messages)
+            return {"messages": [each | {"content": _abridged(each["content"], kept)} for each in request]}
+
+        return await self.journal.reply(key, role, digest(request), live, stored, characters_in(messages))
+
+
+def _abridged(text: str, kept: int) -> str:
+    """Its end, which holds what is new in this turn."""
+    return text if len(text) <= kept else f"[{len(text) - kept:,} characters left out]{text[-kept:]}"
 
 
 def _as_asked(messages: Sequence[Message]) -> Json:

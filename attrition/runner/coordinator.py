@@ -97,6 +97,7 @@ class Coordinator:
             # Sessions that failed before go last, so that a request which always fails cannot block the others.
             fresh = (EndReason.NOT_STARTED, EndReason.INTERRUPTED, EndReason.BUDGET)
             waiting = [session for session in planned if not self.is_complete(session)]
+            waiting = [session for session in waiting if self._ends[session] != EndReason.UNREADABLE]
             yield sorted(waiting, key=lambda session: self._ends[session] not in fresh)
             if not all(map(self.is_complete, planned)):
                 return
