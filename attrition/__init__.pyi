@@ -57,6 +57,7 @@ from .api.shrinking import shrink as shrink
 from .api.verifying import Verification as Verification
 from .api.verifying import averify as averify
 from .api.verifying import verify as verify
+from .audit.results import Audit as Audit
 from .constraints.base import Check as Check
 from .constraints.base import Constraint as Constraint
 from .constraints.base import Draft as Draft
@@ -81,7 +82,6 @@ from .core.records import Turn as Turn
 from .core.records import Usage as Usage
 from .core.records import Verdict as Verdict
 from .core.registry import register as register
-from .debugging.auditing.telling import Audit as Audit
 from .models.targets.base import Request as Request
 from .models.targets.base import Target as Target
 from .runner.coordinator import Progress as Progress
