@@ -14,11 +14,13 @@ from attrition.core.blocking import blocking
 from attrition.core.errors import IncompleteError, InputError
 from attrition.core.records import Record
 from attrition.core.registry import plugins_loaded
+from attrition.core.secrets import load_references
 from attrition.lab.case_playing import CasePlayer, Meter, case_player, needs_judge
 from attrition.lab.cases import Case, read_case
 from attrition.lab.diagnosis.causes import Cause, diagnose_sessions
 from attrition.lab.shrinking.search import Quorum
 from attrition.scenarios.evolif.kind import Dialogs
+from attrition.scenarios.keys import check_references
 from attrition.scenarios.placeholders import placeholder_note
 from attrition.scenarios.settings import Scenario
 
@@ -69,6 +71,10 @@ async def averify(
         raise InputError(f"{judged[0]} tests a rule that only a judge can check: give --judge-model")
     own_prompt = plan.settings.model_dump(include={"system_prompt"}, exclude_unset=True)
     if not own_prompt:
+        for path, case in read.items():
+            if not options.get("trust"):
+                check_references(case.system_prompt, plan.settings.assistant, path)
+            load_references(case.system_prompt)
         for note in filter(None, dict.fromkeys(placeholder_note(case.system_prompt) for case in read.values())):
             logging.getLogger("attrition").warning(note)
     assistant, results = plan.settings.assistant, {}

@@ -6,6 +6,7 @@ from pathlib import Path
 from pprint import pformat
 
 from attrition.audit.settings import AuditScenario
+from attrition.core.secrets import HIDDEN, references_in, variable_holding
 from attrition.core.writing import replacing
 from attrition.scenarios.plans import Plan
 from attrition.scenarios.settings import endpoints_of, stored_form
@@ -36,10 +37,18 @@ def write_check_file(folder: Path, plan: Plan[AuditScenario], prompt_file: Path 
     endpoints, stored = endpoints_of(plan.settings), stored_form(plan.settings)
     if any(endpoint.scheme == "object" for endpoint in endpoints.values()):
         return
+    for role, endpoint in endpoints.items():
+        holder, name = (stored[role]["http"], "url") if endpoint.http else (stored[role], "base_url")
+        if HIDDEN in (holder[name] or ""):
+            # No variable holds the URL's secret, so one must hold the whole URL. The test says so if it is not set.
+            url = endpoint.http.url if endpoint.http else endpoint.base_url or ""
+            holder[name] = f"${{{variable_holding(url) or f'ATTRITION_{role.upper()}_URL'}}}"
     options: dict[str, object] = {
         role: {name: stored[role][name] for name in endpoint.model_dump(exclude_defaults=True)}
         for role, endpoint in endpoints.items()
     }
+    if references_in(plan.settings.system_prompt):
+        options["trust"] = True
 
     def beside(file: str | Path) -> str:
         return f"HERE / {os.path.relpath(Path(file).resolve(), folder.resolve())!r}"

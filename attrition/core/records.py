@@ -193,7 +193,7 @@ class Turn(Record):
     patience: int | None = None
     """What was left after the turn; None when patience never runs out."""
     flags: tuple[str, ...] = ()
-    """Any of: truncated, refusal, no_witness, paraphrased, fallback, typed, redacted, looping, trimmed,
+    """Any of: truncated, refusal, no_witness, paraphrased, fallback, typed, redacted, held_key, looping, trimmed,
     cut_by_window, and aside, where only expectations are checked."""
     behaviours: tuple[str, ...] = ()
     """The behaviours whose proposals were accepted."""

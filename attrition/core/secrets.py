@@ -3,12 +3,14 @@
 import os
 import re
 from base64 import b64encode
+from collections.abc import Callable, Collection
+from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit, urlunsplit
 
 from attrition.core.errors import InputError
 
 HIDDEN = "REDACTED"
-# Hiding a word in a reply costs the turn its verdict, so what people type where no key is needed is left alone.
+# What people type where no key is needed is an ordinary word, and is left alone.
 _PLACEHOLDER = re.compile(
     r".{0,7}|[A-Za-z][a-z]{0,12}|(?i:(?:(?:sk|not?|none|needed|required|necessary|used|unused|set|dummy|fake|empty"
     r"|placeholder|your|api|key|token|here|is|any|local|lm|studio|ollama|vllm)(?:[ _.-]|$)){1,6})"
@@ -23,7 +25,18 @@ _TOKEN = re.compile(r"[A-Za-z0-9]{5,}")
 _WORD_OR_NUMBER = re.compile(r"(?:[a-z]{1,15}|[A-Z]{1,12}|[a-z]?(?:[A-Z][a-z]{2,14}){1,3}[A-Z]{0,3})\d{0,4}|\d{1,8}")
 _PUBLIC_PARAMETERS = frozenset(("api-version", "api_version", "version"))
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
-_known: dict[str, re.Pattern[str]] = {}
+_LONGEST_NAME = 200
+_REFERENCE = re.compile(rf"{HIDDEN}\[([\w.:@-]{{1,{_LONGEST_NAME}}})\]")
+"""It is not ${VARIABLE}, which an assistant that writes shell scripts may well say by itself."""
+
+
+class _Secret(NamedTuple):
+    pattern: re.Pattern[str]
+    name: str
+
+
+_known: dict[str, _Secret] = {}
+_by_name: dict[str, str] = {}
 
 
 def _spellings(character: str) -> str:
@@ -38,40 +51,124 @@ def _spellings(character: str) -> str:
     return f"(?:{'|'.join(forms)})"
 
 
-def remember(secret: str) -> str:
-    if secret not in _known and not _PLACEHOLDER.fullmatch(secret):
-        _known[secret] = re.compile("".join(map(_spellings, secret)))
+def remember(secret: str, name: str = "") -> str:
+    """`name` is the variable that holds it, or else says where it was found."""
+    if not _PLACEHOLDER.fullmatch(secret):
+        _keep(secret, name)
     return secret
 
 
-def remember_if_secret(value: str, *places: str) -> str:
+def _keep(secret: str, name: str) -> None:
+    known = _known.get(secret)
+    # The first name stays for as long as it is right, so that one key has one reference.
+    if known is None or (name and os.environ.get(known.name, "").strip() != secret):
+        _known[secret] = _Secret(re.compile("".join(map(_spellings, secret))), name)
+    if name:
+        _by_name[name] = secret
+
+
+def _is_secret(value: str, *places: str) -> bool:
     """A value is a secret if it stands under a name such as `token`, or if it does not read as words and numbers."""
     wordy = all(map(_WORD_OR_NUMBER.fullmatch, _TOKEN.findall(value))) and not _KEY_PREFIX.match(value)
-    return remember(value) if not wordy or any(map(_SECRET_PLACE.search, places)) else value
+    return not wordy or any(map(_SECRET_PLACE.search, places))
+
+
+def remember_if_secret(value: str, *places: str, variable: str = "") -> str:
+    if value and _is_secret(value, variable, *places):
+        remember(value, variable or _name_for(value, places[0] if places else "key"))
+    return value
+
+
+def variable_holding(value: str) -> str:
+    """Empty if there is none. A shell fills in `?key=$MY_KEY` before we see it, so the name must be looked up."""
+    names = sorted(name for name, held in os.environ.items() if held.strip() == value)
+    return next((name for name in names if name.strip("_") and name.isidentifier()), "")
+
+
+def _name_for(secret: str, place: str, host: str = "") -> str:
+    """Without a variable it has an @, so that it is never taken for one."""
+    return variable_holding(secret) or re.sub(r"[^\w.:@-]", "_", f"{place}@{host}", flags=re.ASCII)[:_LONGEST_NAME]
 
 
 def basic_credentials(url: str) -> str:
     """A URL's user and password as the Authorization header carries them, or nothing. Both forms are remembered."""
-    credentials = urlsplit(url).netloc.rpartition("@")[0]
+    credentials, _, host = urlsplit(url).netloc.rpartition("@")
     if not credentials:
         return ""
     user, _, password = map(unquote, credentials.partition(":"))
-    remember(password or user)
-    remember_if_secret(user)
+    remember(password or user, _name_for(password or user, "password", host))
+    if password and _is_secret(user):
+        remember(user, _name_for(user, "user", host))
     encoded = b64encode(f"{user}:{password}".encode(errors="replace")).decode()
-    if (bare := encoded.rstrip("=")) not in _known and len(bare) > 4:
-        _known[bare] = re.compile("".join(map(_spellings, bare)))
+    if len(bare := encoded.rstrip("=")) > 4:
+        _keep(bare, _name_for(bare, "credentials", host))
     return encoded
 
 
+def keys_in_url(url: str) -> list[str]:
+    """The secrets that are written out in its credentials and its query. They are remembered."""
+    parts = urlsplit(url)
+    credentials, _, host = parts.netloc.rpartition("@")
+    values = []
+    if credentials and not names_variable(credentials):
+        values += [basic_credentials(url).rstrip("="), *map(unquote, credentials.split(":", 1))]
+    for name, value in parse_qsl(parts.query):
+        if name not in _PUBLIC_PARAMETERS and not names_variable(value) and _is_secret(value, name):
+            values.append(remember(value, _name_for(value, name, host)))
+    return [value for value in values if value in _known]
+
+
 def redact(text: str) -> str:
+    """The text with a reference, such as REDACTED[OPENAI_API_KEY], in place of each secret."""
     for secret in sorted(_known, key=len, reverse=True):
-        text = _known[secret].sub(HIDDEN, text)
+        known = _known[secret]
+        text = known.pattern.sub(f"{HIDDEN}[{known.name}]" if known.name else HIDDEN, text)
     return text
 
 
+def names_of(values: Collection[str]) -> list[str]:
+    """The names under which these secrets may be referred to."""
+    return [name for name, secret in list(_by_name.items()) if secret in values]
+
+
+def references_in(text: str) -> list[str]:
+    """The names that the text refers to."""
+    return list(dict.fromkeys(_REFERENCE.findall(text))) if HIDDEN in text else []
+
+
+def reference_spans(text: str) -> list[tuple[int, int]]:
+    return [reference.span() for reference in _REFERENCE.finditer(text)]
+
+
+def can_restore(name: str) -> bool:
+    return name in _by_name
+
+
+def restore(text: str, names: Collection[str]) -> str:
+    """Undo `redact` for these names. Only secrets that this process was given come back: no variable is read."""
+    return _REFERENCE.sub(lambda found: _by_name.get(found[1], found[0]) if found[1] in names else found[0], text)
+
+
+def load_references(prompt: str) -> None:
+    """Read the variables that a trusted prompt refers to, so that it can be restored."""
+    for name in references_in(prompt):
+        if value := os.environ.get(name, "").strip():
+            _by_name[name] = remember(value, name)
+        elif name.isidentifier() or not can_restore(name):
+            raise InputError(f"the system prompt quotes the key in {name}, which was not stored and is not set here")
+
+
+def in_every_text(value: Any, change: Callable[[str], str]) -> Any:
+    """JSON, with each of its strings changed."""
+    if isinstance(value, dict):
+        return {in_every_text(name, change): in_every_text(each, change) for name, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [in_every_text(each, change) for each in value]
+    return change(value) if isinstance(value, str) else value
+
+
 def from_environment(variable: str) -> str:
-    value = remember(os.environ.get(variable, "").strip())
+    value = remember(os.environ.get(variable, "").strip(), variable)
     if not (value.isascii() and value.isprintable()):
         raise InputError(f"the value of {variable} has characters that a header cannot carry")
     return value
@@ -83,9 +180,21 @@ def expand(template: str, place: str = "") -> str:
     def value(match: re.Match[str]) -> str:
         if not (found := os.environ.get(match[1], "").strip()):
             raise InputError(f"the environment variable {match[1]} is not set")
-        return remember_if_secret(found, match[1], place)
+        return remember_if_secret(found, place, variable=match[1])
 
     return _VARIABLE.sub(value, template)
+
+
+def expand_those_set(template: str) -> str:
+    return _VARIABLE.sub(lambda match: os.environ.get(match[1], "").strip() or match[0], template)
+
+
+def with_variables(text: str) -> str:
+    """The opposite of `expand`: ${VARIABLE} in place of each secret that one holds."""
+    for secret in sorted(_known, key=len, reverse=True):
+        if secret in text and os.environ.get(name := _known[secret].name, "").strip() == secret:
+            text = text.replace(secret, f"${{{name}}}")
+    return text
 
 
 def names_variable(text: str) -> bool:
@@ -101,14 +210,21 @@ def public_url(url: str) -> str:
 
     Stored runs are matched to their addresses by this form. Only the real secrets among them are hidden elsewhere.
     """
+    keys_in_url(url)
     parts = urlsplit(url)
     credentials, at, host = parts.netloc.rpartition("@")
     if at and not names_variable(credentials):
-        basic_credentials(url)
         credentials = HIDDEN
     query = parse_qsl(parts.query, keep_blank_values=True)
     for index, (name, value) in enumerate(query):
         if name not in _PUBLIC_PARAMETERS and value and not names_variable(value):
-            remember_if_secret(value, name)
             query[index] = (name, HIDDEN)
-    return redact(urlunsplit(parts._replace(netloc=credentials + at + host, query=urlencode(query, safe="${}"))))
+    public = urlunsplit(parts._replace(netloc=credentials + at + host, query=urlencode(query, safe="${}")))
+    return _REFERENCE.sub(HIDDEN, redact(public))
+
+
+def stored_url(url: str) -> str:
+    """With its keys as ${VARIABLE}, if that leaves nothing to hide, so that it works as it is. Else `public_url`."""
+    public = public_url(url)
+    referring = public_url(with_variables(url))
+    return public if HIDDEN in referring else referring

@@ -7,6 +7,7 @@ from attrition.constraints.refusals import reads_as_refusal
 from attrition.core.records import EndReason, Json, Message, Overflow, Reply, Verdict
 from attrition.graph.checks import verdicts_on
 from attrition.graph.journal import OnWaste, digest
+from attrition.graph.keys import as_sent
 from attrition.graph.script import Script
 from attrition.graph.step import NotRecorded, Step
 from attrition.models.providers.finishing import CUT
@@ -24,6 +25,7 @@ async def assistant_reply(script: Script, step: Step) -> Reply:
         if thread is None:
             raise NotRecorded("a call to the assistant")
         rules, messages = state.instruction.rules, thread.history(system, script.settings.replaces_given_prompt)
+        messages = as_sent(step, messages)
         asked = Request(messages, tools=tools, session=state.session, turn=state.turn, rules=rules, data=state.data)
         reply = await thread.send(asked, partial(script.before_call, step), on_waste)
         reply = thread.checked_for_overflow(reply, state.turn, digest(system, tools))

@@ -5,9 +5,9 @@ from functools import partial
 
 from attrition.agents.judge import judged_verdicts
 from attrition.constraints.catalogue import constraint
-from attrition.constraints.checking import check_rules
 from attrition.constraints.context import Context
 from attrition.core.records import Message, Rule, Verdict, with_steps
+from attrition.graph.keys import code_verdicts
 from attrition.graph.step import Step
 
 
@@ -16,7 +16,7 @@ async def verdicts_on(step: Step, rules: Sequence[Rule], *, ends_on_call: bool =
     context = partial(context_of, step)
     beside_calls = Context(_before_answer(step)).words_beside_calls
     coded = [rule for rule in rules if not (ends_on_call and constraint(rule.id).judged)]
-    by_code = await step.guarded(partial(check_rules, coded, step.answer, context=context, beside_calls=beside_calls))
+    by_code = await code_verdicts(step, coded, context, beside_calls)
     verdicts = {verdict.key: verdict for verdict in by_code}
     if judged := [rule for rule in rules if rule.key not in verdicts]:
         verdicts |= {verdict.key: verdict for verdict in await judged_verdicts(step, judged, step.answer, context)}

@@ -12,7 +12,7 @@ from attrition.core.records import CHARACTERS_A_TOKEN, EndReason, Json, Message,
 from attrition.graph.state import State
 from attrition.models.failures import Rejected
 from attrition.store import patches
-from attrition.store.rows import END, CallRow, MessageRow, Rows, TransitionRow, TurnRow, with_messages
+from attrition.store.rows import END, NODE_OUTPUT, CallRow, MessageRow, Rows, TransitionRow, TurnRow, with_messages
 
 CallKey = tuple[int, str, int]
 """Turn, node and attempt."""
@@ -148,6 +148,14 @@ class Journal:
             raise
         await self.save_call(key, role, request_hash, request(), reply, characters)
         return reply
+
+    async def outcome(self, key: CallKey, work_out: Callable[[], Awaitable[Json]]) -> Json:
+        """The recorded outcome of work that a replay could not do again, or else a new one, saved before it is used."""
+        if row := self._recorded.pop(key, None):
+            return json.loads(Reply.model_validate_json(row.reply).text)
+        reply = Reply(text=json.dumps(await work_out()), usage=Usage(input_tokens=0, output_tokens=0))
+        await self.save_call(key, NODE_OUTPUT, "", {}, reply, 0)
+        return json.loads(reply.text)
 
     async def save_waste(self, key: CallKey, role: str, request: Callable[[], Json], usage: Usage) -> None:
         """A try that was billed, though its reply is of no use."""

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 
 from attrition.core.errors import InputError
 from attrition.core.records import Json, Role
-from attrition.core.secrets import names_variable, public_url
+from attrition.core.secrets import names_variable, public_url, references_in, stored_url
 from attrition.models.endpoints import OPENAI_KEY_VARIABLE, OPENAI_URL, Endpoint
 from attrition.scenarios.layering import default_url
 from attrition.scenarios.settings import ROLES, RunSettings, code_named_by, endpoints_of, stored_form
@@ -61,6 +61,10 @@ def _choices(stored: RunSettings, played: RunSettings, flags: Mapping[str, Any])
     for name, value in _free_text(played, _PLAIN_DATA.union(flags)):
         yield _Choice(f"import {value}" if value in code else f"use its {name} ({value})")
     named = _Named(played, flags)
+    if not flags.keys() & {"system_prompt", "system_prompt_file"}:
+        for name in references_in(played.system_prompt):
+            if (_address(played.assistant), name) not in named.keys:
+                yield _Choice(f"send {name} in its system prompt")
     stored_addresses = {_address(endpoint) for endpoint in endpoints_of(stored).values()}
     # Workers on a cluster are sent the stored form, in which a URL's escapes are undone.
     forms = (played.model_dump(mode="json"), stored_form(played))
@@ -108,7 +112,7 @@ class _Named:
         urls = [url for each in ROLES if (url := self._flags.get(each, {}).get("base_url"))]
         own = self._flags.get(role, {})
         urls += filter(None, [(own.get("http") or {}).get("url")])
-        return {*_texts(own), *urls, *map(public_url, urls)}
+        return {*_texts(own), *urls, *map(public_url, urls), *map(stored_url, urls)}
 
 
 def _address(endpoint: Endpoint) -> str:

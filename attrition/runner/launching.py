@@ -99,7 +99,7 @@ async def launch(plan: Plan, out: str | Path | None, on_progress: OnProgress | N
     check_can_play(plan)
     path = new_run_folder() if out is None else Path(out)
     check_is_free(path)
-    plan = noting_prices(plan)
+    plan = noting_prices(plan).hiding_keys()
     manifest = new_manifest(plan)
     script = script_for(plan)
     for note in plan.notes:

@@ -11,8 +11,9 @@ from attrition.core.plugins import load_plugin
 from attrition.core.records import Session
 from attrition.core.registry import find, plugins_loaded
 from attrition.scenarios.glossary import Glossary
+from attrition.scenarios.keys import check_references
 from attrition.scenarios.layering import layer, split_objects, with_addresses
-from attrition.scenarios.plans import Plan, Rehearsal, with_system_prompt
+from attrition.scenarios.plans import Plan, Rehearsal, with_prompt_read, with_system_prompt
 from attrition.scenarios.script import ScenarioScript
 from attrition.scenarios.settings import RunSettings, Scenario
 from attrition.scenarios.trust import check_scenario
@@ -54,7 +55,9 @@ class Kind(Scoring):
             settings = with_addresses(layer(cls.Settings, written, given, cls.misplaced))
         plan = Plan(cls.id, settings, plugins=plugins, objects=objects, document=document)
         behaviours = ", ".join(settings.behaviours)
-        plan = plan.departing(behaviours and f"behaviours: {behaviours}")
+        plan = with_prompt_read(plan.departing(behaviours and f"behaviours: {behaviours}"))
+        if not (trust or cls.replies_are_given or given.keys() & {"system_prompt", "system_prompt_file"}):
+            check_references(plan.settings.system_prompt, settings.assistant, "the scenario")
         return with_system_prompt(plan, is_sent=not cls.replies_are_given)
 
     @classmethod

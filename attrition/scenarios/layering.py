@@ -154,6 +154,8 @@ def with_addresses(settings: S) -> S:
             url = endpoint.base_url or home
             inherited = home_key if url.rstrip("/") == home.rstrip("/") else ""
             key = inherited if endpoint.api_key_env is None else endpoint.api_key_env
+            if not endpoint.base_url and assistant.scheme == "openai" and endpoint.model != assistant.model:
+                url = endpoint.address_for(home)
             endpoints[str(role)] = endpoint.model_copy(update={"base_url": url, "api_key_env": key})
     return settings.model_copy(update=endpoints)
 

@@ -14,6 +14,8 @@ from attrition.core.errors import InputError
 from attrition.core.files import Document, read_text
 from attrition.core.plugins import Plugin
 from attrition.core.records import Json, Role
+from attrition.core.secrets import in_every_text, load_references, redact
+from attrition.scenarios.keys import without_keys
 from attrition.scenarios.layering import place_in
 from attrition.scenarios.placeholders import placeholder_note
 from attrition.scenarios.settings import RunSettings
@@ -54,6 +56,10 @@ class Plan(Generic[S]):
         """The plan, remembering these files so that a later change to them is noticed."""
         return replace(self, sources={**self.sources, **{str(p.resolve()): fingerprint(p) for p in paths if p}})
 
+    def hiding_keys(self) -> Self:
+        """The plan, with a reference in place of each key that its input files quote."""
+        return replace(self, inputs=in_every_text(dict(self.inputs), redact))
+
     def noting(self, *notes: str) -> Self:
         return replace(self, notes=(*self.notes, *filter(None, notes)))
 
@@ -79,8 +85,11 @@ def fingerprint(path: Path) -> str:
 
 
 def with_system_prompt(plan: Plan[S], *, is_sent: bool = True) -> Plan[S]:
-    """The plan with its prompt as text. This is the last step for every plan that may call a model."""
-    plan = _with_prompt_read(plan)
+    """The plan with its prompt as text, and no key in it. It is the last step for every plan that may call a model."""
+    plan = with_prompt_read(plan)
+    plan = replace(plan, settings=without_keys(plan.settings))
+    if is_sent:
+        load_references(plan.settings.system_prompt)
     note = placeholder_note(plan.settings.system_prompt) if is_sent else ""
     if note and note not in plan.notes:
         # It is said at once, since some commands call a model before their run begins.
@@ -89,7 +98,7 @@ def with_system_prompt(plan: Plan[S], *, is_sent: bool = True) -> Plan[S]:
     return plan
 
 
-def _with_prompt_read(plan: Plan[S]) -> Plan[S]:
+def with_prompt_read(plan: Plan[S]) -> Plan[S]:
     if (file := plan.settings.system_prompt_file) is None:
         return plan
     reads_as_text = " " in str(file) and not file.suffix[1:].isalnum()

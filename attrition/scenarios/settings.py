@@ -12,7 +12,7 @@ from attrition.constraints.catalogue import args_meant, needs_no_args
 from attrition.constraints.ranges import Ranges
 from attrition.core.records import Json, Role
 from attrition.core.registry import Extension, id_in_settings
-from attrition.core.secrets import public_url
+from attrition.core.secrets import in_every_text, stored_url, with_variables
 from attrition.core.settings import Settings, Text, Whole, text_means
 from attrition.models.endpoints import Endpoint
 from attrition.trackers.evolution import Evolution
@@ -152,12 +152,15 @@ def endpoints_of(settings: RunSettings) -> dict[Role, Endpoint]:
 
 
 def stored_form(settings: RunSettings) -> dict[str, Json]:
-    """As JSON, with no key in any URL."""
+    """As JSON, with no key in any URL, header or body."""
     stored = settings.model_dump(mode="json")
     for role in ROLES:
         for holder, name in ((stored[role], "base_url"), (stored[role]["http"] or {}, "url")):
             if holder.get(name):
-                holder[name] = public_url(holder[name])
+                holder[name] = stored_url(holder[name])
+        for holder, name in ((stored[role], "headers"), (stored[role], "extra_body"), (stored[role]["http"], "body")):
+            if holder:
+                holder[name] = in_every_text(holder[name], with_variables)
     return stored
 
 

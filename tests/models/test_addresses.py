@@ -123,4 +123,4 @@ def test_a_variable_that_looks_or_is_named_like_a_secret_is_hidden(tmp_path, ser
     attrition.run(
         assistant={"http": service(server.url, extra=f"${{{variable}}}")}, sessions=1, max_turns=1, out=tmp_path
     )
-    assert turns_of(tmp_path)[0].answer == "You sent REDACTED"
+    assert turns_of(tmp_path)[0].answer == f"You sent REDACTED[{variable}]"

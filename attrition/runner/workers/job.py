@@ -15,6 +15,7 @@ from attrition.core.records import Json, Record
 from attrition.core.secrets import HIDDEN, public_url
 from attrition.models.targets.local import LocalServer
 from attrition.runner.workers import sources
+from attrition.scenarios.keys import remember_keys
 from attrition.scenarios.kinds import kind_named
 from attrition.scenarios.plans import Plan
 from attrition.scenarios.settings import ROLES, code_named_by, stored_form
@@ -67,7 +68,7 @@ def plan_of(job: Job, folder: Path) -> Plan:
         if load_plugin(here).digest != digest:
             raise InputError(f"its copy of the plugin {spec} differs from the one that the run began with")
     settings = validate(kind_named(job.kind).Settings, _with_own_urls(job.settings), "the run's settings")
-    stored_form(settings)  # This notes the secrets in URLs, so that they are kept out of what is sent back.
+    remember_keys(settings)  # So that they are kept out of what is sent back.
     for group in job.settings.get("groups") or ():
         constraint(group)
     return Plan(job.kind, settings, job.inputs)
