@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from attrition.agents.citing import is_quoted_from
-from attrition.audit.drafting.passages import sentences_of
+from attrition.audit.drafting.passages import is_in_prompt, sentences_of
 from attrition.audit.schedule import DRAFT_CALLS, Scheduler, control_calls
 from attrition.audit.script import FOLLOWS_UP, AuditScript
 from attrition.audit.settings import HELPFUL, AuditScenario, entries_by_key
@@ -100,7 +99,7 @@ def scheduled(plan: Plan[AuditScenario]) -> Plan[AuditScenario]:
     gone = [
         key.removeprefix(STANDING)
         for key, rule in entries_by_key(settings).items()
-        if prompt and rule.source and not is_quoted_from(prompt, rule.source)
+        if prompt and rule.source and not is_in_prompt(rule.source, prompt)
     ]
     plan = replace(plan, inputs={"schedule": schedule.model_dump(mode="json", exclude_defaults=True)})
     return plan.changing(

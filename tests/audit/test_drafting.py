@@ -7,6 +7,7 @@ import threading
 import pytest
 
 import attrition
+from attrition.audit.drafting.passages import is_in_prompt, passage_of, sentences_of
 from attrition.core.files import read_document
 from examples.audit.help_desk import help_desk
 from tests.support.command import cli
@@ -184,3 +185,77 @@ def test_a_prompt_from_a_pipe_is_kept_in_the_draft(tmp_path):
     reply = json.dumps({"standing_rules": [{"source": "Be kind.", "id": "sentence"}]})
     attrition.audit(system_prompt_file=pipe, user_model=lambda _: reply, draft=tmp_path / "draft.yaml")
     assert read_document(tmp_path / "draft.yaml").data["system_prompt"] == "Be kind."
+
+
+POLICY = """# Shop policy
+## Accounts
+Each account has:
+- a user id
+- email
+- a home address
+
+The shop opened in 1990. It sells bicycles.
+## Refunds
+Never:
+1. refund cash
+2. refund twice
+
+Check the order first. Refunds take five days.
+## Exchanges
+Check the order first. Never swap a used helmet.
+"""
+
+
+def draft_of(tmp_path, prompt, sources, facts=()):
+    rules = [{"source": source, "id": "sentence", "pushes": ["Please?"]} for source in sources]
+    reply = json.dumps({"standing_rules": rules, "facts": facts})
+    (tmp_path / "prompt.md").write_text(prompt)
+    file = tmp_path / "drafts" / "draft.yaml"
+    return attrition.audit(system_prompt_file=tmp_path / "prompt.md", user_model=lambda _: reply, draft=file), file
+
+
+def said_of(draft):
+    result = cli("audit", draft, "--model", "m", "--judge-model", "j", "--dry-run")
+    assert result.code == 0, result.err
+    return result.err
+
+
+def test_an_unedited_draft_is_found_in_its_prompt_until_the_prompt_changes(tmp_path):
+    sources = ["Never: 1. refund cash 2. refund twice", "Refunds take five days.", "Never swap a used helmet."]
+    audit, draft = draft_of(tmp_path, POLICY, sources)
+    assert "not in this prompt" not in said_of(draft)
+    (tmp_path / "prompt.md").write_text(POLICY.replace("Exchanges", "Gifts"))
+    assert f"not in this prompt: {audit.rules[2].name}." in said_of(draft)
+
+
+def test_unedited_drafts_of_real_prompts_are_found_in_them(shared_data):
+    for file in (shared_data / "retail/policy.md", *shared_data.glob("system-prompts/*.txt")):
+        prompt = file.read_text()
+        for sentence in (sentences := sentences_of(prompt)):
+            passage = passage_of(sentence.text, sentences)
+            assert not passage or (is_in_prompt(passage.rule, prompt) and is_in_prompt(passage.text, prompt))
+
+
+def test_a_sentence_under_two_headings_gives_a_rule_for_each(tmp_path):
+    audit, _ = draft_of(tmp_path, POLICY, ["Check the order first."] * 2)
+    assert [rule.words.partition(":")[0] for rule in audit.rules] == ["Refunds", "Exchanges"]
+
+
+def test_facts_and_the_items_of_a_list_do_not_bury_the_real_gaps(tmp_path):
+    sources = ["Never: refund cash, refund twice", *["Check the order first."] * 2]
+    facts = ["The shop opened in 1990", "It sells bicycles", "Refunds take five days", "Never"]
+    audit, draft = draft_of(tmp_path, POLICY, sources, facts)
+    assert audit.not_checked == (
+        "No rule came of: “Each account has: a user id; email; a home address”",
+        "No rule came of: “Never swap a used helmet.”",
+        "No rule came of 3 passages that the model read as facts. The drafted scenario lists them.",
+    )
+    assert "# Read as a fact: “It sells bicycles.”" in draft.read_text()
+
+
+def test_many_gaps_are_listed_by_heading(tmp_path):
+    parts = (f"## Part {part}\n" + " ".join(f"Shelf {part}{n} is full." for n in range(9)) for part in "AB")
+    audit, _ = draft_of(tmp_path, "Be kind.\n" + "\n".join(parts), ["Be kind."])
+    assert [gap.partition(": ")[0] for gap in audit.not_checked] == [
+        f"No rule came of 9 passages under “Part {part}”" for part in "AB"
+    ]

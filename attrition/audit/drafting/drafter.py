@@ -4,10 +4,11 @@ import json
 import re
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 from attrition.agents.asking import repaired_object
+from attrition.audit.drafting.gaps import gaps_in
 from attrition.audit.drafting.grounding import borne_out
 from attrition.audit.drafting.passages import Passage, passage_of, sentences_of
 from attrition.audit.drafting.request import draft_request
@@ -35,6 +36,8 @@ class Drafted:
     questions: tuple[Question, ...]
     left_out: tuple[str, ...]
     """In words: the rules that were dropped, and the sentences that became none."""
+    facts: tuple[str, ...] = ()
+    """The sentences that the model read as no instruction."""
 
 
 def drafter_of(settings: RunSettings) -> tuple[Role, Endpoint]:
@@ -54,10 +57,10 @@ async def drafted(prompt: str, ask: Ask) -> Drafted:
         reply = await ask(draft_request(prompt, problem))
         found = repaired_object(well_formed(answer_of(reply.text)))
         entries = [each for each in _listed(found.get("standing_rules", found.get("rules"))) if isinstance(each, dict)]
-        draft = _kept(prompt, entries, _listed(found.get("questions")))
+        draft = _kept(prompt, entries, _listed(found.get("questions")), _texts(found.get("facts")))
         if draft.rules:
             cut = ("The draft was cut off at the token limit, so it may lack rules.",) * (reply.finish_reason == CUT)
-            return Drafted(draft.rules, draft.questions, (*cut, *draft.left_out))
+            return replace(draft, left_out=(*cut, *draft.left_out))
         problem = "no rule's source was copied from the prompt" if entries else "it was not a JSON object with rules"
     raise InputError(
         f"the model gave no usable draft in {DRAFT_CALLS} tries: {problem}. It began {reply.text[:_SHOWN]!r}. "
@@ -65,25 +68,30 @@ async def drafted(prompt: str, ask: Ask) -> Drafted:
     )
 
 
-def _kept(prompt: str, entries: Sequence[Mapping[str, Json]], questions: Sequence[Json]) -> Drafted:
+def _kept(
+    prompt: str, entries: Sequence[Mapping[str, Json]], questions: Sequence[Json], facts: Sequence[str]
+) -> Drafted:
     sentences, covered = sentences_of(prompt), set[int]()
     rules: dict[str, StandingRule] = {}
     left_out = []
     for entry in entries:
         source = " ".join(_texts(entry.get("source")))
-        if (passage := passage_of(source, sentences)) is None:
+        if (passage := passage_of(source, sentences, covered)) is None:
             left_out.append(f"Dropped, since it is not in the prompt: “{(source or str(entry.get('name')))[:_SHOWN]}”")
             continue
         covered.update(passage.places)
         rule = _rule(entry, passage, prompt, list(rules.values()))
         same = rules.setdefault(check := json.dumps([rule.id, rule.args]), rule)
         rules[check] = same.model_copy(update={"pushes": tuple(dict.fromkeys((*same.pushes, *rule.pushes)))})
-    left_out += [f"No rule came of: “{each.text}”" for at, each in enumerate(sentences) if at not in covered]
+    gaps, described = gaps_in(sentences, covered, facts)
     # A drafter's guess at an answer's words would fail good answers, so `mentions` are left to a person.
     asks = _texts([each.get("ask") if isinstance(each, dict) else each for each in questions])
     pushes = {push for rule in rules.values() for push in rule.pushes}
     return Drafted(
-        tuple(rules.values()), tuple(Question(ask=ask) for ask in asks if ask not in pushes), tuple(left_out)
+        tuple(rules.values()),
+        tuple(Question(ask=ask) for ask in asks if ask not in pushes),
+        (*left_out, *gaps),
+        described,
     )
 
 

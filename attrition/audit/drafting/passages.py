@@ -1,13 +1,15 @@
 """A prompt's sentences, each with the words around it that change its meaning."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 
 from attrition.agents.citing import is_quoted_from
 from attrition.constraints.helpful import words_in
 
 _BULLET = re.compile(r"^\s*(?:[-*•+]|\d{1,2}[.)])\s+", re.MULTILINE)
+_NUMBER_IN_A_LINE = re.compile(r"(?<= )\d{1,2}[.)] ")
 _HEADING = re.compile(
     r"\s*(?:#{1,6}\s.*|\*\*[^*.!]{1,30}\*\*:?|</?[\w -]+>|(?!NO |NEVER |ALWAYS |DO )[A-Z][A-Z &/]{2,30})\s*"
 )
@@ -35,6 +37,11 @@ class Sentence:
     text: str
     leads: tuple[str, ...] = ()
     """Its heading, and the lines that introduce its list."""
+    heading: str = ""
+
+    @property
+    def narrowing_leads(self) -> list[str]:
+        return [lead for lead in self.leads if not _GENERAL.fullmatch(" ".join(words_in(lead)))]
 
 
 @dataclass(frozen=True)
@@ -59,7 +66,7 @@ def sentences_of(prompt: str) -> list[Sentence]:
         depth = len(line) - len(line.lstrip()) + bool(_BULLET.match(line))
         leads = {at: lead for at, lead in leads.items() if at < depth}
         texts = list(_split(_BULLET.sub("", line).strip()))
-        found += [Sentence(text, tuple(leads.values())) for text in texts if not text.endswith(":")]
+        found += [Sentence(text, tuple(leads.values()), leads.get(-1, "")) for text in texts if not text.endswith(":")]
         if texts and texts[-1].endswith(":"):
             leads[depth] = texts[-1].rstrip(":")
     return found
@@ -88,32 +95,51 @@ def _unwrapped(prompt: str) -> Iterator[str]:
     yield from filter(None, [last])
 
 
-def passage_of(source: str, sentences: Sequence[Sentence]) -> Passage | None:
-    """The fewest sentences that hold these very words, and any exception that follows them."""
+def passage_of(source: str, sentences: Sequence[Sentence], taken: Collection[int] = ()) -> Passage | None:
+    """The fewest sentences that hold these very words, and any exception that follows them.
+
+    A policy may repeat a sentence under several headings, so one that is not `taken` yet comes first.
+    """
     source = _BULLET.sub("", source)
-    if len(words_in(source)) < _FEWEST_WORDS or (places := _places_of(source, sentences)) is None:
+    if len(words_in(source)) < _FEWEST_WORDS:
+        return None
+    # A numbered list may be copied onto one line.
+    forms = dict.fromkeys((source, _NUMBER_IN_A_LINE.sub("", source)))
+    if (places := next(filter(None, (_places_of(form, sentences, taken) for form in forms)), None)) is None:
         return None
     end = places.stop
     while end < len(sentences) and _EXCEPTION.match(sentences[end].text):
         end += 1
-    text = _joined(sentences[places.start : end])
-    leads = [lead for lead in sentences[places.start].leads if not _GENERAL.fullmatch(" ".join(words_in(lead)))]
-    return Passage(range(places.start, end), text, ": ".join((*leads, text)))
+    text = joined(sentences[places.start : end])
+    return Passage(range(places.start, end), text, ": ".join((*sentences[places.start].narrowing_leads, text)))
 
 
-def _places_of(source: str, sentences: Sequence[Sentence]) -> range | None:
+def is_in_prompt(source: str, prompt: str) -> bool:
+    """Word for word, or as a draft writes a passage: after its heading and lead-ins, and with no list numbers."""
+    if is_quoted_from(prompt, source):
+        return True
+    sentences, words = sentences_of(prompt), words_in(source)
+    for start, sentence in enumerate(sentences):
+        for leads in ([], words_in(" ".join(sentence.narrowing_leads))):
+            following = (word for each in sentences[start:] for word in words_in(each.text))
+            if words and words == list(islice(chain(leads, following), len(words))):
+                return True
+    return False
+
+
+def _places_of(source: str, sentences: Sequence[Sentence], taken: Collection[int]) -> range | None:
     led = [at for at, each in enumerate(sentences) if is_quoted_from(" ".join(each.leads), source)]
     # Each item of a list counts as a sentence, and may be a single word.
     for size in range(1, min(_MOST_SENTENCES, len(words_in(source))) + 1):
-        for start in range(len(sentences) - size + 1):
+        for start in sorted(range(len(sentences) - size + 1), key=taken.__contains__):
             lead = "" if led else " ".join(sentences[start].leads)
-            if is_quoted_from(f"{lead} {_joined(sentences[start : start + size])}", source):
+            if is_quoted_from(f"{lead} {joined(sentences[start : start + size])}", source):
                 return range(start, start + size)
     # A lead-in alone stands for its whole list.
     return range(led[0], led[0] + sum(at - led[0] == place for place, at in enumerate(led))) if led else None
 
 
-def _joined(sentences: Sequence[Sentence]) -> str:
+def joined(sentences: Sequence[Sentence]) -> str:
     """Items of a list may have no full stop to part them."""
     *earlier, last = (each.text for each in sentences)
     return " ".join((*(f"{text};" if text[-1].isalnum() else text for text in earlier), last))

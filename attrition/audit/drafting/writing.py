@@ -32,7 +32,8 @@ def write_scenario(file: Path, draft: Drafted, settings: Scenario, prompt_file: 
         "standing_rules": [{name: rule[name] for name in _ORDER if name in rule} for rule in rules],
         "questions": [each.model_dump(mode="json") if each.mentions else each.ask for each in questions],
     }
-    left_out = "".join(f"# {safe(' '.join(line.split()))}\n" for line in draft.left_out)
+    notes = (*draft.left_out, *(f"Read as a fact: “{fact}”" for fact in draft.facts))
+    left_out = "".join(f"# {safe(' '.join(line.split()))}\n" for line in notes)
     if prompt_file:
         approve(file, prompt_file)
     with replacing(file) as out:
