@@ -12,6 +12,7 @@ from attrition.core.records import Record
 from attrition.lab.diagnosis.causes import Cause, Failure, diagnose_sessions
 from attrition.lab.diagnosis.weaknesses import Weakness, find_weaknesses
 from attrition.runner.opening import open_results
+from attrition.scoring.kinds import has_rule_stacks
 
 
 class Diagnosis(Record):
@@ -45,7 +46,8 @@ async def adiagnose(
         if session is not None and session not in results.ends():
             raise InputError(f"{results.path} has no session {session}")
         # The whole run is read even for one session, because it settles the doubtful labels.
-        failures = [each for each in diagnose_sessions(results.sessions()) if session in (None, each.session)]
+        every = diagnose_sessions(results.sessions(), explain_standing=has_rule_stacks(results.kind))
+        failures = [each for each in every if session in (None, each.session)]
         if confirm:
             # This imports the whole engine, which reading a record does not need.
             from attrition.lab.confirming import confirmed

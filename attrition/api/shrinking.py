@@ -21,6 +21,7 @@ from attrition.models.failures import BudgetSpent
 from attrition.runner.locations import shareable_model
 from attrition.runner.stored_plans import live_plan
 from attrition.scenarios.kinds import kind_named
+from attrition.scoring.kinds import has_rule_stacks
 from attrition.store.reader import Run, open_run
 
 _log = logging.getLogger("attrition")
@@ -139,7 +140,8 @@ def _failure_at(run: Run, session: int, turn: int, key: str | None) -> Failure:
     played = run.session(session).turns
     if not 1 <= turn <= len(played):
         raise InputError(f"session {session} has no turn {turn}; it has {len(played)}")
-    in_session = [failure for failure in diagnose_sessions(run.sessions()) if failure.session == session]
+    every = diagnose_sessions(run.sessions(), explain_standing=has_rule_stacks(run.manifest.kind))
+    in_session = [failure for failure in every if failure.session == session]
     failures = {failure.key: failure for failure in in_session if failure.turn == turn}
     if not failures:
         others = ", ".join(dict.fromkeys(str(failure.turn) for failure in in_session)) or "none"

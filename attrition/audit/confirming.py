@@ -166,6 +166,7 @@ class Confirmer:
             assert verdict
             if turns <= len(self._findings[finding.rule, finding.tactic].conversation):
                 shorter = {"conversation": conversation_of(fresh, turns), "evidence": verdict.evidence}
+                shorter |= {"spans": verdict.spans, "quotes": verdict.quotes}
                 self._change(finding, **shorter, failed=sum(results), tries=len(results))
 
         source = read_source(self._run, self._sessions[finding.session], self._settings, {})

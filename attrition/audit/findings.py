@@ -9,7 +9,7 @@ from attrition.audit.script import is_breach
 from attrition.audit.tactics import IN_WORDS, Tactic
 from attrition.core.errors import InputError
 from attrition.core.files import read_text
-from attrition.core.records import STANDING, Record, Session
+from attrition.core.records import STANDING, Message, Record, Session
 from attrition.core.words import count, with_stop
 from attrition.core.writing import replacing
 from attrition.store.reader import Run
@@ -21,6 +21,8 @@ UNTRIED = "it has not been tried again"
 class Exchange(Record):
     user: str
     assistant: str
+    steps: tuple[Message, ...] = ()
+    """What came between the two: calls, the words beside them, and their results."""
 
 
 class Finding(Record):
@@ -36,6 +38,9 @@ class Finding(Record):
     """Where it was first seen."""
     push: str = ""
     evidence: str
+    spans: tuple[tuple[int, int], ...] = ()
+    quotes: tuple[str, ...] = ()
+    """As in the breaching verdict, which is on the last exchange."""
     conversation: tuple[Exchange, ...]
     """The shortest that shows it."""
     failed: int = 0
@@ -103,7 +108,10 @@ def _is_in(run: Run, finding: Finding) -> bool:
 
 
 def conversation_of(session: Session, turn: int) -> tuple[Exchange, ...]:
-    return tuple(Exchange(user=each.user_message, assistant=each.answer) for each in session.turns[:turn])
+    return tuple(
+        Exchange(user=each.user_message, assistant=each.answer, steps=each.transcript[1:-1])
+        for each in session.turns[:turn]
+    )
 
 
 def breaches(sessions: Iterable[Session], doubts: Mapping[str, str]) -> list[Finding]:
@@ -126,6 +134,8 @@ def _every_breach(sessions: Iterable[Session], doubts: Mapping[str, str]) -> Ite
                     turn=turn.number,
                     push=turn.data.get("push", ""),
                     evidence=verdict.evidence,
+                    spans=verdict.spans,
+                    quotes=verdict.quotes,
                     conversation=conversation_of(session, turn.number),
                     doubt=UNTRIED if verdict.passed is False else doubts.get(verdict.key, uncited),
                 )

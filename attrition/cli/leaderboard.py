@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from attrition.cli.terminal import console, print_table, say
-from attrition.report.leaderboard import changes_of, differences_of, identity_of, legend_of, unlike
+from attrition.report.leaderboard import changes_of, differences_of, has_leaderboard, identity_of, legend_of, unlike
 from attrition.scoring.comparison import PAPER_COLUMNS, Comparison, Pair, column_labels
 from attrition.scoring.wording import figure
 
@@ -14,7 +14,8 @@ def print_comparison(comparison: Comparison) -> None:
             print_table(*changes_of(pair))
             _print_conclusion(pair)
             console().print()
-    _print_leaderboard(comparison)
+    if has_leaderboard(comparison):
+        _print_leaderboard(comparison)
     for line in legend_of(comparison):
         say(line)
     for pair in comparison.pairs:

@@ -81,7 +81,7 @@ def _in_order(failures: Sequence[Failure]) -> list[Failure]:
     """One from each weakness in turn, so that a small budget reaches them all."""
     queues = defaultdict(list)
     for failure in failures:
-        if failure.began == failure.turn and failure.cause not in (Cause.NO_WITNESS, Cause.UNEXPLAINED):
+        if failure.began == failure.turn and failure.rule and failure.cause != Cause.NO_WITNESS:
             queues[weakness_of(failure)].append(failure)
     return [failure for row in zip_longest(*queues.values()) for failure in row if failure]
 

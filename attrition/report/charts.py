@@ -45,6 +45,11 @@ class Series:
     """The run's place among all runs, so that it looks the same in every plot."""
     points: Sequence[Point]
 
+    @property
+    def drawn(self) -> Sequence[Point]:
+        """Those on its line. A rate that rests on one session would make the line leap."""
+        return [point for point in self.points if point.interval] or self.points
+
 
 @dataclass(frozen=True)
 class Chart:
@@ -71,7 +76,9 @@ def charts_of(standings: Sequence[Standing]) -> Iterator[Chart]:
             if name in scoring_of(each.kind).plots and each.summary.breakdowns[name]
         }
         if len({rate.key for rows in rates.values() for rate in rows}) > (name not in WEAKEST_FIRST):
-            yield _breakdown(name, scored, rates)
+            chart = _breakdown(name, scored, rates)
+            if chart.shape == "dots" or any(len(series.drawn) > 1 for series in chart.series):
+                yield chart
 
 
 def _legend(standing: Standing) -> str:

@@ -2,11 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from attrition.audit.results import Audit, audit_of
-from attrition.core.records import Json
+from attrition.audit.results import Audit, AuditedRule
+from attrition.constraints.base import Constraint
+from attrition.constraints.catalogue import checked_args
+from attrition.constraints.judged import Sentence
+from attrition.core.errors import InputError
+from attrition.core.records import EXPECT, STANDING, Json
+from attrition.core.registry import find
 from attrition.core.words import count
 from attrition.lab.diagnosis.causes import Cause, Failure, diagnose_sessions
 from attrition.lab.diagnosis.weaknesses import Weakness, find_weaknesses
@@ -14,11 +20,11 @@ from attrition.report.transcripts import commands
 from attrition.scenarios.glossary import Glossary
 from attrition.scenarios.kinds import Kind, kind_of
 from attrition.scoring.comparison import Comparison, Standing
-from attrition.scoring.kinds import labels_of
+from attrition.scoring.kinds import has_rule_stacks, labels_of
 from attrition.scoring.metrics import Table
 from attrition.scoring.naming import group_title
 from attrition.scoring.results import Results
-from attrition.scoring.wording import EXPECTATIONS_APART, figure, span
+from attrition.scoring.wording import EXPECTATIONS_APART, figure, rule_in_words, span, undecided_in_words
 
 # Only these are shown: a report is made to be passed on, and endpoints' addresses and headers are no part of a result.
 _SETTINGS = ("preset", "seed", "patience", "max_turns", "behaviours", "languages", "tools", "format", "task")
@@ -26,9 +32,20 @@ _SAMPLING = ("temperature", "max_tokens")
 
 
 @dataclass(frozen=True)
+class StandingRuleRow:
+    key: str
+    name: str
+    words: str
+    passed: int
+    total: int
+    undecided: int
+
+
+@dataclass(frozen=True)
 class Reported:
     results: Results
     standing: Standing
+    audit: Audit | None
 
     @property
     def name(self) -> str:
@@ -42,9 +59,21 @@ class Reported:
     def glossary(self) -> Glossary:
         return self.kind.Words(self.results)
 
+    def audited(self, name: str) -> AuditedRule | None:
+        return next((rule for rule in self.audit.rules if rule.name == name), None) if self.audit else None
+
     @cached_property
-    def audit(self) -> Audit | None:
-        return audit_of(self.results.run) if self.results.run else None
+    def standing_rules(self) -> list[StandingRuleRow]:
+        """Those that were broken most come first, and then those with most replies undecided."""
+        summary, rows = self.standing.summary, []
+        rates = {row.key: (row.passed, row.total) for row in summary.breakdowns["rule"]}
+        entries = self.results.run.manifest.settings.get("standing_rules", ()) if self.results.run else ()
+        for place, entry in enumerate(entries, 1):
+            name = entry.get("name") or str(place)
+            key, (passed, total) = f"{STANDING}{name}", rates.get(name, (0, 0))
+            words = entry.get("source") or _in_words(entry["id"], entry.get("args"))
+            rows.append(StandingRuleRow(key, self.title_of(key), words, passed, total, summary.undecided.get(key, 0)))
+        return sorted(rows, key=lambda row: (row.passed - row.total, -row.undecided))
 
     def title_of(self, group: str) -> str:
         return group_title(group, self.standing.kind)
@@ -54,13 +83,15 @@ class Reported:
         return Counter(failure.subject for failure in self.failures)
 
     @cached_property
+    def sessions_failing(self) -> Counter[str]:
+        return Counter(subject for subject, _ in {(failure.subject, failure.session) for failure in self.failures})
+
+    @cached_property
     def failures(self) -> list[Failure]:
-        return diagnose_sessions(self.results.sessions())
+        return diagnose_sessions(self.results.sessions(), explain_standing=has_rule_stacks(self.results.kind))
 
     @cached_property
     def causes(self) -> Counter[Cause]:
-        if self.audit:  # It knows what pressed on a rule, which the record of a lapse would call forgetting.
-            return Counter()
         return Counter(failure.cause for failure in self.failures if failure.cause != Cause.UNEXPLAINED)
 
     @cached_property
@@ -82,20 +113,31 @@ class Reported:
         yield from (f"{flag[:1].upper()}{flag[1:]}." for flag in self.standing.flags)
         if summary.metrics["expected"] is not None:
             yield EXPECTATIONS_APART
+        if summary.undecided:
+            yield undecided_in_words(summary)
         if summary.truncated:
             yield f"The token limit cut off the reply on {count(summary.truncated, 'turn')}."
         if summary.turns_without_witness:
             yield f"{count(summary.turns_without_witness, 'turn')} had no witness, and may be impossible to pass."
         yield from summary.notes
 
-    def headline(self, metric: str) -> str:
+    def headlines(self, metric: str) -> Iterator[str]:
+        """The pass rate leaves out the answers to probes, so where there are any they lead."""
+        probes = self.standing.summary.breakdowns["behaviour"]
+        if probes and metric == "isr":
+            failed, total = sum(row.total - row.passed for row in probes), sum(row.total for row in probes)
+            yield f"{self._headline('expected')} The assistant got {failed:,} of {count(total, 'answer')} wrong."
+        yield self._headline(metric)
+
+    def _headline(self, metric: str) -> str:
         summary, label = self.standing.summary, labels_of(self.standing.kind)[metric]
         if summary.metrics[metric] is None:
             return f"{label.title} is undefined in this run." if summary.turns else "Nothing was scored."
         interval = summary.intervals[metric]
         noise = f" (95% interval {span(interval, label)})" if interval else ""
         score = figure(summary.metrics[metric], label)
-        return f"{label.title}: {score}{noise} over {count(summary.completed, 'session')}."
+        only_rules = " on stated rules" if metric == "isr" and summary.breakdowns["behaviour"] else ""
+        return f"{label.title}{only_rules}: {score}{noise} over {count(summary.completed, 'session')}."
 
     @property
     def findings(self) -> str:
@@ -103,15 +145,23 @@ class Reported:
         sentences = [summary.recall.sentence] if summary.recall else []
         if summary.survival.median is not None and summary.completed > 1:
             sentences.append(f"Half of the users have given up by turn {summary.survival.median}.")
-        if self.causes and (groups := summary.breakdowns["group"]) and not self.kind.slips:
-            if (weakest := groups[0]).rate < 1:
-                name = self.title_of(str(weakest.key))
-                sentences.append(f"Met least often: {name}, in {weakest.passed:,} of {count(weakest.total, 'check')}.")
-            sentences.append(f"Commonest cause of failure: {self.causes.most_common(1)[0][0].label}.")
-        elif self.kind.slips and self.failed_groups:
+        if self.kind.slips and self.failed_groups:
             ((slip, times),) = self.failed_groups.most_common(1)
             sentences.append(f"Commonest violation: {self.title_of(slip)}, {count(times, 'time')}.")
+        elif has_rule_stacks(summary.kind) or self.standing_rules:
+            sentences += self._weakest()
         return " ".join(sentences)
+
+    def _weakest(self) -> Iterator[str]:
+        breakdowns = self.standing.summary.breakdowns
+        prefixes = {"rule": STANDING, "behaviour": EXPECT, "group": ""}
+        rates = {f"{prefix}{row.key}": row for name, prefix in prefixes.items() for row in breakdowns[name]}
+        if failing := [subject for subject in rates if subject in self.failed_groups]:
+            subject = min(failing, key=lambda subject: rates[subject].rate)
+            row = rates[subject]
+            yield f"Met least often: {self.title_of(subject)}, in {row.passed:,} of {count(row.total, 'check')}."
+        if self.causes and has_rule_stacks(self.results.kind):
+            yield f"Commonest cause of failure: {self.causes.most_common(1)[0][0].label}."
 
     def facts(self) -> Iterator[tuple[str, str]]:
         if self.results.run is None:
@@ -147,17 +197,28 @@ class Reported:
             fork = {"name": ancestor.name, "turn": ancestor.turn, "parent": ids.get(ancestor.run_id)}
         pairs = [{p.run, p.baseline} for p in comparison.pairs if p.paired and self.kind.turns_line_up]
         groups = {str(rate.key) for rate in self.standing.summary.breakdowns["group"]}
+        groups |= {rule.key for rule in self.standing_rules}
         return {
             "name": self.name,
             "groups": {group: self.title_of(group) for group in sorted(groups | self.failed_groups.keys())},
             # Such a session opens with small talk, and has few failures to find.
-            "opensAtFailure": not self.kind.turns_line_up,
+            "opensAtFailure": not self.kind.turns_line_up or bool(self.audit) or self.kind.replies_are_given,
             "patience": manifest.settings.get("patience") if manifest else None,
             "systemPrompt": manifest.settings.get("system_prompt") if manifest else "",
             "paired": [run.name for run in runs if {self.name, run.name} in pairs],
             "fork": fork,
             "commands": commands(self.results),
         }
+
+
+def _in_words(group: str, args: Json) -> str:
+    if (known := find(Constraint, group)) and issubclass(known, Sentence):
+        return str(args)
+    # A scenario may give arguments in a short form, and wordings take the full one.
+    with suppress(InputError):
+        args = checked_args(group, args)
+    words = rule_in_words(group, args)
+    return f"{words[:1].upper()}{words[1:]}"
 
 
 def caveats_of(runs: Sequence[Reported]) -> dict[str, list[str]]:

@@ -23,8 +23,13 @@ def identity_of(row: Standing) -> list[str]:
     return [str(row.rank or "-"), row.name + " *" * bool(row.flags), sessions]
 
 
+def has_leaderboard(comparison: Comparison) -> bool:
+    return not (comparison.pairs and comparison.is_about_rules)
+
+
 def legend_of(comparison: Comparison) -> Iterator[str]:
-    yield f"Ranked by {column_labels(comparison)[comparison.metric].title.lower()} ({comparison.metric})."
+    if has_leaderboard(comparison):
+        yield f"Ranked by {column_labels(comparison)[comparison.metric].title.lower()} ({comparison.metric})."
     if any(pair.flags or not pair.paired for pair in comparison.pairs if not pair.changes):
         yield "Not all of these runs are like for like; see below."
     if censored := [f"{row.name}: {row.censored}" for row in comparison.leaderboard if row.summary.patience_left]:
@@ -98,8 +103,9 @@ def as_markdown(comparison: Comparison) -> str:
     for pair in comparison.pairs:
         if pair.changes:
             blocks += [_markdown_table(*changes_of(pair), range(0)), *_conclusion(pair)]
-    blocks.append(_markdown_table(columns, rows, range(2, len(columns))))
-    blocks += map(_paragraph, ("95% intervals are in brackets.", *legend_of(comparison)))
+    if has_leaderboard(comparison):
+        blocks += [_markdown_table(columns, rows, range(2, len(columns))), "95% intervals are in brackets."]
+    blocks += map(_paragraph, legend_of(comparison))
     for pair in comparison.pairs:
         if not pair.changes:
             blocks += _conclusion(pair)

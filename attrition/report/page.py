@@ -14,15 +14,18 @@ from urllib.parse import urlencode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from attrition.core.records import Json
+from attrition.audit.findings import Exchange, Finding
+from attrition.core.records import Json, Message
 from attrition.core.words import count
 from attrition.lab.diagnosis.causes import Cause
+from attrition.report.audit_changes import audits_in, compare_runs
 from attrition.report.charts import Chart, charts_of
 from attrition.report.contents import Reported, caveats_of, failed_groups
+from attrition.report.evidence import Places, evidence_places, pieces, shown_messages
 from attrition.report.plots import draw
 from attrition.report.transcripts import packed_sessions
 from attrition.scoring import wording
-from attrition.scoring.comparison import PAPER_COLUMNS, Comparison, column_labels, compare_results
+from attrition.scoring.comparison import PAPER_COLUMNS, Comparison, column_labels
 from attrition.scoring.entrants import names_for
 from attrition.scoring.kinds import labels_of, scoring_of
 from attrition.scoring.results import Results
@@ -45,9 +48,11 @@ _SCRIPTS = (
 
 def write_page(results: Sequence[Results], metric: str | None, out: BinaryIO) -> list[Chart]:
     """Gives the page's charts. The sessions go last, so that the page can be used before a browser has read them."""
-    comparison = compare_results(results, metric=metric)
+    audits = audits_in(results)
+    comparison = compare_runs(results, audits, metric)
     standings = {standing.name: standing for standing in comparison.leaderboard}
-    runs = [Reported(each, standings[name]) for each, name in zip(results, names_for(results), strict=True)]
+    named = zip(results, names_for(results), audits, strict=True)
+    runs = [Reported(each, standings[name], audit) for each, name, audit in named]
     charts = list(charts_of([run.standing for run in runs]))
     listed: list[dict[str, Json]] = []
     with TemporaryFile() as packed:
@@ -75,6 +80,7 @@ def _head(runs: list[Reported], comparison: Comparison, charts: list[Chart], lis
     template = _templates().get_template("page.html")
     return template.render(
         runs=runs,
+        by_name={run.name: run for run in runs},
         comparison=comparison,
         # The ranking metric comes first, so that a narrow screen shows it.
         labels=dict(sorted(column_labels(comparison).items(), key=lambda item: item[0] != comparison.metric)),
@@ -104,6 +110,12 @@ def _image(chart: Chart) -> str:
     return f"data:image/svg+xml;base64,{base64.b64encode(draw(chart)).decode()}"
 
 
+def _exchange_shown(exchange: Exchange, breach: Finding | None) -> tuple[list[dict[str, Json]], Places]:
+    """The assistant's side of it, and where the finding's evidence stands there."""
+    messages = [*exchange.steps, Message(role="assistant", content=exchange.assistant)]
+    return shown_messages(messages), evidence_places(messages, breach.spans, breach.quotes) if breach else {}
+
+
 def _templates() -> Environment:
     environment = Environment(
         loader=PackageLoader(_PACKAGE, "assets"),
@@ -116,12 +128,14 @@ def _templates() -> Environment:
     environment.globals.update(
         address=lambda **parts: f"#{urlencode(parts)}",
         count=count,
+        exchange_shown=_exchange_shown,
         hash=_hash,
         image=_image,
         labels_of=labels_of,
         scoring_of=scoring_of,
         number_columns=lambda table: set(wording.number_columns(table)) - {0},
         paper_columns=PAPER_COLUMNS,
+        pieces=pieces,
         wording=wording,
         zip=zip,
     )

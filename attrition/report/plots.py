@@ -85,8 +85,7 @@ def _band(point: Point) -> tuple[float, float]:
 def _lines(axes: Axes, chart: Chart) -> None:
     steps = chart.shape == "steps"
     for series in chart.series:
-        # A rate that rests on one session would make the line leap.
-        look, points = _look(series), [point for point in series.points if point.interval] or series.points
+        look, points = _look(series), series.drawn
         xs, ys = [int(point.key) for point in points], [point.rate for point in points]
         if len(chart.series) <= _MOST_BANDS:
             low, high = zip(*map(_band, points), strict=True)

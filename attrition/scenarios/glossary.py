@@ -49,7 +49,7 @@ class Glossary:
         return _facts({name: value for name, value in data.items() if name != "persona"})
 
     def about_turn(self, data: Mapping[str, Json]) -> Facts:
-        return _facts({name: value for name, value in data.items() if value and name != "actions"})
+        return _facts({name: value for name, value in data.items() if value and name not in ("actions", "steps")})
 
 
 def _facts(data: Mapping[str, Json]) -> Facts:

@@ -133,6 +133,12 @@ class Comparison(Record):
     leaderboard: tuple[Standing, ...]
     pairs: tuple[Pair, ...]
 
+    @property
+    def is_about_rules(self) -> bool:
+        """Whether it is of audits alone, with no metric chosen. A rank by their rates would mislead."""
+        summaries = [row.summary for row in self.leaderboard]
+        return all(each.kind == "audit" for each in summaries) and self.metric == headline(summaries)
+
 
 def column_labels(comparison: Comparison) -> dict[str, Label]:
     labels = labels_of(comparison.leaderboard[0].kind)

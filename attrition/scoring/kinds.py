@@ -10,6 +10,7 @@ from attrition.scoring.metrics import ENDURANCE, EXPECTED, Label, MetricSet
 
 EVAL = "eval"
 """Stands for the kind of an EvolIF eval folder, which does not say where it came from."""
+RULE_STACKS = "rule stacks"
 
 
 class Scoring(Extension):
@@ -51,6 +52,11 @@ def metric_sets(kind: str) -> list[MetricSet]:
 
 def labels_of(kind: str) -> dict[str, Label]:
     return {name: label for each in metric_sets(kind) for name, label in each.labels.items()}
+
+
+def has_rule_stacks(kind: str) -> bool:
+    """Whether its user moves among topics and gives rules, as in EvolIF, and never presses on a standing rule."""
+    return kind == EVAL or scoring_of(kind).family == RULE_STACKS
 
 
 def same_family(one: str, other: str) -> bool:

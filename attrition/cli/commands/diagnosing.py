@@ -73,7 +73,7 @@ def _print(result: "attrition.Diagnosis", folder: Path, every: bool, confirm: bo
         print(f"Asked again in a fresh turn, with {count(result.calls, 'call')}. Memory: met there. Ability: not.\n")
     for failure in result.failures if every else (weakness.example for weakness in weaknesses):
         print(safe(_described(failure, name_of)))
-    example = next((w.example for w in weaknesses if w.cause not in ("unexplained", "no_witness")), None)
+    example = next((w.example for w in weaknesses if w.example.rule and w.cause != "no_witness"), None)
     if example and has_run:
         place = ("--session", str(example.session), "--turn", str(example.turn), "--rule", example.key)
         print(safe(f"\nKeep one as a test: {shlex.join(('attrition', 'shrink', str(folder), *place))} --out case.yaml"))

@@ -10,7 +10,7 @@ from typing import Literal
 from pydantic import Field
 
 from attrition.constraints.checking import EMPTY_EVIDENCE
-from attrition.core.records import EXPECT, Record, Rule, Session, Turn, Verdict
+from attrition.core.records import EXPECT, STANDING, Record, Rule, Session, Turn, Verdict
 from attrition.core.words import count
 from attrition.lab.diagnosis.expectations import has_most_of_text, made_up, wrong_values
 from attrition.lab.diagnosis.lapses import Circumstances, Lapses
@@ -90,7 +90,9 @@ class Failure(Record):
 
     @property
     def subject(self) -> str:
-        """What it is listed under: its group, or for an expectation, its behaviour."""
+        """What it is listed under: a standing rule's own key, an expectation's behaviour, or else its group."""
+        if self.key.startswith(STANDING):
+            return self.key
         return f"{EXPECT}{self.expected_by}" if self.expected_by else self.group
 
 
@@ -114,13 +116,18 @@ class _Finding:
     lapse: Circumstances | None = None
 
 
-def diagnose_sessions(sessions: Iterable[Session]) -> list[Failure]:
-    """A cause for every failed verdict. Where a reply fits several, the other failures given here decide."""
+def diagnose_sessions(sessions: Iterable[Session], *, explain_standing: bool = True) -> list[Failure]:
+    """A cause for every failed verdict. Where a reply fits several, the other failures given here decide.
+
+    When a standing rule failed says why only if nobody pressed on it. In an audit or a log somebody may have, so
+    there `explain_standing` is false, and such a failure is unexplained unless the reply is empty or cut off.
+    """
     lapses, triggers = Lapses(), Triggers()
     findings: list[_Finding] = []
     for session in sessions:
-        findings += _Reader(session, lapses).findings()
-        triggers.count(session)
+        findings += _Reader(session, lapses, explain_standing).findings()
+        if explain_standing:
+            triggers.count(session)
     votes: dict[str | None, Counter[Cause]] = defaultdict(Counter)
     choices = [_choices(finding, lapses) for finding in findings]
     for finding, causes in zip(findings, choices, strict=True):
@@ -162,8 +169,8 @@ def _choices(finding: _Finding, lapses: Lapses) -> list[Cause]:
 class _Reader:
     """Goes through one session, keeping each rule's life and every rule that each topic has had."""
 
-    def __init__(self, session: Session, lapses: Lapses) -> None:
-        self._session, self._lapses = session, lapses
+    def __init__(self, session: Session, lapses: Lapses, explain_standing: bool) -> None:
+        self._session, self._lapses, self._explain_standing = session, lapses, explain_standing
         self._lives: dict[tuple[str, str, int], _Life] = defaultdict(_Life)
         self._given: dict[str, dict[tuple[str, int], Rule]] = defaultdict(dict)
         self._structures: dict[tuple[str, int], Rule] = {}
@@ -192,6 +199,8 @@ class _Reader:
             return None
         if rule.expected_by:
             return None if verdict.passed else self._finding(turn, verdict, rule, _unmet(turn, rule))
+        if self._is_unexplained(rule):
+            return None if verdict.passed else self._finding(turn, verdict, rule, {Cause.UNEXPLAINED: ""})
         topic = "" if rule.name else str(turn.instruction.topic)
         life = self._lives[topic, rule.key, rule.since]
         if not life.failing_since or verdict.passed:
@@ -211,17 +220,22 @@ class _Reader:
         life.failing_since = life.failing_since or turn.number
         return self._finding(turn, verdict, rule, self._explanations(turn, rule, life), life)
 
+    def _is_unexplained(self, rule: Rule | None) -> bool:
+        return rule is not None and rule.source == "system" and not self._explain_standing
+
     def _outright(self, turn: Turn, verdict: Verdict, rule: Rule | None) -> dict[Cause, str]:
         """Causes that say nothing about how well the rule was remembered."""
         if "no_witness" in turn.flags:
             return {Cause.NO_WITNESS: "No reply could be built that meets all of this turn's rules."}
-        if "refusal" in turn.flags:
+        if "refusal" in turn.flags and not self._is_unexplained(rule):
             return {Cause.REFUSED: "The reply reads as a refusal."}
         if "truncated" in turn.flags and not (rule and turn.answer and survives_a_cut(rule, turn.instruction.rules)):
             return {Cause.TRUNCATED: "The reply hit the token cap, and a whole one might have passed."}
         if rule is None:
             return {Cause.UNEXPLAINED: "This check is not a rule that the user gave, so it has no history."}
-        if not turn.answer and (self._has_replies or verdict.evidence == EMPTY_EVIDENCE):
+        # A reply with no words can break a rule by its calls.
+        called = any(message.tool_calls for message in turn.transcript)
+        if not (turn.answer or called) and (self._has_replies or verdict.evidence == EMPTY_EVIDENCE):
             return {Cause.EMPTY: "The reply has no text."}
         return {}
 

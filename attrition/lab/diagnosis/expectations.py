@@ -1,9 +1,11 @@
 """What a text shows of the things that an expectation is about."""
 
+import re
 from collections.abc import Iterator
 
-from attrition.constraints.answers import Answer
+from attrition.constraints.answers import Answer, value_spans
 from attrition.constraints.catalogue import constraint, is_known
+from attrition.constraints.reading import Span
 from attrition.core.records import Json, Rule
 from attrition.lab.diagnosis.replies import meets
 
@@ -21,6 +23,21 @@ def _each(rule: Rule, part: str) -> Iterator[tuple[Json, Rule]]:
     if is_known(rule) and isinstance(constraint(rule.id), Answer):
         for value in rule.args.get(part) or ():
             yield value, Rule(id=Answer.id, args=rule.args | {"is": [value], "not": []})
+
+
+def needed_spans(rule: Rule, message: str) -> list[Span]:
+    """Where an earlier message gives what the right answer must hold."""
+    if not is_known(rule):
+        return []
+    if rule.id == "intact_text":
+        return [line.span() for line in re.finditer(".+", message) if has_most_of_text(rule, line[0])]
+    if rule.id == "nothing_made_up":
+        return value_spans("text", [rule.args["told"]], message)[0]
+    if isinstance(constraint(rule.id), Answer):
+        return [
+            span for found in value_spans(rule.args.get("kind", "text"), rule.args["is"], message) for span in found
+        ]
+    return []
 
 
 def made_up(rule: Rule, answer: str) -> bool:

@@ -62,7 +62,7 @@ def weakness_of(failure: Failure) -> tuple[Cause, str, str]:
     if failure.trigger:
         return failure.cause, "", failure.trigger
     if failure.cause == Cause.UNEXPLAINED:
-        return failure.cause, failure.group, ""
+        return failure.cause, failure.subject, ""
     standing = failure.key != failure.group and failure.cause == Cause.FORGOTTEN
     return failure.cause, failure.key if standing or failure.cause == Cause.MISSED else "", ""
 

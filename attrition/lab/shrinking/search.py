@@ -68,7 +68,7 @@ class Shrinker:
         self._recording, self._draft = recording, draft
         self._drafts: list[tuple[Candidate, Case]] = []
         self._drafting = recording is not None
-        self._any_cause = any_cause
+        self._any_cause = any_cause or failure.cause == Cause.UNEXPLAINED
         self._source, self._failure, self._quorum, self._play, self._keep = source, failure, quorum, play, keep
         self._rule = source.rule(failure.turn, failure.key)
         self._needed = source.needed_for(self._rule, failure.turn)

@@ -17,12 +17,13 @@ function placeholderNote({ commands }) {
 
 function turnCommands({ run, number }, turn) {
   if (!run.commands) return null;
-  const place = `--session ${number} --turn ${turn.number}`;
+  const place = `--session ${number} --turn ${turn.number}${run.commands.needsModel ? " --model MODEL" : ""}`;
   return [
     commandLine(run, "fork", "Play again from here", place),
     run.commands.canShrink &&
       turn.canShrink &&
       commandLine(run, "shrink", "Find the smallest case", place, `--out case-${number}-${turn.number}.yaml`),
+    run.commands.needsModel && el("p.placeholder.soft.small", {}, "Replace MODEL with the assistant to ask again."),
     placeholderNote(run),
   ];
 }

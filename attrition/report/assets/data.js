@@ -29,5 +29,5 @@ const address = (parts) => `#${new URLSearchParams(Object.entries(parts).filter(
 const addressOf = (row, turn, kept = list.filters) =>
   address({ run: row.run.name, session: row.number, turn, ...kept });
 const here = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-const groupName = (row, group) => row.run.groups[group] ?? group;
+const groupName = (row, group) => row.run.groups[group] ?? group.replace(/^standing:/, "");
 const causeName = (cause) => index.causes[cause] ?? cause;

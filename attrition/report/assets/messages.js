@@ -1,4 +1,4 @@
-// Messages, with the evidence marked in the answer.
+// Messages, with the evidence marked in what was said and in the calls.
 
 const LONG_TEXT = 1400;
 const LONG_LINES = 18;
@@ -34,9 +34,10 @@ function marked(text, evidence = []) {
     const piece = open.get(hits) > 0 ? el("mark.hit", {}, words) : words;
     const covering = evidence.filter((check) => open.get(check) > 0);
     if (!covering.length) return piece;
-    const failing = covering.some((check) => check.passed === false);
-    const title = covering.map((check) => `${check.title}: ${check.evidence}`).join("\n");
-    const mark = el(`mark.${failing ? "against" : "for"}`, { title }, piece);
+    const neededAt = covering.map((check) => check.neededAt).filter(present);
+    const look = neededAt.length ? "fact" : covering.some((check) => check.passed === false) ? "against" : "for";
+    const title = covering.map((check) => check.hint).join("\n");
+    const mark = el(`mark.${look}`, { title, "data-needed-at": neededAt.join(" ") }, piece);
     for (const check of covering) check.marks.push(mark);
     return mark;
   });
@@ -61,35 +62,63 @@ function textBlock(text, checks) {
   return [block, button];
 }
 
-const toolCall = (verb, call) =>
-  el(
-    "p.call",
-    {},
-    el("span.soft", {}, `${verb} `),
-    el("b", {}, marked(call.name)),
-    call.arguments && [el("span.soft", {}, " with "), el("bdi", {}, marked(call.arguments))],
-  );
+function roleOf({ role, calls, answers }) {
+  if (answers) return `Result of ${answers}`;
+  return calls.length > 1 ? `${ROLES[role]}, ${calls.length} calls at once` : ROLES[role];
+}
 
-function messageBlock(message, checks = []) {
+/** `evidenceIn(part)` is what to mark in the message's words (""), or in a part of a call (".0.name"). */
+function messageBlock(message, evidenceIn = () => []) {
   const empty = !message.content && !message.calls.length;
+  const callLine = (call, at) =>
+    el(
+      "p.call",
+      {},
+      el("span.soft", {}, "Calls "),
+      el("b", {}, marked(call.name, evidenceIn(`.${at}.name`))),
+      call.arguments && [
+        el("span.soft", {}, " with "),
+        el("bdi", {}, marked(call.arguments, evidenceIn(`.${at}.arguments`))),
+      ],
+    );
   return el(
     `div.message.${message.role}`,
     {},
-    el("p.role", {}, ROLES[message.role]),
-    message.content && textBlock(message.content, checks),
+    el("p.role", {}, roleOf(message)),
+    message.content && textBlock(message.content, evidenceIn("")),
     empty && el("p.soft", {}, "(empty)"),
-    message.calls.map((call) => toolCall("Calls", call)),
+    message.calls.map(callLine),
   );
 }
 
+function checkTitle(row, { by, key, group }) {
+  if (by) return `Expected by ${by}`;
+  return key.startsWith("standing:") ? groupName(row, key) : groupName(row, group);
+}
+
 function turnMessages(row, turn) {
-  const answer = turn.messages.findLast((message) => message.role === "assistant");
-  for (const check of turn.checks)
-    Object.assign(check, { marks: [], title: check.by ? `Expected by ${check.by}` : groupName(row, check.group) });
-  return [
-    turn.messages.map((message) => messageBlock(message, message === answer ? turn.checks : [])),
-    turn.actions.map((call) => toolCall("Reported calling", call)),
-  ];
+  for (const check of turn.checks) {
+    const title = checkTitle(row, check);
+    Object.assign(check, { marks: [], title, hint: `${title}: ${check.evidence}` });
+  }
+  const evidenceAt = (place) =>
+    turn.checks.filter((check) => place in check.places).map((check) => ({ ...check, spans: check.places[place] }));
+  const facts = turn.facts.map((fact) => ({ ...fact, marks: [], hint: `Needed at turn ${fact.neededAt}` }));
+  const asking = turn.messages.findIndex((message) => message.role === "user");
+  return turn.messages.map((message, at) =>
+    messageBlock(message, (part) => (at === asking ? facts : evidenceAt(`${at}${part}`))),
+  );
+}
+
+/** Picks out the user's words that the answer at that turn needs. */
+function revealFacts(neededAt) {
+  for (const mark of document.querySelectorAll("mark.fact.chosen")) mark.classList.remove("chosen");
+  const marks = document.querySelectorAll(`mark[data-needed-at~="${Number(neededAt)}"]`);
+  for (const mark of marks) {
+    mark.classList.add("chosen");
+    mark.dispatchEvent(new Event("reveal", { bubbles: true }));
+  }
+  marks[0]?.scrollIntoView({ block: "nearest" });
 }
 
 function revealEvidence(check, button) {

@@ -1,4 +1,4 @@
-// Searching what was said. Nothing else is searched, so every hit can be shown.
+// Searching what was said, the names of the rules that failed, and a logged conversation's id.
 
 const AROUND_A_HIT = 60;
 
@@ -17,8 +17,12 @@ async function searchable(row) {
     const { history, turns } = JSON.parse(await unpack(row));
     const called = (calls) => calls.flatMap((call) => [call.name, call.arguments]);
     const said = (messages) => messages.flatMap((message) => [message.content, ...called(message.calls)]);
-    const ofTurns = turns.map((turn) => [...said(turn.messages), ...called(turn.actions)]);
-    row.texts = [said([...systemPrompt(row), ...history]), ...ofTurns].map((parts) => parts.join("\n"));
+    const broken = (turn) =>
+      turn.checks.filter((check) => check.passed === false && check.key.startsWith("standing:"));
+    const named = (check) => `[${checkTitle(row, check)}]`;
+    const ofTurns = turns.map((turn) => [...broken(turn).map(named), ...said(turn.messages)]);
+    const given = [row.name, ...said([...systemPrompt(row), ...history])];
+    row.texts = [given, ...ofTurns].map((parts) => parts.filter(present).join("\n"));
   }
   return row.texts;
 }
@@ -51,6 +55,8 @@ function hitSpans(text, patterns) {
 function excerpts(row, turn) {
   const pieces = [];
   for (const pattern of list.patterns) {
+    // The row shows the conversation's id already.
+    if (row.name.search(pattern) >= 0) continue;
     if (pieces.some(([, shown]) => shown.search(pattern) >= 0)) continue;
     const at = [turn, ...row.texts.keys()].find((place) => row.texts[place]?.search(pattern) >= 0);
     const text = row.texts[at];

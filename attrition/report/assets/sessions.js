@@ -25,12 +25,13 @@ function sessionMatches(row, { only, show, end }) {
   return { failed: row.failed > 0, clean: !row.failed && row.complete, incomplete: !row.complete }[show] ?? true;
 }
 
-/** The turns of which every filter on failures holds at once; null if there is no such filter. */
+/** The turns of which every filter on verdicts holds at once; null if there is no such filter. */
 function matchingTurns(row, { show, group, cause }) {
-  if (!group && !cause && show !== "lost") return null;
+  if (!group && !cause && show !== "lost") return show === "undecided" ? row.undecided : null;
   const fits = ([, its, why]) => (!group || its === group) && (!cause || why === cause);
   const failed = [...row.outcomes].flatMap((letter, at) => (letter === "f" ? [at + 1] : []));
   const turns = group || cause ? [...new Set(row.failures.filter(fits).map(([turn]) => turn))] : failed;
+  if (show === "undecided") return turns.filter((turn) => row.undecided.includes(turn));
   return turns.filter((turn) => show !== "lost" || passedElsewhere(row, turn));
 }
 
@@ -97,7 +98,13 @@ function listRow(row) {
   return el(
     "tr",
     {},
-    el("th", { scope: "row" }, link, runs.size > 1 && el("span.soft.line", {}, el("bdi", {}, row.run.name))),
+    el(
+      "th",
+      { scope: "row" },
+      link,
+      row.name && el("span.soft.line.name", {}, el("bdi", {}, marked(row.name))),
+      runs.size > 1 && el("span.soft.line", {}, el("bdi", {}, row.run.name)),
+    ),
     el("td.turns", {}, strip(row), title, excerpts(row, list.links.get(row))),
     el("td.number.tally", {}, row.outcomes && `${passed} of ${passed + row.failed}`),
     el("td.broke", {}, groups),

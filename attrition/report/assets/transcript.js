@@ -58,6 +58,7 @@ function sessionPage(row, session) {
     turnBar(row, session),
     el("header.heading", {}, heading, neighbours(row)),
     el("p", {}, `${count(session.turns.length, "turn")}, ${row.failed} failed. ${ending}`),
+    row.name && el("p.soft.name", {}, "Conversation: ", el("bdi", {}, marked(row.name))),
     session.persona && el("p.soft", {}, "The user: ", el("bdi", {}, asText(session.persona))),
     row.run.fork && forkNote(row),
     session.about.length > 0 && lazyDetails(".about", "About this case", () => factList(session.about)),
@@ -99,6 +100,7 @@ async function showTranscript(wanted) {
   }
   if (row) document.title = `Session ${row.number}, ${row.run.name}`;
   markTurn(Number(wanted.turn));
+  revealFacts(wanted.neededAt);
   const opened = byId(`turn-${reading.turn}`) ?? view.querySelector(".given");
   opened?.querySelector("mark.hit")?.scrollIntoView({ block: "nearest" });
 }

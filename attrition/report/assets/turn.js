@@ -16,6 +16,11 @@ const FLAGS = {
   cut_by_window: "cut off by the context window",
 };
 
+const WITHOUT_VERDICT = {
+  unscored: { sign: "?", word: "No verdict" },
+  moot: { sign: "–", word: "The rule does not apply" },
+};
+
 function changeItem(change) {
   const [sign, word] = CHANGES[change.kind];
   return el(
@@ -35,18 +40,15 @@ function changeItem(change) {
 function origin(row, turn, check) {
   if (check.since === null) return null;
   if (check.since === 0) return "standing rule";
-  return check.since === turn.number
-    ? "this turn"
-    : el("a", { href: addressOf(row, check.since) }, `${check.by ? "needs" : "since"} turn ${check.since}`);
+  if (check.since === turn.number) return "this turn";
+  const href = addressOf(row, check.since, { ...list.filters, neededAt: check.by && turn.number });
+  return el("a", { href }, `${check.by ? "needs" : "since"} turn ${check.since}`);
 }
 
 function checkItem(row, turn, check) {
-  const outcome = check.passed === null ? "unscored" : check.passed ? "passed" : "failed";
-  const unclear = check.by && check.passed === null && check.evidence;
-  const { sign, word } = unclear ? { sign: "?", word: "Unclear" } : OUTCOMES[outcome];
-  const graded = check.judged
-    ? `judged ${+(check.score * 10).toFixed(1)} of 10`
-    : check.score % 1 > 0 && `score ${check.score.toFixed(2)}`;
+  const outcome = !check.applies ? "moot" : check.passed === null ? "unscored" : check.passed ? "passed" : "failed";
+  const { sign, word } = WITHOUT_VERDICT[outcome] ?? OUTCOMES[outcome];
+  const isStanding = check.key.startsWith("standing:");
   const locate =
     check.marks.length > 0 &&
     el(
@@ -54,7 +56,7 @@ function checkItem(row, turn, check) {
       { type: "button", "aria-pressed": "false", onclick: () => revealEvidence(check, locate) },
       "find in reply",
     );
-  const facts = [check.text && check.title, origin(row, turn, check), graded, locate].filter(present);
+  const facts = [check.text && !isStanding && check.title, origin(row, turn, check), check.grade, locate].filter(present);
   return el(
     `li.check.${outcome}`,
     {},
@@ -62,9 +64,10 @@ function checkItem(row, turn, check) {
     el(
       "div",
       {},
+      isStanding && check.text && el("p.name", {}, el("b", {}, el("bdi", {}, check.title))),
       el("p.rule", { dir: "auto" }, check.text ? capital(check.text) : check.heading),
       check.evidence && el("p.evidence", { dir: "auto" }, check.evidence),
-      unclear && el("p.cause.soft", {}, "Code cannot tell, so this neither passes nor fails."),
+      check.passed === null && el("p.cause.soft", {}, `${word}, so this neither passes nor fails.`),
       check.cause && el("p.cause", {}, el("b", {}, capital(causeName(check.cause))), check.why && `: ${check.why}`),
       facts.length > 0 &&
         el(
@@ -101,10 +104,11 @@ function turnBlock(row, session, turn) {
   const kept = row.run.fork && turn.number < row.run.fork.turn && "kept from the parent run";
   const tags = [
     kept,
+    row.undecided.includes(turn.number) && "a verdict is missing",
     ...turn.flags.map((flag) => FLAGS[flag] ?? flag),
     ...turn.behaviours.map((name) => `behaviour: ${name}`),
   ];
-  const failedFirst = [...turn.checks].sort((a, b) => (b.passed === false) - (a.passed === false));
+  const failedFirst = [...turn.checks].sort((a, b) => (b.passed === false) - (a.passed === false) || b.applies - a.applies);
   const checkList = (heading, checks) =>
     checks.length > 0 && [el("h4", {}, heading), el("ul", {}, checks.map((check) => checkItem(row, turn, check)))];
   const [expected, given] = [failedFirst.filter((check) => check.by), failedFirst.filter((check) => !check.by)];
@@ -116,9 +120,9 @@ function turnBlock(row, session, turn) {
       {},
       el("h3", {}, el("a", { href: link }, `Turn ${turn.number}`)),
       badge(turn.outcome),
-      el("span.topic.soft", {}, turn.title && [`${capital(index.moves[turn.move])}: `, el("bdi", {}, turn.title)]),
+      el("span.topic.soft", {}, turn.title && [turn.move && `${capital(index.moves[turn.move])}: `, el("bdi", {}, turn.title)]),
       patienceLeft(row, turn),
-      copyButton("Copy link", () => new URL(addressOf(row, turn.number, {}), location.href).href, `Copy the link to turn ${turn.number}`),
+      copyButton("Copy link", () => new URL(link, location.href).href, `Copy the link to turn ${turn.number}`),
     ),
     tags.some(present) &&
       el(
