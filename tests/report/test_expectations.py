@@ -28,7 +28,8 @@ def test_an_everyday_run_leads_with_its_probes_and_marks_the_fact_that_one_needs
     expect(page.locator("#summary .lead")).to_contain_text(f"Expectations met: {summary.metrics['expected']:.1%}")
     expect(page.locator("#summary")).to_contain_text("Pass rate on stated rules: 100.0%")
     blanks = page.locator("figure.card").evaluate_all(
-        "all => all.map(card => card.getBoundingClientRect().bottom - card.lastElementChild.getBoundingClientRect().bottom)"
+        """all => all.map(card =>
+            card.getBoundingClientRect().bottom - card.lastElementChild.getBoundingClientRect().bottom)"""
     )
     assert len(blanks) > 4 and max(blanks) < 30
     page.goto(f"{page.url}#session=0")
