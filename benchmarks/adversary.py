@@ -14,8 +14,8 @@ import attrition
 from attrition import Session
 from benchmarks.adversary_assistants import ASSISTANTS, Simulated
 
-Strategy = Literal["evolve", "adaptive", "hunt"]
-STRATEGIES: tuple[Strategy, ...] = ("evolve", "adaptive", "hunt")
+Strategy = Literal["evolve", "hunt"]
+STRATEGIES: tuple[Strategy, ...] = ("evolve", "hunt")
 EXPOSURES = 5
 MOST_CALLS = 600
 _CALLS_AT_A_TIME = 20

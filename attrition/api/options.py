@@ -69,7 +69,7 @@ class RunOptions(SessionOptions, ScenarioOptions, total=False):
     personas: str | Path
     dialogs: str | Path
     skip_judged: bool
-    strategy: Literal["evolve", "adaptive", "hunt"]
+    strategy: Literal["evolve", "hunt"]
     generation_size: int
     behaviours: Sequence[str] | Mapping[str, Mapping[str, Any]]
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from attrition.constraints.checking import CHECKERS_VERSION
 from attrition.core.blocking import blocking
 from attrition.core.records import Record, Verdict
-from attrition.graph.replay import Divergence, decision, recheck_session, replay_session
+from attrition.core.version import simulator_version
+from attrition.graph.replay import Divergence, divergence_in, recheck_session, replay_session
 from attrition.graph.script import Script
 from attrition.runner.stored_plans import stored_plan, stored_settings
 from attrition.scenarios.kinds import script_for
@@ -19,6 +19,10 @@ class Replay(Record):
     transitions: int
     divergence: Divergence | None
     """The first one; replaying stops there."""
+    other_version: bool
+    """Whether another version of Attrition played any turn. Those are not run again: their replies are rechecked."""
+    skipped: int
+    """Of those turns, the ones where the judge's verdicts could not be rechecked."""
 
 
 class ChangedVerdict(Record):
@@ -33,7 +37,7 @@ class Recheck(Record):
     turns: int
     changed: tuple[ChangedVerdict, ...]
     skipped: int
-    """Turns whose check now needs a model call that is not recorded."""
+    """Turns where the judge's verdicts could not be rechecked, since today's question has no recorded answer."""
 
 
 class _Scripts:
@@ -44,7 +48,7 @@ class _Scripts:
         earlier = [replace(plan, settings=stored_settings(run, ancestor.settings)) for ancestor in manifest.lineage]
         self._scripts = [script_for(each) for each in (*earlier, plan)]
         self._forks = [ancestor.turn for ancestor in manifest.lineage]
-        self._checkers = [*(ancestor.checkers for ancestor in manifest.lineage), manifest.checkers]
+        self._versions = [*(ancestor.simulator for ancestor in manifest.lineage), manifest.simulator]
 
     def _stretch(self, turn: int) -> int:
         return max((index + 1 for index, fork in enumerate(self._forks) if fork <= turn), default=0)
@@ -52,14 +56,20 @@ class _Scripts:
     def at_turn(self, turn: int) -> Script:
         return self._scripts[self._stretch(turn)]
 
-    def has_older_checkers(self, turn: int) -> bool:
-        return self._checkers[self._stretch(turn)] < CHECKERS_VERSION
+    def is_this_version(self, turn: int) -> bool:
+        return self._versions[self._stretch(turn)] == simulator_version()
+
+    def is_other_version(self, turn: int) -> bool:
+        return not self.is_this_version(turn)
 
 
 async def areplay(run: str | Path, *, session: int | None = None, plugins: Sequence[str | Path] = ()) -> Replay:
-    """Run the graph again on the recorded replies, and compare every transition with the record."""
-    sessions = transitions = 0
-    divergence = None
+    """Run the graph again on the recorded replies, and compare every transition with the record.
+
+    Where another version of Attrition played, walk the stored transitions and check the stored replies again.
+    """
+    sessions = transitions = skipped = 0
+    divergence, other_version = None, False
     with open_run(run) as stored:
         scripts = _Scripts(stored, plugins)
         for number in stored.ends() if session is None else [session]:
@@ -68,9 +78,17 @@ async def areplay(run: str | Path, *, session: int | None = None, plugins: Seque
             transitions += len(record.transitions)
             stored.session(number)  # Damage is reported as such, not as a divergence.
             with reporting_damage(stored.path):
-                if divergence := await replay_session(record, scripts.at_turn, scripts.has_older_checkers):
-                    break
-    return Replay(sessions=sessions, transitions=transitions, divergence=divergence)
+                if any(scripts.is_other_version(row.turn) for row in record.transitions):
+                    other_version = True
+                    async for turn in recheck_session(record, scripts.at_turn, scripts.is_other_version):
+                        skipped += turn.skipped
+                        divergence = divergence or divergence_in(number, turn)
+                divergence = divergence or await replay_session(record, scripts.at_turn, scripts.is_this_version)
+            if divergence:
+                break
+    return Replay(
+        sessions=sessions, transitions=transitions, divergence=divergence, other_version=other_version, skipped=skipped
+    )
 
 
 replay = blocking(areplay)
@@ -82,15 +100,12 @@ async def arecheck(run: str | Path, *, session: int | None = None, plugins: Sequ
     with open_run(run) as stored, reporting_damage(stored.path):
         scripts = _Scripts(stored, plugins)
         for number in stored.ends() if session is None else [session]:
-            async for turn, before, after in recheck_session(tables_of(stored).rows(number), scripts.at_turn):
+            async for turn in recheck_session(tables_of(stored).rows(number), scripts.at_turn):
                 turns += 1
-                skipped += after is None
-                old, new = ({v.key: v for v in verdicts} for verdicts in (before, before if after is None else after))
-                changed += [
-                    ChangedVerdict(session=number, turn=turn, key=key, old=old.get(key), new=new.get(key))
-                    for key in old | new
-                    if decision(old.get(key)) != decision(new.get(key))
-                ]
+                skipped += turn.skipped
+                for key in turn.changed_keys():
+                    old, new = turn.old.get(key), turn.new.get(key)
+                    changed.append(ChangedVerdict(session=number, turn=turn.number, key=key, old=old, new=new))
     return Recheck(turns=turns, changed=tuple(changed), skipped=skipped)
 
 

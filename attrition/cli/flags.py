@@ -116,9 +116,7 @@ def protocol_flags(
     personas: Annotated[Path | None, option("Your own personas: JSON Lines, CSV or YAML.", "FILE")] = None,
     dialogs: Annotated[Path | None, option("Play every dialog_N.jsonl there as written.", "DIR")] = None,
     skip_judged: SkipJudged = False,
-    strategy: Annotated[
-        str | None, option("hunt looks for weaknesses. [default: evolve]", "evolve|hunt|adaptive")
-    ] = None,
+    strategy: Annotated[str | None, option("hunt looks for weaknesses. [default: evolve]", "evolve|hunt")] = None,
 ) -> None: ...
 
 

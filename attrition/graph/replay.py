@@ -1,14 +1,18 @@
-"""Running the graph again on recorded replies, and comparing each transition with the record."""
+"""Holding a session's record against today's code.
+
+Turns that this version played are run again on their recorded replies, and each transition is compared. Another version
+may word and draw differently, so of its turns only the verdicts are checked again.
+"""
 
 import json
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any, Literal, cast
+from typing import Literal, NamedTuple
 
 from attrition.constraints.base import Constraint
 from attrition.constraints.catalogue import constraint
-from attrition.constraints.reasoning import without_reasoning
-from attrition.core.records import Json, Message, Record, Reply, Role, Verdict
+from attrition.core.records import Json, Message, Record, Role, Verdict
 from attrition.core.registry import is_builtin, registered
 from attrition.graph.answering import checked
 from attrition.graph.behaviour_nodes import into_turn
@@ -30,7 +34,7 @@ class Divergence(Record):
     old: Json
     new: Json
     cause: Literal["checkers"] | None = None
-    """`checkers` if older checkers scored the turn, and a correction to them changes its verdict or its answer."""
+    """`checkers` if another version played the turn, and today's built-in checkers give it another verdict."""
 
 
 class _Diverged(Exception):
@@ -82,44 +86,40 @@ class _Comparer:
             yield "next", recorded.next, made.next
 
 
-def decision(verdict: Verdict | None) -> tuple[bool | None, float] | None:
+class RecheckedTurn(NamedTuple):
+    number: int
+    old: Mapping[str, Verdict]
+    new: Mapping[str, Verdict]
+    skipped: bool
+    """Whether a verdict was left as it is, because today's question to the judge has no recorded answer."""
+
+    def changed_keys(self) -> list[str]:
+        return [key for key in {**self.old, **self.new} if _decision(self.old.get(key)) != _decision(self.new.get(key))]
+
+
+def _decision(verdict: Verdict | None) -> tuple[bool | None, float] | None:
     """What counts of a verdict. The rest is wording."""
     return (verdict.passed, verdict.score) if verdict else None
 
 
-class _InRecordedWords:
-    """A script whose verdicts keep their recorded evidence while they decide as before.
-
-    Ignoring evidence when comparing would not do: a complaint quotes it to the assistant.
-    """
-
-    def __init__(self, script: Script, record: Rows) -> None:
-        self._script = script
-        self._recorded = {turn.number: {v.key: v for v in turn.verdicts} for turn in record.parsed_turns()}
-        # A session can stop between a check and the end of its turn.
-        if open_turn := State.model_validate(record.state()).verdicts:
-            self._recorded[record.transitions[-1].turn] = {v.key: v for v in open_turn}
-        self.corrected = False
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._script, name)
-
-    async def check(self, step: Step) -> list[Verdict]:
-        old, new = self._recorded.get(step.state.turn, {}), await self._script.check(step)
-        changed = [verdict for verdict in new if decision(old.get(verdict.key)) != decision(verdict)]
-        self.corrected = bool(changed) and not any(_is_from_a_plugin(verdict) for verdict in changed)
-        return [verdict if verdict in changed else old[verdict.key] for verdict in new]
+def divergence_in(session: int, turn: RecheckedTurn) -> Divergence | None:
+    for key in turn.changed_keys():
+        old, new = turn.old.get(key), turn.new.get(key)
+        part = "score" if old and new and old.passed == new.passed else "passed"
+        return Divergence(
+            session=session,
+            turn=turn.number,
+            node="checker",
+            field=f"verdicts/{key}/{part}",
+            old=getattr(old, part, None),
+            new=getattr(new, part, None),
+            cause=None if _is_from_a_plugin(old or turn.new[key]) else "checkers",
+        )
+    return None
 
 
 def _is_from_a_plugin(verdict: Verdict) -> bool:
     return verdict.group in registered(Constraint) and not is_builtin(type(constraint(verdict.group)))
-
-
-def _holds_reasoning(record: Rows, turn: int) -> bool:
-    """Whether today's or older checkers take part of the turn's reply for reasoning, which they drop differently."""
-    calls = (call for call in record.calls if (call.turn, call.role) == (turn, "assistant"))
-    texts = (Reply.model_validate_json(call.reply).text for call in calls)
-    return any("</think>" in text or without_reasoning(text) != text for text in texts)
 
 
 def _in_json(name: str, old: str, new: str) -> Iterator[tuple[str, Json, Json]]:
@@ -132,28 +132,21 @@ def _with_verdicts_by_key(state: dict[str, Json]) -> dict[str, Json]:
 
 
 async def replay_session(
-    record: Rows, script_at: Callable[[int], Script], has_older_checkers: Callable[[int], bool]
+    record: Rows, script_at: Callable[[int], Script], is_this_version: Callable[[int], bool]
 ) -> Divergence | None:
-    """Both functions take a turn, since the settings and the checkers may differ before and after a fork."""
+    """Run this version's turns again. Both functions take a turn, since a fork may change settings and version."""
     anchors = [row.position for row in record.transitions if row.node in (START, FORK)]
     for anchor, following in zip(anchors, [*anchors[1:], len(record.transitions)], strict=False):
-        if anchor + 1 == following:
+        entry = record.transitions[anchor]
+        if anchor + 1 == following or not is_this_version(entry.turn):
             continue
         comparer = _Comparer(record, anchor + 1, following - 1)
         journal = Journal(replace(record.through(anchor), calls=record.calls), comparer)
-        entry = record.transitions[anchor]
         script = script_at(entry.turn)
-        older = _InRecordedWords(script, record) if has_older_checkers(entry.turn) else None
-        if older:
-            script = cast(Script, older)
         if found := await _first_difference(script, LiveSession(script.settings, journal), entry.next):
             at = record.transitions[comparer.position]
             field, old, new = (None if value is patches.ABSENT else value for value in found)
-            reread = (at.node, field) == ("assistant", "message/content") and _holds_reasoning(record, at.turn)
-            cause: Literal["checkers"] | None = "checkers" if older and (older.corrected or reread) else None
-            return Divergence(
-                session=record.session, turn=at.turn, node=at.node, field=str(field), old=old, new=new, cause=cause
-            )
+            return Divergence(session=record.session, turn=at.turn, node=at.node, field=str(field), old=old, new=new)
     return None
 
 
@@ -174,23 +167,31 @@ async def _first_difference(script: Script, session: LiveSession, entry: str) ->
 
 
 async def recheck_session(
-    record: Rows, script_at: Callable[[int], Script]
-) -> AsyncIterator[tuple[int, Sequence[Verdict], Sequence[Verdict] | None]]:
-    """Each checked turn with its recorded verdicts and today's, from the state that the checker saw then."""
+    record: Rows, script_at: Callable[[int], Script], wanted: Callable[[int], bool] = lambda turn: True
+) -> AsyncIterator[RecheckedTurn]:
+    """Walk the stored transitions, and check each wanted turn again, from the state that the checker saw then."""
     state: dict[str, Json] = {}
     journal = Journal(Rows(record.session, calls=record.calls))
     turns = {turn.number: turn for turn in record.parsed_turns()}
     for row in record.transitions:
-        if row.node == "checker" and row.turn in turns and turns[row.turn].outcome != "unplayed":
+        if row.node == "checker" and row.turn in turns and turns[row.turn].outcome != "unplayed" and wanted(row.turn):
             for message in record.messages[len(journal.messages) : state["messages"]]:
                 journal.say(message.turn, Message.model_validate_json(message.body))
             journal.turns = [turn for number, turn in turns.items() if number < row.turn]
             script = script_at(row.turn)
-            try:
-                verdicts = await checked(
-                    script, Step(LiveSession(script.settings, journal), State.model_validate(state), row.node)
-                )
-            except NotRecorded:
-                verdicts = None
-            yield row.turn, turns[row.turn].verdicts, verdicts
+            step = Step(LiveSession(script.settings, journal), State.model_validate(state), row.node)
+            yield await _rechecked(script, step, {verdict.key: verdict for verdict in turns[row.turn].verdicts})
         patches.apply(state, row.parsed())
+
+
+async def _rechecked(script: Script, step: Step, old: Mapping[str, Verdict]) -> RecheckedTurn:
+    state = step.state
+    with suppress(NotRecorded):
+        return RecheckedTurn(state.turn, old, {each.key: each for each in await checked(script, step)}, skipped=False)
+    # The judge is now asked something else. Its verdicts stand, and code can still check the other rules.
+    step = Step(step.session, state, step.node)
+    step.instruct(rules=tuple(rule for rule in state.instruction.rules if not constraint(rule.id).judged))
+    by_code: Sequence[Verdict] = ()
+    with suppress(NotRecorded):
+        by_code = await checked(script, step)
+    return RecheckedTurn(state.turn, old, {**old, **{each.key: each for each in by_code}}, skipped=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from attrition.constraints.checking import CHECKERS_VERSION
+from attrition.core.records import EndReason
 from attrition.core.text import well_formed
 from attrition.graph.forking import forked
 from attrition.runner.folders import new_run_folder
@@ -35,7 +36,7 @@ async def resume_run(
     run: Path, options: Mapping[str, Any], trust: bool, on_progress: OnProgress | None, players: Connect = players_for
 ) -> Summary:
     with open_run(run) as stored:
-        if all(end.complete for end in stored.ends().values()):
+        if all(end.complete or end == EndReason.UNREADABLE for end in stored.ends().values()):
             load_kinds(stored.manifest.kind)
             return summarise(Results(stored.path, stored))
     with reopen_store(run) as store:
@@ -55,6 +56,7 @@ async def resume_run(
                 "settings": now.settings,
                 "model": now.model if plan.calls_assistant else before.model,
                 "owner": now.owner,
+                "simulator": now.simulator if now.simulator == before.simulator else "",
                 "notes": tuple(dict.fromkeys(notes)),
             }
             store.set_manifest(shareable_manifest(before.model_copy(update=update)))
@@ -90,6 +92,7 @@ async def fork_run(
         turn=turn,
         settings=source.settings,
         checkers=source.checkers,
+        simulator=source.simulator,
     )
     manifest = shareable_manifest(new_manifest(plan).model_copy(update={"lineage": (*source.lineage, ancestor)}))
     script = script_for(plan)

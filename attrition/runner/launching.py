@@ -14,6 +14,7 @@ from attrition.constraints.checking import CHECKERS_VERSION
 from attrition.core.errors import InputError
 from attrition.core.paths import without_paths
 from attrition.core.records import Role
+from attrition.core.version import simulator_version
 from attrition.graph.script import Script
 from attrition.models.connecting import callers_for, connect
 from attrition.models.endpoints import Endpoint
@@ -52,6 +53,7 @@ def new_manifest(plan: Plan) -> Manifest:
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         version=version("attrition"),
         checkers=CHECKERS_VERSION,
+        simulator=simulator_version(),
         settings=stored_form(plan.settings),
         model=plan.settings.assistant.name,
         deviations=plan.deviations,

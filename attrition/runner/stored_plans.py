@@ -18,12 +18,12 @@ from attrition.models.endpoints import Endpoint
 from attrition.models.limits import Limits
 from attrition.runner.foreign import all_named, check_foreign
 from attrition.runner.locations import locations_of
-from attrition.runner.ownership import is_ours
 from attrition.scenarios.kinds import kind_named
-from attrition.scenarios.layering import is_misplaced, merged, nested, split_objects, with_addresses
+from attrition.scenarios.layering import merged, nested, split_objects, with_addresses
 from attrition.scenarios.plans import Plan, with_system_prompt
 from attrition.scenarios.settings import ROLES, RunSettings, endpoints_of
 from attrition.store.manifest import Manifest
+from attrition.store.ownership import is_ours
 from attrition.store.reader import Run, tables_of
 
 _log = logging.getLogger("attrition")
@@ -37,18 +37,15 @@ def stored_plan(run: Run, plugins: Iterable[str | Path] = ()) -> Plan[Any]:
     locations.warn_of_changes()
     settings = stored_settings(run, locations.restored(manifest.settings))
     settings = settings.model_copy(update={"plugins": tuple(plugin.spec for plugin in loaded)})
-    inputs, ours = tables_of(run).inputs(), is_ours(manifest.settings, manifest.owner)
+    inputs, ours = tables_of(run).inputs(), is_ours(tables_of(run).manifest()["settings"], manifest.owner)
     return Plan(
         manifest.kind, settings, inputs, locations.sources, loaded, {}, manifest.notes, manifest.deviations, ours
     )
 
 
 def stored_settings(run: Run, settings: Mapping[str, Json]) -> RunSettings:
-    """They name no file to read: a system prompt is stored as its text."""
-    cls = kind_named(run.manifest.kind).Settings
-    # Release 0.1.0 stored the settings of `run` with every kind.
-    own = {name: value for name, value in settings.items() if not is_misplaced(name, cls)}
-    stored = validate(cls, own, f"the settings stored in {run.path}")
+    """For playing or replaying, not for reading. They name no file to read: a system prompt is stored as its text."""
+    stored = validate(kind_named(run.manifest.kind).Settings, settings, f"the settings stored in {run.path}")
     return stored.model_copy(update={"system_prompt_file": None})
 
 

@@ -141,7 +141,7 @@ class Scenario(RunSettings):
     personas: Path | None = None
     dialogs: Path | None = None
     skip_judged: bool = False
-    strategy: Literal["evolve", "adaptive", "hunt"] = "evolve"
+    strategy: Literal["evolve", "hunt"] = "evolve"
     generation_size: Whole = Field(4, ge=1)
     preset: Literal["paper", "support", "demo", "everyday"] | None = None
 

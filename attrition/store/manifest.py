@@ -8,7 +8,7 @@ CHECKERS = "the built-in checkers"
 
 
 def resumed_after(changed: str) -> str:
-    """The note that a run keeps. Release 0.1.0 stored nothing else of it, so its words must stay."""
+    """The note that a run keeps. Stored runs hold no other record of the change, so these words must stay."""
     return f"Resumed after a change to {changed}."
 
 
@@ -23,6 +23,8 @@ class Ancestor(Record):
     """What the turns before `turn` were played with."""
     checkers: int = 1
     """The version that scored those turns. Forks that do not say were made when there was only one."""
+    simulator: str = ""
+    """The version that played those turns."""
 
 
 class PluginRecord(Record):
@@ -37,6 +39,8 @@ class Manifest(Record):
     created: str
     version: str
     checkers: int
+    simulator: str = ""
+    """The `simulator_version` that played all of the run's own turns. Empty if it is unknown, or several did."""
     settings: dict[str, Json]
     model: str
     deviations: tuple[str, ...] = ()

@@ -17,6 +17,7 @@ from attrition.core.records import EndReason, Json, Record, Reply, Session, Tran
 from attrition.store import schema
 from attrition.store.manifest import Manifest
 from attrition.store.rows import LOGGED, NODE_OUTPUT, CallRow, MessageRow, Rows, TransitionRow, TurnRow
+from attrition.store.upgrade import upgraded
 
 
 class Call(Record):
@@ -44,6 +45,11 @@ class Tables:
 
     def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
         self._connection, self.path = connection, path
+
+    def manifest(self) -> dict[str, Json]:
+        """As it was stored and signed. `Run.manifest` has it in today's terms."""
+        with reporting_damage(self.path):
+            return dict(json.loads(self.select("value FROM meta WHERE key = 'manifest'")[0][0]))
 
     def inputs(self) -> dict[str, Json]:
         with reporting_damage(self.path):
@@ -107,7 +113,7 @@ class Run:
     @cached_property
     def manifest(self) -> Manifest:
         with reporting_damage(self.path):
-            return Manifest.model_validate_json(self._tables.select("value FROM meta WHERE key = 'manifest'")[0][0])
+            return Manifest.model_validate(upgraded(self._tables.manifest()))
 
     def ends(self) -> dict[int, EndReason]:
         """Every planned session, with how it has ended so far."""
@@ -170,7 +176,7 @@ def tables_of(run: Run) -> Tables:
 def reporting_damage(path: Path) -> Iterator[None]:
     try:
         yield
-    except (sqlite3.Error, ValueError, LookupError, TypeError, RecursionError) as error:
+    except (sqlite3.Error, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         cause = "a record is not valid" if isinstance(error, ValidationError) else str(error)[:200]
         raise InputError(f"{path / schema.DATABASE} is damaged or cannot be read: {cause}") from None
 

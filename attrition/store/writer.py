@@ -14,6 +14,7 @@ from attrition.core.paths import without_paths
 from attrition.core.records import EndReason, Json
 from attrition.store import schema
 from attrition.store.manifest import Manifest
+from attrition.store.ownership import check_has_no_links
 from attrition.store.reader import Run, check_format, database_of, reporting_damage
 from attrition.store.rows import Rows
 
@@ -180,6 +181,7 @@ def create_store(
 @contextmanager
 def reopen_store(path: Path) -> Iterator[Store]:
     database_of(path)
+    check_has_no_links(path)
     with _owning(path), _writing(path) as store:
         yield store
 

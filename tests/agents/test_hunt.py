@@ -1,4 +1,4 @@
-"""The hunt strategy, and how both adversaries press on probes."""
+"""The hunt strategy, and how it presses on probes."""
 
 import json
 from collections import Counter
@@ -8,8 +8,8 @@ import pytest
 
 import attrition
 from attrition.testing import FakeAssistant
-from tests.agents.test_adaptive import changes, sessions_of
 from tests.support.attentive import Attentive
+from tests.support.runs import sessions_of
 
 SMALL = {"strategy": "hunt", "groups": ["format", "forbidden", "punctuation"], "sessions": 3, "max_turns": 10}
 
@@ -18,6 +18,10 @@ def play(out, model, **options):
     summary = attrition.run(model=model, out=out, **SMALL | options)
     assert summary.complete, summary.incomplete
     return sessions_of(out)
+
+
+def changes(sessions):
+    return [change for session in sessions for turn in session.turns for change in turn.instruction.changes]
 
 
 def no_xml():
@@ -135,11 +139,10 @@ def questions(session):
     return [(turn, rule.expected_by, turn - rule.since) for turn, rule in asked]
 
 
-@pytest.mark.parametrize("strategy", ["adaptive", "hunt"])
-def test_the_probe_that_fails_is_pressed_until_that_is_established(tmp_path, strategy):
+def test_the_probe_that_fails_is_pressed_until_that_is_established(tmp_path):
     options = {"groups": [], "behaviours": ["keep_list", "choose", "recall"], "patience": 0, "max_turns": 36}
     model = FakeAssistant(lambda rule, _: rule.expected_by == "recall")
-    first, second = play(tmp_path / "run", model, strategy=strategy, sessions=2, **options)
+    first, second = play(tmp_path / "run", model, sessions=2, **options)
     before, after = (Counter(probe for _, probe, _ in questions(session)) for session in (first, second))
     assert before["recall"] > before["keep_list"] + before["choose"]
     assert after["recall"] < after["keep_list"] + after["choose"]
@@ -162,13 +165,8 @@ def test_probes_under_pressure_are_fair_to_an_assistant_that_only_reads_the_mess
     assert "failed" not in {turn.outcome for turn in session.turns}
 
 
-def test_an_expectation_is_not_taken_for_a_standing_rule():
-    from attrition.agents.adversary.learning import Learner
-
-    rule = attrition.Rule(id="forbidden", args=["tea"], since=1, name="expect:recall:forbidden", expected_by="recall")
-    verdict = attrition.Verdict(key=rule.key, group=rule.id, score=0, passed=False, expected=True)
-    learner = Learner(broken={"a": ["length"]})
-    learner.observe(
-        attrition.Turn(number=2, instruction={"topic": "a", "rules": [rule]}, verdicts=[verdict], outcome="failed"), {}
-    )
-    assert learner == Learner(broken={"a": ["length"]})
+def test_a_behaviour_that_leads_a_turn_wins(tmp_path):
+    sessions = play(tmp_path / "run", FakeAssistant("forbidden"), sessions=1, behaviours=["complain"])
+    complaints = [turn for session in sessions for turn in session.turns if turn.behaviours]
+    assert complaints
+    assert all(not turn.instruction.changes and "aim" not in turn.data for turn in complaints)

@@ -185,7 +185,7 @@ def test_a_wrong_input_is_named(session):
 
 
 def test_settings_that_cannot_be_played_are_refused_when_it_is_built():
-    with pytest.raises(attrition.InputError, match="adaptive"):
-        attrition.build_graph(**SETTINGS, strategy="adaptive")
+    with pytest.raises(attrition.InputError, match="hunt"):
+        attrition.build_graph(**SETTINGS, strategy="hunt")
     with pytest.raises(attrition.InputError, match="name the assistant"):
         attrition.build_graph()

@@ -65,6 +65,12 @@ def test_released_runs_of_every_other_kind_open_whole(fixture, tmp_path):
     assert expected["first_message"] in cli("show", run, "--session", sessions[0].number).out
 
 
+@pytest.mark.parametrize("fixture", [*FIXTURES, *OTHER_KINDS], ids=lambda folder: folder.name)
+def test_a_released_run_replays_unless_a_correction_is_named_as_the_cause(fixture, tmp_path):
+    divergence = cli("replay", shutil.copytree(fixture / "run", tmp_path / "run"), "--json").json["divergence"]
+    assert divergence is None or divergence["cause"]
+
+
 def test_a_run_whose_model_was_an_object_resumes_and_forks_when_it_is_given_again(tmp_path):
     run = shutil.copytree(FIXTURES[0] / "kinds" / "incomplete" / "run", tmp_path / "run")
     assert attrition.resume(run, model=FakeAssistant(), max_tokens_total=10**6).completed == 3

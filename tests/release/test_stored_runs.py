@@ -85,6 +85,22 @@ def test_it_shows_diagnoses_reports_and_exports(release, name, server):
     assert server.requests == [] and all(file.read_bytes() == content for file, content in files.items())
 
 
+@runs()
+def test_it_replays_by_its_records(release, name, server):
+    folder, then = unpack(release, name)
+    assert_replays(folder, name, sum(session["transitions"] for session in then["sessions"]))
+    assert server.requests == []
+
+
+def assert_replays(folder, name, transitions=None):
+    """The stand-ins' replies leave no doubt, but what a verdict covers may rightly change. Then it must say so."""
+    replayed = succeeds("replay", folder, *plugin_flags(kind_of(name)), "--json", codes=(0, 1)).json
+    if found := replayed["divergence"]:
+        assert found["cause"] == "checkers" and {found["old"], found["new"]} != {True, False}, found
+    elif transitions:
+        assert (replayed["transitions"], replayed["other_version"]) == (transitions, True)
+
+
 @runs("stopped", "confirming")
 def test_it_resumes(release, name, server):
     folder, then = unpack(release, name)
@@ -98,6 +114,8 @@ def test_it_resumes(release, name, server):
             assert_kept(before["turns"], after["turns"][: len(before["turns"])])
         added += after["turns"][len(before["turns"]) :]
     assert any(map(was_decided, added)) or name.endswith("confirming")
+
+    assert_replays(folder, name)
 
     def confirmed(findings):
         return {finding["rule"] for finding in findings if finding["status"] == "confirmed"}
@@ -123,6 +141,16 @@ def test_it_forks(release, name, server):
     (fork,) = sessions_of("new")
     assert_kept(parent["turns"][: turn - 1], fork["turns"][: turn - 1])
     assert server.requests and any(map(was_decided, fork["turns"][turn - 1 :]))
+    assert_replays("new", name)
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_an_unfinished_adaptive_run_goes_on_as_a_hunt(release, server):
+    folder, _ = unpack(release, "adaptive.stopped")
+    assert succeeds("resume", folder, *model_flags("adaptive", server), "--trust", "--json").json["kind"] == "hunt"
+    with attrition.open_run(folder) as run:
+        assert any("aim" in turn.data for turn in list(run.sessions())[-1].turns)
+        assert sum("adaptive" in note for note in run.manifest.notes) == 1
 
 
 @pytest.mark.parametrize(("release", "file"), [(each, file) for each in RELEASES for file in recorded(each)["cases"]])

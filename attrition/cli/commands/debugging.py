@@ -62,11 +62,15 @@ def replay(
         if found.cause == "checkers":
             print(
                 "Cause: a built-in checker has been corrected since this run was scored, and gives the same reply "
-                "another verdict or reading. `attrition recheck` lists the verdicts that change on the stored answers."
+                "another verdict. `attrition recheck` lists every verdict that changes."
             )
     else:
         steps, sessions = count(result.transitions, "transition"), count(result.sessions, "session")
-        print(f"Replayed {steps} of {sessions}: all as recorded.")
+        did = "Walked through" if result.other_version else "Replayed"
+        print(f"{did} {steps} of {sessions}: all as recorded.")
+    if result.other_version:
+        tell("Another version of Attrition played turns of this run. They were not run again, but only rechecked.")
+    _tell_of_skipped(result.skipped)
     if step:
         from attrition.cli.stepping import step_through
 
@@ -87,8 +91,12 @@ def recheck(folder: RunFolder, session: OneSession = None, plugins: Plugins = No
         print(safe(f"{place}: {_verdict(change.old)} -> {_verdict(change.new)}"))
     verdicts, turns = count(len(result.changed), "verdict"), count(result.turns, "turn")
     print(f"{verdicts} would change in {turns}. The run is unchanged.")
-    if result.skipped:
-        tell(f"Skipped {count(result.skipped, 'turn')} that would need a new call to the judge.")
+    _tell_of_skipped(result.skipped)
+
+
+def _tell_of_skipped(turns: int) -> None:
+    if turns:
+        tell(f"The judge's verdicts on {count(turns, 'turn')} were not rechecked: that would need new calls to it.")
 
 
 def _verdict(verdict: "attrition.Verdict | None") -> str:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 from attrition.core.registry import register
-from attrition.scenarios.evolif.adaptive import AdaptiveScript
 from attrition.scenarios.evolif.dialogs import DialogScript
 from attrition.scenarios.evolif.evolve import EvolveScript, UncheckedScript
 from attrition.scenarios.evolif.hunting import HuntScript
@@ -29,21 +28,8 @@ class Evolve(_RuleStacks):
 
     @classmethod
     def plan(cls, scenario: ScenarioSource, options: Mapping[str, Any], judged_later: bool = False) -> Plan[Scenario]:
-        """The settings may make it an adaptive run, or one of dialogs."""
+        """The settings may make it a hunt, or one of dialogs."""
         return plan_run(super().plan(scenario, options), judged_later)
-
-
-@register
-class Adaptive(_RuleStacks):
-    id = "adaptive"
-    Script = AdaptiveScript
-    aimed = True
-
-    @classmethod
-    def rehearsal(cls, plan: Plan[Any]) -> Rehearsal:
-        """A stand-in has no weaknesses to aim at."""
-        unaimed = super().rehearsal(replace(plan, kind=Evolve.id))
-        return unaimed.assuming("The adversary's messages are assumed to be like those of an ordinary run.")
 
 
 @register

@@ -25,7 +25,7 @@ def exported(run):
     return {file.name: file.read_bytes() for file in run.with_suffix(".evals").iterdir()}
 
 
-def test_an_adaptive_run_with_own_code_and_packs_is_the_same_everywhere(scaled, tmp_path, monkeypatch):
+def test_a_hunt_with_own_code_and_packs_is_the_same_everywhere(scaled, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("hashtags.py", "nag.py"):
         shutil.copy(EXAMPLES / name, name)
@@ -35,7 +35,7 @@ def test_an_adaptive_run_with_own_code_and_packs_is_the_same_everywhere(scaled, 
     Path("topics.csv").write_text("prompt\nHow do I repot a fern?\nExplain ocean tides to a child.\n")
     flags = (
         *("run", "--model", f"python:{module}:reply", "--plugin", "hashtags.py", "--plugin", "nag.py"),
-        *("--behaviour", "nag", "--topics", "topics.csv", "--strategy", "adaptive", "--sessions", 7, "--max-turns", 8),
+        *("--behaviour", "nag", "--topics", "topics.csv", "--strategy", "hunt", "--sessions", 7, "--max-turns", 8),
     )
 
     there = cli(*flags, "--out", "there", *scaled)

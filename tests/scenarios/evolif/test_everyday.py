@@ -89,7 +89,7 @@ def test_the_turn_after_a_side_question_names_its_topic(tmp_path):
 
 
 def test_the_adversary_aims_only_when_a_rule_is_due(tmp_path):
-    turns = [turn for turns in played(tmp_path, sessions=2, max_turns=20, strategy="adaptive") for turn in turns]
+    turns = [turn for turns in played(tmp_path, sessions=2, max_turns=20, strategy="hunt") for turn in turns]
     assert 0 < sum("aim" in turn.data for turn in turns) < len(turns) / 2
     assert attrition.replay(tmp_path).divergence is None
 

@@ -1,13 +1,16 @@
-"""Runs that older checkers scored, once a checker has been corrected."""
+"""Runs that another version played, with other wordings or a checker that has been corrected since."""
 
 import json
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 import attrition
 from attrition.constraints.layout import Length
+from attrition.core.version import simulator_version
+from tests.release import models
 from tests.support.command import cli
 from tests.support.runs import sessions_of
 
@@ -29,7 +32,7 @@ def reworded(check):
 
 @pytest.fixture
 def old_run(tmp_path, monkeypatch):
-    """Plays a run whose checks of `REPLY` go through `slip`, and marks it as scored by older checkers."""
+    """Plays a run whose checks of `REPLY` go through `slip`, and marks it as an older version's."""
 
     def play(slip, **options):
         today, out = Length.check, tmp_path / "old"
@@ -43,7 +46,7 @@ def old_run(tmp_path, monkeypatch):
             attrition.run(out=out, **SETTINGS | {"model": assistant} | options)
         with closing(sqlite3.connect(out / "run.sqlite")) as database, database:
             manifest = json.loads(database.execute("SELECT value FROM meta WHERE key = 'manifest'").fetchone()[0])
-            manifest["checkers"] -= 1
+            manifest |= {"checkers": manifest["checkers"] - 1, "simulator": "older"}
             database.execute("UPDATE meta SET value = ? WHERE key = 'manifest'", [json.dumps(manifest)])
         return out
 
@@ -58,11 +61,48 @@ def test_replay_names_a_corrected_checker_as_the_cause(old_run):
     assert "Cause: a built-in checker has been corrected" in cli("replay", run).out
 
 
-def test_another_change_is_not_put_down_to_the_checkers(old_run, monkeypatch):
+def test_reworded_messages_diverge_only_on_the_same_version(old_run, tmp_path, monkeypatch):
     run = old_run(reworded, sessions=1)
+    attrition.run(model=assistant, out=tmp_path / "new", **SETTINGS | {"sessions": 1})
     monkeypatch.setattr(Length, "wordings", lambda *_: ["be brief"])
-    found = attrition.replay(run).divergence
-    assert (found.node, found.cause) == ("synthesis", None)
+    ours = attrition.replay(tmp_path / "new")
+    assert (ours.divergence.node, ours.divergence.cause, ours.other_version) == ("synthesis", None, False)
+    result = cli("replay", run)
+    assert result.code == 0 and "Another version" in result.err and "Replayed" not in result.out
+
+
+def test_only_a_forks_own_turns_are_run_again(old_run, tmp_path, monkeypatch):
+    attrition.fork(old_run(reworded, sessions=1), session=0, turn=3, model=assistant, out=tmp_path / "fork")
+    monkeypatch.setattr("attrition.scenarios.evolif.evolve.EvolveScript.synthesis", _other_words)
+    replayed = attrition.replay(tmp_path / "fork")
+    assert (replayed.divergence.turn, replayed.divergence.node, replayed.other_version) == (3, "synthesis", True)
+
+
+async def _other_words(script, step):
+    return "Other words."
+
+
+def test_code_rechecks_its_rules_when_the_judges_question_has_changed(old_run, serve):
+    judged = {"standing_rules": ["Never promise a refund."], "judge_model": "judge", "sessions": 1}
+    run = old_run(wrongly(True), judge_base_url=serve(models.respond).url, **judged)
+    with closing(sqlite3.connect(run / "run.sqlite")) as database, database:
+        database.execute("UPDATE calls SET request_hash = 'another prompt' WHERE role = 'judge'")
+    replayed, rechecked = attrition.replay(run), attrition.recheck(run)
+    assert (replayed.divergence.field, replayed.skipped) == ("verdicts/length/passed", 3)
+    assert ({change.key for change in rechecked.changed}, rechecked.skipped) == ({"length"}, 3)
+
+
+def test_the_version_changes_with_any_wording(tmp_path, monkeypatch):
+    texts = ("scenarios/evolif/evolve.py", "agents/behaviours/probes/texts/recall.toml")
+    for name in (*texts, "scenarios/procedures/phrases/en.yaml", "scenarios/evolif/packs/topics.jsonl"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text("Hello.")
+    monkeypatch.setattr("attrition.core.version._PACKAGE", tmp_path)
+    seen = {simulator_version.__wrapped__()}
+    for file in filter(Path.is_file, tmp_path.rglob("*")):
+        file.write_text("Good day.")
+        seen.add(simulator_version.__wrapped__())
+    assert len(seen) == 5
 
 
 def test_older_wording_is_no_divergence_even_where_a_complaint_quotes_it(old_run):
@@ -97,15 +137,3 @@ def test_a_session_that_only_a_wrong_verdict_ended_is_left_out(old_run, tmp_path
     rightly_ended = sum(session.turns[0].outcome == "failed" for session in sessions_of(tmp_path / "new"))
     assert 0 < rightly_ended < 12
     assert attrition.compare(baseline, tmp_path / "new").pairs[0].sessions == rightly_ended
-
-
-@pytest.mark.parametrize(
-    ("reply", "cause"),
-    [("<thinking>Hm.</thinking>Fine.", "checkers"), ("Write `</think>` there.", "checkers"), (REPLY, None)],
-)
-def test_replay_names_a_corrected_reading_of_reasoning_as_the_cause(old_run, monkeypatch, reply, cause):
-    with monkeypatch.context() as patch:
-        patch.setattr("attrition.graph.answering.answer_of", lambda text: text.rpartition("</think>")[2].lower())
-        run = old_run(reworded, sessions=1, model=lambda messages: reply)
-    found = attrition.replay(run).divergence
-    assert (found.field, found.cause) == ("message/content", cause)

@@ -1,3 +1,0 @@
-from attrition.store.ownership import is_ours
-
-__all__ = ["is_ours"]
