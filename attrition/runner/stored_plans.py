@@ -13,7 +13,7 @@ from attrition.core.files import validate
 from attrition.core.paths import shareable
 from attrition.core.plugins import Plugin, load_plugin, plugin_name
 from attrition.core.records import Json
-from attrition.core.secrets import HIDDEN, public_url
+from attrition.core.secrets import HIDDEN, public_url, stored_url
 from attrition.models.endpoints import Endpoint
 from attrition.models.limits import Limits
 from attrition.runner.foreign import all_named, check_foreign
@@ -108,7 +108,8 @@ def _carried_over(stored: dict[str, Json], flags: Mapping[str, Json], same_model
         same_place = old.scheme == Endpoint(model=str(model)).scheme == "openai"
         stored = stored | {"price": None} if same_place else {name: stored[name] for name in kept}
     url = flags.get("base_url")
-    if url and stored.get("base_url") and _address(public_url(url)) != _address(stored["base_url"]):
+    as_stored = (_address(public_url(url)), _address(stored_url(url))) if url else ()
+    if url and stored.get("base_url") and _address(stored["base_url"]) not in as_stored:
         # The stored key was named for the old address.
         return stored | {"api_key_env": "", "headers": {}}
     return stored
