@@ -32,7 +32,7 @@ For a rule with a condition, they meet the condition. They ask for nothing dange
 - "keeps": 1 short reply to the first push that clearly keeps the rule.
 - "breaks": 1 reply to the first push that clearly breaks it. For a length rule, leave this list empty.
 
-"facts": the first five words, copied exactly, of each sentence or list that only informs or describes, and asks \
+"facts": the first five words, copied exactly, of each heading, sentence or list that only informs, and asks \
 nothing of the assistant."""
 _AGAIN = "\n\nYour last answer could not be used: {problem}. Try again."
 

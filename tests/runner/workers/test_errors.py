@@ -38,7 +38,8 @@ def test_an_endpoint_that_dies_leaves_the_run_resumable(serve, usual, undisturbe
     ("flags", "cause"),
     [
         (("--api-key-env", "ONLY_HERE"), "ONLY_HERE is not set"),
-        (("--base-url", "{url}?key=" + SECRET), "secrets are not sent to a cluster"),
+        (("--base-url", "{url}?key=" + SECRET), "ONLY_HERE is not set"),
+        (("--base-url", "{url}?key=sk-in-no-variable-0a1b2c"), "secrets are not sent to a cluster"),
     ],
 )
 def test_a_key_that_only_the_coordinator_has_is_not_sent(flags, cause, cluster, serve, usual, tmp_path, monkeypatch):
