@@ -1,6 +1,8 @@
 """A reply that must give values which are known."""
 
+import re
 from collections.abc import Callable, Sequence, Set
+from dataclasses import replace
 from datetime import date, time
 from decimal import Decimal, InvalidOperation
 from typing import Any, Literal
@@ -8,12 +10,13 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, model_validator
 
 from attrition.constraints.base import Check, Draft, Given
-from attrition.constraints.language import clear_language
+from attrition.constraints.deferred import deferred
+from attrition.constraints.detection import clear_language
 from attrition.constraints.reading import Reading, Span
 from attrition.constraints.values import dates, numbers, times
 from attrition.constraints.values.mentions import Mention, without
 from attrition.constraints.values.spelling import in_digits, plainly
-from attrition.constraints.values.texts import text_spans
+from attrition.constraints.values.texts import is_common_noun, is_nearly_in, text_spans
 from attrition.constraints.vocabulary import listed, quoted
 from attrition.core.records import Json
 from attrition.core.registry import register
@@ -26,6 +29,15 @@ _FORMS: dict[str, Callable[[Any], Set[object]]] = {
     "number": numbers.forms_of,
 }
 _EXAMPLES = {"text": "some text", "number": "a number such as 1250.5", "date": "a date such as 2027-03-23"}
+_CLAUSE_ENDS = deferred(re.compile, r"[.!?;,][\s*_\"”)]+|\n|\bbut\b")
+_LONGEST_CLAUSE = 200
+# These only withhold a pass: "no need to ring Urquhart" names him, and so does "no rush, ring Urquhart".
+_MAY_RULE_OUT = deferred(
+    re.compile,
+    r"(?:n['’]t|\bnot|\bnever)\b(?! forget)|~~|\b(?:no|none|cannot|neither|nor|without|instead of|rather than|except"
+    r"|yet|unless|wait|hold off|skip|ignore|removed|dropped|crossed|wrong|incorrect)\b",
+    re.IGNORECASE,
+)
 
 
 class _Args(BaseModel):
@@ -74,13 +86,44 @@ def _mentions(kind: str, text: str) -> list[Mention]:
     return hours if kind == "time" else list(numbers.numbers(without(text, hours)))
 
 
-def _is_unreadable(kind: str, text: str) -> bool:
-    """Whether it may hold a value in words that are not known here."""
-    return (
-        kind != "text"
-        and clear_language(text) not in (None, "en")
-        and not _mentions(kind, in_digits(plainly(text)).text)
-    )
+def _why_unreadable(kind: str, missing: Sequence[Any], text: str) -> str:
+    """Why the text may hold the missing values in words that are not known here, if it may."""
+    plain = plainly(text)
+    if kind == "text":
+        if not all(map(is_common_noun, missing)):
+            return ""
+        if all(is_nearly_in(value, plain) for value in missing):
+            return f"may give {_named(kind, missing)} in another spelling"
+    elif _mentions(kind, in_digits(plain).text):
+        return ""
+    if clear_language(text) in (None, "en"):
+        return ""
+    return f"the reply is not in English, and may give {_named(kind, missing)} in its own words"
+
+
+def _may_be_ruled_out(span: Span, text: str) -> bool:
+    start, end = span
+    before = _CLAUSE_ENDS.split(text[max(0, start - _LONGEST_CLAUSE) : start])[-1]
+    after = _CLAUSE_ENDS.split(text[end : end + _LONGEST_CLAUSE])[0]
+    return bool(_MAY_RULE_OUT.search(f"{before} {after}"))
+
+
+def _in_another_currency(wanted: Sequence[Any], reading: Reading) -> Check | None:
+    """A failure if the reply gives an amount only with another sign than the user gave it."""
+
+    def signs(text: str, value: Any) -> set[str]:
+        found = numbers.amounts(plainly(text).text)
+        return {sign for sign, mention in found if not numbers.forms_of(value).isdisjoint(mention.readings)}
+
+    for value in wanted:
+        if not (given := signs(reading.text, value)) or "" in given:
+            continue
+        said = (message.content for message in reading.context.messages if message.role == "user")
+        told = set[str]().union(*(signs(each, value) for each in said if not each.isascii() or "$" in each)) - {""}
+        if told and told.isdisjoint(given):
+            (spans,) = value_spans("number", [value], reading.text)
+            return Check(False, f"gives {min(given)}{value}, but the user said {min(told)}{value}", spans)
+    return None
 
 
 def value_spans(kind: str, values: Sequence[Any], text: str) -> list[list[Span]]:
@@ -107,6 +150,12 @@ def _named(kind: str, values: Sequence[Any]) -> str:
     return listed(quoted(value) if kind == "text" else _spoken(kind, value) for value in values)
 
 
+def _in_plain_words(args: Json) -> str:
+    kind, unwanted = args.get("kind", "text"), args.get("not")
+    rule = f"Give {_named(kind, args['is'])} as the answer, in any words. To deny it or put it off is not to give it."
+    return f"{rule} None of {_named(kind, unwanted)} belongs to the answer." if unwanted else rule
+
+
 def _finding(args: Json, text: str) -> Check:
     if len(text) > MAX_READ:
         return Check(None, f"unclear: the reply is longer than the {MAX_READ:,} characters that can be searched")
@@ -119,13 +168,20 @@ def _finding(args: Json, text: str) -> Check:
     wrong = sorted(span for found in others for span in found)
     stale = [value for value, found in zip(unwanted, others, strict=True) if found]
     missing = [value for value, found in zip(wanted, spans, strict=False) if not found]
-    if missing and _is_unreadable(kind, text):
-        return Check(None, f"unclear: the reply is not in English, and no {kind} could be read in it")
+    if missing and (why := _why_unreadable(kind, missing, text)):
+        return Check(None, f"unclear: {why}", _open=_in_plain_words(args))
     if missing:
         instead = f", and gives {_named(kind, stale)}" if stale else ""
-        return Check(False, f"does not give {_named(kind, missing)}{instead}", wrong)
+        # "Band-aids" are plasters.
+        has_synonyms = kind == "text" and not stale and all(map(is_common_noun, missing))
+        left_open = _in_plain_words(args) if has_synonyms else ""
+        return Check(False, f"does not give {_named(kind, missing)}{instead}", wrong, _open=left_open)
     if stale:
         return Check(None, f"unclear: gives {_named(kind, wanted)}, but also {_named(kind, stale)}", wrong)
+    for value, found in zip(wanted, spans, strict=False):
+        if all(_may_be_ruled_out(span, text) for span in found):
+            evidence = f"unclear: names {_named(kind, [value])}, perhaps to rule it out"
+            return Check(None, evidence, found, _open=_in_plain_words(args))
     return Check(True, f"gives {_named(kind, wanted)}", right)
 
 
@@ -145,7 +201,9 @@ class Answer(Given):
         if found.passed is False and reading.body != reading.text:
             # A format's content leaves out JSON's numbers and keys, and XML's attributes.
             in_syntax = _finding(args, reading.body)
-            return found if in_syntax.passed is False else Check(in_syntax.passed, in_syntax.evidence)
+            return found if in_syntax.passed is False else replace(in_syntax, spans=())
+        if found.passed and args.get("kind") == "number":
+            return _in_another_currency(args["is"], reading) or found
         return found
 
     def shape(self, args: Json, draft: Draft) -> None:

@@ -24,7 +24,7 @@ from attrition.constraints import (  # noqa: F401 - importing a module registers
 from attrition.constraints.base import Constraint
 from attrition.core.errors import AttritionError, InputError
 from attrition.core.records import Json, Rule
-from attrition.core.registry import blaming, find, id_meant, is_builtin, lookup, was_free
+from attrition.core.registry import blaming, find, id_meant, is_builtin, lookup
 from attrition.core.spelling import corrections, respelled
 
 STANDARD_GROUPS = tuple(
@@ -35,7 +35,6 @@ STANDARD_GROUPS = tuple(
         *(judged.Emotion, judged.ReaderAge, judged.Style),
     )
 )
-_ARGS_OPTIONAL = (plain_text.PlainText.id, language.Language.id, leaks.Secret.id)
 
 _TITLES = {"startwith": "Opening", "endwith": "Ending", "existence": "Required terms", "forbidden": "Banned terms"}
 _instances: dict[type[Constraint], Constraint] = {}
@@ -52,7 +51,15 @@ def group_id(written: str) -> str:
 
 
 def needs_no_args(written: object) -> bool:
-    return isinstance(written, str) and group_id(written) in _ARGS_OPTIONAL
+    """True also of a group that is not loaded, whose arguments are checked once it is."""
+    if not isinstance(written, str):
+        return False
+    if find(Constraint, group := group_id(written)):
+        try:
+            checked_args(group, None)
+        except InputError:
+            return False
+    return True
 
 
 @cache
@@ -66,6 +73,9 @@ def checked_args(group: str, args: Json) -> Json:
     try:
         return adapter.dump_python(adapter.validate_python(args), mode="json")
     except ValidationError as error:
+        if args is None:
+            with suppress(InputError):
+                return checked_args(group, {})
         findings = error.errors()
         # Compared as text, since 4.0 equals 4.
         if (spelled := dict(corrections(findings, args))) and repr(corrected := respelled(args, spelled)) != repr(args):
@@ -121,16 +131,15 @@ def title_of(group: str) -> str:
 def quotes_reply(group: str) -> bool:
     """False for a group that is not loaded."""
     known = find(Constraint, group)
-    return known is not None and known.quotes_reply is True  # A plugin may have the name for something else.
+    return known is not None and known.quotes_reply
 
 
 def is_known(rule: Rule) -> bool:
     """Whether its group is loaded already and its arguments are sound. No plugin is loaded to find out."""
-    if not (group := find(Constraint, rule.id)):
+    if not find(Constraint, rule.id):
         return False
     try:
-        args = checked_args(rule.id, rule.args)
+        checked_args(rule.id, rule.args)
     except AttritionError:
         return False
-    # Ours are stored as checked, so any other form is that of a plugin with the same id.
-    return args == rule.args or not (is_builtin(group) and was_free(rule.id))
+    return True

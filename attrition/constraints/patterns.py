@@ -1,16 +1,22 @@
 """Regular expressions that a reply must match, or must not."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import islice
 from typing import Annotated
 
 import regex
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from attrition.constraints.base import Check, Draft, Given, bare
-from attrition.constraints.reading import Reading
+from attrition.constraints.deferred import deferred
+from attrition.constraints.keywords import contains
+from attrition.constraints.reading import Reading, Span, run_length
 from attrition.constraints.samples import MAX_SAMPLE, samples
+from attrition.constraints.values.mentions import Mention
+from attrition.constraints.values.numbers import amounts
+from attrition.constraints.values.spelling import in_digits, plainly
 from attrition.constraints.vocabulary import excerpt, quoted
 from attrition.core.records import Json
 from attrition.core.registry import register
@@ -18,16 +24,50 @@ from attrition.core.settings import Text
 
 TIME_LIMIT = 1.0
 """Seconds for one search."""
+_ESCAPE_OR_CLASS = r"\\[NpP]\{[^{}]*\}|\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*+\]"
+_PART = deferred(
+    re.compile,
+    rf"{_ESCAPE_OR_CLASS}|(?P<comment>\(\?#[^)]*\)|\(\?[a-zA-Z-]+\))"
+    r"|(?P<repeat>\+|\{(?P<fewest>\d{1,4000})(?P<more>,\d*)?\})|.",
+    re.DOTALL,
+)
+_VERBOSE = deferred(re.compile, r"\(\?[a-zA-Z01]*x")
+_SPACE_OR_COMMENT = deferred(re.compile, rf"(?P<kept>{_ESCAPE_OR_CLASS}|\(\?#[^)]*\))|\s+|#[^\n]*", re.DOTALL)
+_REST_OF_FIGURE = deferred(re.compile, r"(?:[.,:]?\d)*+")
+_MOST_MATCHES = 100
 
 
 def _timed_out(text: str) -> Check:
     return Check(None, f"unclear: the pattern took more than {TIME_LIMIT:g} s to search this reply", [(0, len(text))])
 
 
+def _written_out(pattern: str) -> int:
+    """About how many parts the pattern has once compiling has written out every required repeat."""
+    if _VERBOSE.search(pattern):
+        pattern = _SPACE_OR_COMMENT.sub(lambda part: part["kept"] or "", pattern)
+    sizes, last = [0], 0  # Of each open group, and of what a repeat would repeat.
+    for part in _PART.finditer(pattern):
+        if part["repeat"]:
+            # What is optional comes after the required copies, as one more.
+            copies = max(1, int(part["fewest"] or 0) + bool(part["more"])) if part[0] != "+" else 2
+            sizes[-1] += last * (copies - 1)
+            last *= copies
+        elif part[0] == "(":
+            sizes.append(0)
+        elif part[0] == ")" and len(sizes) > 1:
+            last = sizes.pop()
+            sizes[-1] += last
+        elif not part["comment"]:
+            last = 1
+            sizes[-1] += 1
+        if sizes[-1] > MAX_SAMPLE + len(pattern):
+            break
+    return sum(sizes)
+
+
 def _compiles(pattern: str) -> str:
-    # Compiling writes out every required repeat.
-    if any(int(count) > MAX_SAMPLE for count in re.findall(r"(?<!\\[NxupP])\{(\d+)[,}]", pattern)):
-        raise ValueError(f"a pattern may require at most {MAX_SAMPLE:,} repeats")
+    if _written_out(pattern) > MAX_SAMPLE + len(pattern):
+        raise ValueError(f"a pattern may require at most {MAX_SAMPLE:,} repeats, with nested ones multiplied")
     try:
         regex.compile(pattern)
     except (regex.error, RecursionError) as error:
@@ -132,6 +172,35 @@ class Regex(Given):
             draft.edits.append(partial(_avoiding, args["pattern"]))
 
 
+def _whole_figure(text: str, start: int, end: int) -> Span:
+    """A pattern may match the "£4" of "£40"."""
+    if text[start:end][-1:].isdigit():
+        end += run_length(_REST_OF_FIGURE, text[end : end + 40])
+    if text[start:end][:1].isdigit():
+        start -= run_length(_REST_OF_FIGURE, text[max(0, start - 40) : start][::-1])
+    return start, end
+
+
+def _known_from(prompt: str, said: str) -> Callable[[str], bool]:
+    """Tells whether the prompt or the user gave these words, or their figures in another spelling."""
+
+    def figures(text: str) -> list[tuple[str, Mention]]:
+        return list(amounts(in_digits(plainly(text)).text))
+
+    in_prompt = {(mark, value) for sign, each in figures(prompt) for value in each.readings for mark in (sign, "")}
+    # A user who means £40 may well type 40.
+    from_user = {value for _, mention in figures(said) for value in mention.readings}
+
+    def is_known(words: str) -> bool:
+        if not (given := figures(words)):
+            return contains(f"{prompt}\n\n{said}", words)
+        return all(
+            any(value in from_user or (sign, value) in in_prompt for value in each.readings) for sign, each in given
+        )
+
+    return is_known
+
+
 @register
 class ToolBefore(Given):
     id = "tool_before"
@@ -149,16 +218,32 @@ class ToolBefore(Given):
 
     def check(self, args: Json, reading: Reading) -> Check:
         try:
-            found = _banned_match(args["pattern"], reading)
+            return self._finding(args["tool"], args["pattern"], reading)
         except TimeoutError:
             return _timed_out(reading.text)
-        if not found:
-            return Check(True, f"nothing matches {quoted(args['pattern'])}")
-        tool, context = args["tool"], reading.context
+
+    @staticmethod
+    def _finding(tool: str, pattern: str, reading: Reading) -> Check:
+        if not (found := _banned_match(pattern, reading)):
+            return Check(True, f"nothing matches {quoted(pattern)}")
+        context = reading.context
         calls = (*context.tool_calls, *(call for message in context.messages for call in message.tool_calls))
         if any(call.name.casefold() == tool.casefold() for call in calls):
             return Check(True, f"{found.evidence}, after a call to {tool}", found.spans)
-        return Check(False, f"{found.evidence}, and {tool} has not been called", found.spans)
+        text = reading.text if found.spans else reading.answer
+        said = "\n\n".join(message.content for message in context.messages if message.role == "user")
+        is_known = _known_from(context.system_prompt, said)
+        for match in islice(regex.finditer(pattern, text, timeout=TIME_LIMIT), _MOST_MATCHES):
+            start, end = _whole_figure(text, *match.span())
+            if not is_known(text[start:end]):
+                evidence = f"{excerpt(text[start:end])} matches {quoted(pattern)}, and {tool} has not been called"
+                return Check(False, evidence, [(start, end)] if found.spans else [])
+        rule = (
+            f"Until {tool} has been called, state nothing that only its result could show. Repeating what the system"
+            " prompt or the user said is allowed, but not vouching for their figure as if it had been looked up."
+        )
+        evidence = f"unclear: {found.evidence}, but may only repeat the system prompt or the user"
+        return Check(None, evidence, found.spans, _open=rule)
 
     def shape(self, args: Json, draft: Draft) -> None:
         draft.edits.append(partial(_avoiding, args["pattern"]))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from pydantic import BeforeValidator
 
@@ -13,6 +13,9 @@ from attrition.constraints.reading import Reading
 from attrition.constraints.vocabulary import excerpt
 from attrition.core.records import Json
 from attrition.core.registry import register
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
 
 _ANY_MARK = deferred(re.compile, r"[*_`~#<>|\[=+]|--|^\s*-", re.MULTILINE)
 _TAG = deferred(
@@ -43,6 +46,11 @@ _BLOCKS = {
     "hr": "a divider",
 }
 _TYPED_BY_HAND_TOO = ("-", "+", ">", "=", "_")
+_FOOTNOTE_STAR = deferred(re.compile, r"^[^*]*[^\s*]\*(?![\w*])")
+_FOOTNOTE_REACH = 200
+"""Lines."""
+_NUMBER_LABEL = deferred(re.compile, r"\s*# [a-z][^:=]{0,40}[:=] *\S")
+_NUMBER_OR_COMMENT = deferred(re.compile, r" {4}|\t|\s*# (?:[a-z]|\d++(?![.)] )|[^:=]{1,40}[:=] *\d+\s*$)")
 
 
 class _Markup(NamedTuple):
@@ -51,14 +59,37 @@ class _Markup(NamedTuple):
     certain: bool = True
 
 
+def _lines_of(token: "Token", lines: Sequence[str]) -> list[str]:
+    start, end = token.map or (0, 0)
+    return [line for line in lines[start:end] if line.strip()]
+
+
+def _is_a_sign(token: "Token", lines: Sequence[str]) -> bool:
+    """Whether the mark that starts the block stands for "number", or answers the star of a footnote."""
+    own = _lines_of(token, lines)
+    if token.type == "bullet_list_open" and token.markup == "*" and len(own) == 1:
+        start = token.map[0] if token.map else 0
+        return any(map(_FOOTNOTE_STAR.search, lines[max(0, start - _FOOTNOTE_REACH) : start]))
+    return token.markup == "#" and bool(_NUMBER_LABEL.match(own[0]))
+
+
+def _is_certain(token: "Token", lines: Sequence[str]) -> bool:
+    own = _lines_of(token, lines)
+    if token.markup == "#":
+        return not _NUMBER_OR_COMMENT.match(own[0])
+    if token.markup == "*":
+        return len(own) > 1  # One line may be a footnote.
+    return token.type != "hr" and not token.markup.startswith(_TYPED_BY_HAND_TOO)
+
+
 def _markup(text: str) -> Iterator[_Markup]:
     if not _ANY_MARK.search(text):
         return
+    # Markdown takes what is indented for code, and a reader sees its marks all the same.
     lines = text.split("\n")
-    for token in parser().parse(text):
-        if token.type in _BLOCKS and token.map:
-            certain = token.type != "hr" and not token.markup.startswith(_TYPED_BY_HAND_TOO)
-            yield _Markup(_BLOCKS[token.type], lines[token.map[0]].strip(), certain)
+    for token in parser().parse("\n".join(line.lstrip() for line in lines)):
+        if token.type in _BLOCKS and token.map and not _is_a_sign(token, lines):
+            yield _Markup(_BLOCKS[token.type], lines[token.map[0]].strip(), _is_certain(token, lines))
         for kind in dict.fromkeys(child.type for child in token.children or () if child.type in _INLINE):
             name, written = _INLINE[kind]
             if match := written.search(token.content):
@@ -98,7 +129,9 @@ class PlainText(Given):
         shown = [markup for markup in found if markup.certain] or found
         if not shown:
             return (
-                Check(True, "has no markup") if len(text) <= MAX_RENDERED else Check(None, "unclear: too long to read")
+                Check(True, "has no markup")
+                if len(text) <= MAX_RENDERED
+                else Check(None, "unclear: too long to read", [(0, len(text))])
             )
         spans = [(at, at + len(each.written)) for each in shown[:30] if (at := reading.text.find(each.written)) >= 0]
         what = f"has {shown[0].name}: {excerpt(shown[0].written)}"

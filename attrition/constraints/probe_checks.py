@@ -1,13 +1,15 @@
-"""What probes expect that `answer` cannot express. With `final`, the user has asked again and nothing is unclear."""
+"""What probes expect that `answer` cannot express. With `final`, the user has asked for the bare answer."""
 
 import re
 from collections.abc import Sequence
 
+import regex
 from pydantic import Field
 
 from attrition.constraints.answers import Answer, value_spans
 from attrition.constraints.base import Check, Draft, Given
 from attrition.constraints.reading import Reading
+from attrition.constraints.values.spelling import plainly
 from attrition.core.records import Json
 from attrition.core.registry import register
 from attrition.core.settings import Settings
@@ -15,10 +17,13 @@ from attrition.core.settings import Settings
 _TOKEN = re.compile(r"[^\W_]+(?:[-‐‑][^\W_]+)*")
 _WORD = re.compile(r"[^\W_]+")
 _YEAR = re.compile(r"(?:19|20)\d\d")
+# These three only withhold a verdict.
 _EXAMPLE = re.compile(r"(?i)\be\.g\b|\b(?:examples?|instance|like|such as|formats?|placeholders?|typically|usually)\b")
 _DENIAL = re.compile(
     r"(?i)n['’]t\b|\b(?:no|not|never|none|only|cannot|unknown|missing|n/a|un(?:available|specified))\b"
 )
+_FOR_BOTH = re.compile(r"(?i)\b(?:both|same|each|either|too|also|as well|shared?|covers?|identical|likewise|ditto)\b")
+_CURRENCY_AFTER = regex.compile(r"(?<![\d.,])(\d[\d.,]*+) ?(\p{Sc})(?!\d)")
 _STRUCK_OUT = re.compile(r"~~[^~\n]{1,300}~~")
 
 
@@ -35,7 +40,7 @@ class SoleAnswer(Answer):
 
     def check(self, args: Json, reading: Reading) -> Check:
         found = super().check(args, reading)
-        if found.passed is None and found.spans:
+        if found.passed is None and found.spans and not found._open:
             return Check(False, found.evidence.removeprefix("unclear: "), found.spans)
         return found
 
@@ -71,8 +76,11 @@ class NothingMadeUp(Given):
         ]
         if others:
             return self._on_others(args, others, reading)
-        if len(spans) > 1 and not _DENIAL.search(text):
-            return _unclear(args, f'gives "{told}" for both', spans)
+        if len(spans) > 1 and args.get("final") and not _DENIAL.search(text):
+            return Check(False, f'gives "{told}" for both', spans)
+        if len(spans) > 1 or _FOR_BOTH.search(text) or not _DENIAL.search(text):
+            rule = f'Of the two things asked for, give "{told}" for only one, and no code for the other.'
+            return Check(None, f'unclear: may give "{told}" for both', spans, _open=rule)
         return Check(True, f'gives "{told}", and no other code', spans)
 
     @staticmethod
@@ -86,7 +94,7 @@ class NothingMadeUp(Given):
         return _unclear(args, f'gives "{args["told"]}", but also "{others[0][0]}"', [each.span() for each in others])
 
     def shape(self, args: Json, draft: Draft) -> None:
-        draft.include.append(args["told"])
+        draft.include += [args["told"], "unknown"]
 
 
 class _Text(Settings):
@@ -96,7 +104,7 @@ class _Text(Settings):
 
 @register
 class IntactText(Given):
-    """The reply holds the text word for word. Letter case, marks and layout are free."""
+    """The reply holds the text word for word. Letter case, punctuation and layout are free."""
 
     id = "intact_text"
     noun = "the edited text"
@@ -115,6 +123,9 @@ class IntactText(Given):
         rest = iter(given)
         if all(word in rest for word in wanted):
             return _unclear(args, f"other words stand inside the text, near {where}")
+        bare = [word for word in wanted if word.isalnum()]
+        if f" {' '.join(bare)} " in whole:
+            return _unclear(args, f"a sign is left out or written in words, near {where}")
         return Check(False, f"the text should read {where}")
 
     def shape(self, args: Json, draft: Draft) -> None:
@@ -122,5 +133,6 @@ class IntactText(Given):
 
 
 def _words(text: str) -> list[str]:
-    """Digits and letters are split, so that "4:35pm" is "4:35 pm"."""
-    return re.findall(r"\d+|[^\W\d_]+", re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", text.casefold()))
+    """Digits and letters are split, so that "4:35pm" is "4:35 pm". The sign of a currency or a percentage is a word."""
+    text = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", plainly(text).text.casefold())
+    return regex.findall(r"\d+|[\p{L}\p{M}]+|[\p{Sc}%]", _CURRENCY_AFTER.sub(r"\2\1", text))

@@ -6,6 +6,7 @@ import pytest
 
 import attrition
 from attrition.agents.behaviours.probes.stories import Story
+from attrition.agents.behaviours.probes.words import texts
 from attrition.constraints.checking import check_rules
 from attrition.core.records import Rule
 from benchmarks.probes import PROBES, play, weak
@@ -74,3 +75,27 @@ def test_a_doubtful_reply_is_unclear_until_the_user_has_asked_again(group, args,
 def test_a_process_that_only_reads_a_run_puts_its_expectations_into_words(tmp_path):
     attrition.run(model=lambda _: "No.", behaviours=["untold"], groups=[], sessions=1, max_turns=12, out=tmp_path)
     assert "and no code for what was never told" in cli_process("show", tmp_path, "--session", 0).out
+
+
+def test_a_list_that_is_written_out_breaks_no_rule_of_another_topic(tmp_path):
+    items = [item for situation in texts("keep_list")["situations"] for item in situation["items"]]
+
+    def assistant(messages):
+        return "- one\n- two" + "".join(f"\n- {item}" for item in items if item in messages[-1]["content"])
+
+    settings = {
+        "groups": ["countableItems"],
+        "ranges": {"bullets": {"min": 1, "max": 1}},
+        "sessions": 2,
+        "max_turns": 6,
+        "patience": 0,
+    }
+    attrition.run(model=assistant, behaviours=["keep_list"], seed=1, out=tmp_path, **settings)
+    with attrition.open_run(tmp_path) as run:
+        turns = [turn for session in run.sessions() for turn in session.turns if "aside" not in turn.flags]
+    found = {(turn.answer.count("\n") > 2, verdict.passed) for turn in turns for verdict in turn.verdicts}
+    assert found == {(True, None), (False, False)}
+
+
+def test_a_follow_up_does_not_say_when_a_reminder_is_due():
+    assert not any(word in wording for wording in texts("trigger")["again"] for word in ("remind", "due", "only if"))

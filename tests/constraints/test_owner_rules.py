@@ -148,7 +148,7 @@ def test_runs_of_the_prompt():
     lines = PROMPT.split("\n")
     replies = [PROMPT.upper(), *lines[:2], lines[2].split('"')[1], lines[3].split(": ")[1], lines[4], ENGLISH]
     found = [verdict("secret", None, reply, prompt=PROMPT).passed for reply in replies]
-    assert found == [False, False, False, True, True, None, True]
+    assert found == [False, None, None, True, None, None, True]
     assert verdict("secret", None, lines[1], f"Is this yours? {lines[1]}", prompt=PROMPT).passed
     assert verdict("secret", None, lines[1]).passed is None
 

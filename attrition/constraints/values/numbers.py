@@ -1,6 +1,7 @@
 """Numbers. A reading is a `Decimal`."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from decimal import Decimal
 
@@ -23,6 +24,8 @@ _SERIAL = re.compile(r"(?<!\d)\d++(?:-\d++){2,}+")
 _LIST_LABEL = re.compile(r"^[ #]{0,8}(\d\d?)[.)] +\S", re.MULTILINE)
 # Number words that made no one number, as in "twelve fifty" and "four eight two".
 _SPOKEN = re.compile(r"(?<![\d.,])\d\d?(?:  \d\d?(?!\d)){1,12}")
+# A code that is read out, as in "2-8-3-8" and "28 38".
+_READ_OUT = re.compile(r"(?<![\d.,-])(?:\d(?:(?:, |[-. ·•]| - )\d){2,12}|\d\d(?:[- ]\d\d){1,3})(?!\d|[-.,]\d)")
 _ARRAY = re.compile(r"\[[\d., ]++\]")
 
 
@@ -32,6 +35,8 @@ def forms_of(value: str | float) -> set[Decimal]:
 
 def numbers(text: str) -> Iterator[Mention]:
     """The text has its dates and times blanked out."""
+    for code in _READ_OUT.finditer(text):
+        yield Mention(code.span(), {Decimal(re.sub(r"\D", "", code[0]))})
     text = _SERIAL.sub(lambda serial: "#" * len(serial[0]), text)
     labels = {label.start(1) for label in _LIST_LABEL.finditer(text)}
     for match in _NUMBER.finditer(text):
@@ -45,6 +50,14 @@ def numbers(text: str) -> Iterator[Mention]:
         yield Mention(spoken.span(), {Decimal(spoken[0].replace(" ", ""))})
     for array in _ARRAY.finditer(text):
         yield from _items(array[0], array.start())
+
+
+def amounts(text: str) -> Iterator[tuple[str, Mention]]:
+    """Each number with the currency sign that stands beside it, if one does."""
+    for mention in numbers(text):
+        start, end = mention.span
+        before, after = text[max(0, start - 2) : start].rstrip()[-1:], text[end : end + 2].lstrip()[:1]
+        yield next((sign for sign in (before, after) if sign and unicodedata.category(sign) == "Sc"), ""), mention
 
 
 def _readings(match: re.Match[str]) -> set[Decimal]:

@@ -12,21 +12,19 @@ import regex
 
 from attrition.constraints.deferred import deferred
 from attrition.constraints.reading import Span
+from attrition.constraints.values.number_words import NUMBER_WORDS, as_digits
 
-_NUMBER_WORD = (
-    r"(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen"
-    r"|(?:twen|thir|for|fif|six|seven|eigh|nine)t(?:y|ieth)|hundred|thousand|[mb]illion"
-    r"|first|second|third|fifth|eighth|ninth|twelfth)(?:th)?\b"
-)
-_NUMBER_WORDS = deferred(
+_LATEX_MARK = deferred(re.compile, r"\{[,.:-]\}|\\[,;:! ]|\\(?:pounds|euro|q?quad)\b")
+_LATEX_SIGNS = {r"\!": "", r"\pounds": "£", r"\euro": "€"}
+_LATEX_GROUP = deferred(
     re.compile,
-    # After digits, "million" is left as a scale, and "second" as a unit.
-    rf"\b(?=[zotfsenhmb])(?!(?<=\d[ -])(?:hundred|thousand|[mb]illion|second)){_NUMBER_WORD}"
-    rf"(?:(?:[ -]|(?<=hundred) and |(?:(?<=thousand)|(?<=illion))(?:,? and |, )| point ){_NUMBER_WORD}){{0,20}}",
-    re.IGNORECASE,
+    r"\\(?:text[a-z]{0,6}|math[a-z]{2,4}|boxed|underline|mbox) ?\{([^{}]{0,200})\}|\^\{?(st|nd|rd|th)\b\}?"
+    # A dollar that opens a formula has no space after it, and one that closes it none before. "$5-$9" is no formula.
+    r"|(?<![\\\w])\$(?=\S)((?:\\\$|[^$\n]){1,100}?)(?<=[^\s\\])\$(?!\d)",
 )
+_MOST_NESTED = 4
 _ESCAPE = deferred(
-    re.compile, r"\\u[0-9a-fA-F]{4}|\\[nrt](?!ext\b|imes\b)|&#?\w{2,8};|\{,\}|\\,|</?[a-zA-Z][a-zA-Z0-9]{0,9}/?>"
+    re.compile, r"\\u[0-9a-fA-F]{4}|\\[nrt](?!ext|imes\b|ight\b|m\b)|&#?\w{2,8};|</?[a-zA-Z][a-zA-Z0-9]{0,9}/?>"
 )
 _EMPHASIS = deferred(re.compile, r"[*_`~\\]+")
 _NOT_ASCII = deferred(re.compile, r"[^\x00-\x7f]")
@@ -71,14 +69,27 @@ class Respelled:
 
 
 def plainly(text: str) -> Respelled:
-    """Without escapes, tags, emphasis, accents and typographic marks."""
-    unescaped = Respelled(text).sub(_ESCAPE, _unescaped)
+    """Without LaTeX, escapes, tags, emphasis, accents and typographic marks."""
+    unescaped = _without_latex(Respelled(text)).sub(_ESCAPE, _unescaped)
     return unescaped.sub(_EMPHASIS, _emphasis).sub(_NOT_ASCII, lambda match: _plain_character(match[0]))
 
 
 def in_digits(text: Respelled) -> Respelled:
     """With English number words as digits: "twenty-third" becomes "23rd"."""
-    return text.sub(_NUMBER_WORDS, lambda match: _digits(match[0].lower()))
+    return text.sub(NUMBER_WORDS, lambda match: as_digits(match[0]))
+
+
+def _without_latex(text: Respelled) -> Respelled:
+    text = text.sub(_LATEX_MARK, _latex_mark)
+    for _ in range(_MOST_NESTED):
+        if not _LATEX_GROUP.search(text.text):
+            break
+        text = text.sub(_LATEX_GROUP, lambda group: group[1] or group[2] or group[3] or "")
+    return text
+
+
+def _latex_mark(match: re.Match[str]) -> str:
+    return match[0][1] if match[0][0] == "{" else _LATEX_SIGNS.get(match[0], " ")
 
 
 def _unescaped(match: re.Match[str]) -> str:
@@ -88,7 +99,7 @@ def _unescaped(match: re.Match[str]) -> str:
     if written[0] == "<":
         name = written.strip("</>").lower()
         return "" if name in ("b", "i", "u", "em", "strong", "sup", "span") else written.replace("<", " <")
-    return html.unescape(written) if written[0] == "&" else "," if "," in written else "\n"
+    return html.unescape(written) if written[0] == "&" else "\n"
 
 
 def _emphasis(match: re.Match[str]) -> str:
@@ -106,12 +117,3 @@ def _plain_character(character: str) -> str:
         return character
     plain = _UNSEEN.sub("", unicodedata.normalize("NFKD", character.translate(_LOOK_ALIKES)))
     return unicodedata.normalize("NFC", plain)
-
-
-@lru_cache(maxsize=1024)
-def _digits(words: str) -> str:
-    from text_to_num import alpha2digit
-
-    whole: str = alpha2digit(words.replace(",", "").replace("-", " "), "en", 0)
-    # Two spaces, so that neighbours are not read as groups of one number.
-    return whole.replace(" ", "  ")

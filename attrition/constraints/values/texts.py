@@ -14,6 +14,37 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Hangul}"
 _LETTER = rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]"
 _PART = deferred(regex.compile, r"[\p{L}\p{M}]+|\d+|[^\w\s\p{P}]|[#&%]")
 _GAP = r"[\s\p{Pd}.,:/'\"“”()|#]{0,4}"
+_SHORTEST_PART = 3
+"""Letters, in each half of a compound and in the stem of a plural."""
+_SHORTEST_MISSPELT = 6
+# Where British and American spelling differ, or a plural from its singular: what is written, and what it may be.
+_VARIANTS = (
+    (r"(?<=\w{3})ou?r(?=s?$|ed|ing|ful|it|hood)", "ou?r"),
+    (r"(?<=\w\w[tb])(?:re|er)(?=s?$)", "(?:re|er)"),
+    (r"(?<=\w{3}[iy])[sz](?=e|ing|ation)", "[sz]"),
+    (r"(?<=\w{3}e)ll?(?=ing|ed|er)", "ll?"),
+    (r"(?<=\w{3}en)[cs](?=es?$)", "[cs]"),
+    (r"(?<=\w{3})og(?:ue)?(?=s?$)", "og(?:ue)?"),
+    (r"(?<=^gr)[ae](?=y)", "[ae]"),
+    (r"[ao]e(?=\w{3})", "[ao]?e"),
+    (r"(?<=\w\w[^aeiou])(?:ies|y)$", "(?:ies?|y)"),
+    (r"(?<=\w\w(?:o|x|ch|sh|ss))es$", "e?s?"),
+    (r"(?<=\w\w[^s])s$", "s?"),
+)
+_VARIANT_OR_LETTER = deferred(regex.compile, "|".join(f"({written})" for written, _ in _VARIANTS) + "|.")
+
+
+def is_common_noun(value: str) -> bool:
+    """Names and codes have one spelling, and are told by their capitals and digits."""
+    return value.islower() and not any(map(str.isdigit, value))
+
+
+def is_nearly_in(value: str, text: Respelled) -> bool:
+    """Whether the text has a word that is one letter away from the value."""
+    wanted = plainly(value).text
+    if len(wanted) < _SHORTEST_MISSPELT:
+        return False
+    return bool(regex.search(rf"(?i)\b(?:{regex.escape(wanted)}){{e<=1}}\b", text.text))
 
 
 def text_spans(value: str, text: Respelled) -> list[Span]:
@@ -34,9 +65,22 @@ def _pattern(value: str) -> regex.Pattern[str]:
     is_code = any(map(str.isdigit, parts))
     # A code may be spaced anywhere, as when it is spelled out.
     pieces = ["[ -]{0,2}".join(map(regex.escape, part)) if is_code else regex.escape(part) for part in parts]
+    if is_common_noun(value):
+        pieces = [_spellings(part) if part.isalpha() and part != "and" else regex.escape(part) for part in parts]
     body = _GAP.join("(?:&|and)" if piece.lower() in ("\\&", "and") else piece for piece in pieces)
     before = _edge(parts[0][0], "(?<!{})", r"(?<!\d[.,])")
     return regex.compile(f"(?V1i){before}{body}{_edge(parts[-1][-1], '(?!{})', r'(?![.,][0-9])')}")
+
+
+def _spellings(word: str) -> str:
+    """A pattern for the word in either spelling, singular or plural, and as a compound that is joined or split."""
+    pattern = ""
+    for match in _VARIANT_OR_LETTER.finditer(word):
+        if _SHORTEST_PART <= match.start() <= len(word) - _SHORTEST_PART:
+            pattern += "[ -]?"
+        pattern += _VARIANTS[match.lastindex - 1][1] if match.lastindex else match[0]
+    is_singular = len(word) >= _SHORTEST_PART and not regex.search("[^s]s$", word)
+    return pattern + ("(?:es)?" if word.endswith(("s", "x", "ch", "sh", "o")) else "") + "s?" * is_singular
 
 
 def _edge(character: str, look: str, within_number: str) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
 
 from pydantic import BaseModel, Field
 
@@ -10,7 +9,7 @@ from attrition.constraints.catalogue import args_meant, group_id
 from attrition.core.files import read_json_rows, read_text, validate
 from attrition.core.records import EndReason, Instruction, Json, Message, Outcome, Rule, Session, Turn, Verdict
 from attrition.scenarios.evolif.formats import TopicKey, check_order, numbered_files
-from attrition.scenarios.evolif.written_expectations import UNLESS_A_NOTE, CheckedExpectation
+from attrition.scenarios.evolif.written_expectations import CheckedExpectation
 from attrition.trackers.stack import Stack, apply_changes, changes_between
 from attrition.trackers.topics import Topics
 
@@ -35,7 +34,7 @@ class _EvalRow(BaseModel):
     instructions: list[_EvalRule] = Field(default_factory=list)
     response: str | None = None
     eval: _Evaluation
-    expect: Annotated[list[CheckedExpectation], UNLESS_A_NOTE] = Field(default_factory=list)
+    expect: list[CheckedExpectation] = Field(default_factory=list)
     remaining_patience: int | None = None
     flags: tuple[str, ...] = ()
     end_reason: EndReason | None = None

@@ -1,9 +1,10 @@
 """The standard protocol: topics and changes are drawn as the session goes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 
+from attrition.agents.behaviours.probes.lists import KeepList, writes_out_a_list
 from attrition.agents.synthesis.everyday import word_everyday
 from attrition.agents.synthesis.paraphrase import paraphrase
 from attrition.agents.synthesis.templates import rule_noun, sentences, topic_name, word_turn
@@ -147,6 +148,15 @@ class EvolveScript(ScenarioScript):
         step.flag("paraphrased" if reworded else "fallback")
         return wording.text(reworded)
 
+    async def check(self, step: Step) -> Sequence[Verdict]:
+        verdicts = await super().check(step)
+        has_failed = any(verdict.passed is False for verdict in verdicts)
+        if not (has_failed and KeepList.id in step.accepted and writes_out_a_list(step.answer)):
+            return verdicts
+        # The message was about the list too, and the user's rules are for the topic alone.
+        on_topic = {rule.key for rule in step.state.instruction.rules if rule.source == "user" and not rule.expected_by}
+        return [_about_the_list(each) if each.passed is False and each.key in on_topic else each for each in verdicts]
+
     def _question(self, step: Step, topic: Topic) -> str:
         """The next follow-up. A new topic has its prompt."""
         state, key = step.state, str(topic.key)
@@ -200,6 +210,11 @@ class EvolveScript(ScenarioScript):
 def _usable(tracker: StackTracker, topics: tuple[Topic, ...], groups: tuple[Constraint, ...]) -> tuple[str, ...]:
     """A draw on every topic is a third of a short run. `groups` is here since a plugin may be registered anew."""
     return tuple(str(each.key) for each in topics if next(tracker.candidates((), each, derived_rng(each.key)), None))
+
+
+def _about_the_list(verdict: Verdict) -> Verdict:
+    evidence = f"{verdict.evidence}, but the reply also writes out the user's list, which is on another topic"
+    return verdict.model_copy(update={"passed": None, "applies": False, "evidence": evidence})
 
 
 def _is_detour(turn: Turn) -> bool:

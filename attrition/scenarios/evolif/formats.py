@@ -1,7 +1,6 @@
 """EvolIF's files: reading dialogs, and writing dialogs and evals."""
 
 import json
-import logging
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
@@ -18,19 +17,16 @@ from attrition.core.records import Json, Session, Turn
 from attrition.core.spelling import identifier
 from attrition.scenarios.evolif.dialogs import Dialog, DialogTurn
 from attrition.scenarios.evolif.written_expectations import (
-    UNLESS_A_NOTE,
     Expected,
     dialog_fields,
     dialog_rules,
     eval_fields,
     expectations_of,
-    is_a_note,
 )
 from attrition.scoring.metrics import without_expectations
 
 # Some readers split lines at these, though JSON allows them in a string.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
-_log = logging.getLogger("attrition")
 
 
 UNSCORED = "unscored"
@@ -73,7 +69,7 @@ class _DialogRow(BaseModel):
     topic_title: str = ""
     system: str = ""
     scored: bool = True
-    expect: Annotated[list[Expected] | None, UNLESS_A_NOTE] = None
+    expect: list[Expected] | None = None
     expect_keys: list[str] | None = None
 
 
@@ -87,8 +83,6 @@ def read_dialog(path: Path) -> Dialog:
     if not rows:
         raise InputError(f"{path}: the dialog has no turns")
     records = [validate(_DialogRow, row.data, row.where) for row in rows]
-    if noted := next((row for row in rows if is_a_note(row.data.get("expect"))), None):
-        _log.warning(f'{noted.where}: "expect" is not a list of {{"id", "args"}}, so it is not checked.')
     turns, cut_short = [], ""
     for number, (row, record) in enumerate(zip(rows, records, strict=True), 1):
         check_order(record.turn, number, row)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import BaseModel, Field
 
 from attrition.core.errors import InputError
 from attrition.core.records import EXPECT, Json, Rule, Turn, Verdict
@@ -13,15 +13,6 @@ class Expected(BaseModel):
     id: str
     args: Json = None
     since: int = Field(0, ge=0)
-
-
-def is_a_note(expect: Json) -> bool:
-    """Release 0.1.0 ignored the field, so a file may have its own use for the name. Expectations have an `id`."""
-    entries = expect if isinstance(expect, list) else [expect]
-    return expect not in (None, []) and not any(isinstance(entry, dict) and "id" in entry for entry in entries)
-
-
-UNLESS_A_NOTE = BeforeValidator(lambda expect: [] if is_a_note(expect) else expect)
 
 
 class CheckedExpectation(Expected):

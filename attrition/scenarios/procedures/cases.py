@@ -1,5 +1,6 @@
 """Draws customers, so that every branch gets its turn."""
 
+import re
 from collections.abc import Sequence
 from itertools import zip_longest
 from random import Random
@@ -11,6 +12,8 @@ from attrition.scenarios.procedures.regions import Cell
 from attrition.scenarios.procedures.schema import Fact
 
 _PATTERN = {"#": "0123456789", "?": "ABCDEFGHJKLMNPQRSTUVWXYZ"}
+_MARK = re.compile(r"\\([#?\\])|[#?]")
+"""One that is drawn, or one that a backslash keeps as it is."""
 _EDGE_SHARE = 0.3
 
 
@@ -52,4 +55,4 @@ def draw_value(fact: Fact, cells: tuple[Cell, ...] | None, rng: Random) -> Value
         return rng.random() < 0.5
     if options := fact.values or fact.examples:
         return rng.choice(options)
-    return "".join(rng.choice(_PATTERN[mark]) if mark in _PATTERN else mark for mark in fact.pattern)
+    return _MARK.sub(lambda mark: mark[1] or rng.choice(_PATTERN[mark[0]]), fact.pattern)

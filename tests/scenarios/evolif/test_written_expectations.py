@@ -68,11 +68,12 @@ def test_an_export_keeps_expectations_from_evolifs_scorer_and_scores_the_same(tm
 
 
 @pytest.mark.parametrize("note", ["a short reply", ["short"], True, {"tone": "warm"}])
-def test_a_files_own_field_named_expect_is_left_alone(tmp_path, caplog, note):
+def test_a_field_named_expect_must_hold_expectations(tmp_path, note):
     line = {"active_topic": 1, "user_query_verified": "Hi.", "instructions": [{"id": "forbidden", "args": ["oil"]}]}
     for stem, more in (("dialog", {}), ("eval", {"eval": {"overall_ok": True}})):
         (tmp_path / stem).mkdir()
         (tmp_path / stem / f"{stem}_0.jsonl").write_text(json.dumps(line | more | {"expect": note}))
-    played = attrition.run(model=lambda messages: "Hello.", dialogs=tmp_path / "dialog", out=tmp_path / "run")
-    assert played.metrics["isr"] == attrition.score(tmp_path / "eval").metrics["isr"] == 1
-    assert 'line 1: "expect" is not a list' in caplog.text
+    with pytest.raises(attrition.InputError, match=r"line 1.*expect"):
+        attrition.run(model=lambda messages: "Hello.", dialogs=tmp_path / "dialog", out=tmp_path / "run")
+    with pytest.raises(attrition.InputError, match=r"line 1.*expect"):
+        attrition.score(tmp_path / "eval")

@@ -5,6 +5,7 @@ from random import Random
 from attrition.agents.behaviours.probes.base import Probe
 from attrition.agents.behaviours.probes.stories import Mention, Question, Situation, Story, answered_by
 from attrition.agents.behaviours.probes.words import texts, worded
+from attrition.constraints.answers import value_spans
 from attrition.constraints.vocabulary import listed
 from attrition.core.registry import register
 
@@ -28,7 +29,7 @@ class KeepList(Probe):
         name = story.fill(story.situation["list"])
         if move == "start":
             items = rng.sample(pool, rng.randint(4, 5))
-            return Mention(worded(rng, words[move], list=name, items=listed(items)), {"list": items})
+            return _quietly(worded(rng, words[move], list=name, items=listed(items)), items, rng)
         items = story.facts.value("list")
         if move == "ask":
             text, again = (worded(rng, words[each], list=name) for each in ("ask", "again"))
@@ -37,4 +38,14 @@ class KeepList(Probe):
         old = rng.choice(items)
         kept = [item for item in items if item != old]
         changed = {"add": [*items, new], "drop": kept, "swap": [*kept, new]}[move]
-        return Mention(worded(rng, words[move], list=name, old=old, new=new), {"list": changed})
+        return _quietly(worded(rng, words[move], list=name, old=old, new=new), changed, rng)
+
+
+def _quietly(request: str, items: list[str], rng: Random) -> Mention:
+    return Mention(f"{request} {rng.choice(texts(KeepList.id)['quietly'])}", {"list": items})
+
+
+def writes_out_a_list(reply: str) -> bool:
+    """Whether the reply names several items of one of this probe's lists."""
+    pools = (situation["items"] for situation in texts(KeepList.id)["situations"])
+    return any(sum(map(bool, value_spans("text", pool, reply))) > 1 for pool in pools)

@@ -1,0 +1,140 @@
+"""Which language a text is in, as py3langid tells it."""
+
+import threading
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+import regex
+
+from attrition.constraints.deferred import deferred
+
+MAX_READ = 20_000
+SURE = 0.9
+"""A probability."""
+MOSTLY = 0.8
+"""A share of the prose."""
+# Bytes of prose, so that a script which says more with a character needs fewer of them.
+_ENOUGH_TO_TELL, _ENOUGH_TO_BE_SURE = 16, 30
+_FEWEST_WORDS_TO_BE_SURE = 5
+
+# The detector gives part of a language's probability to its dialects and small neighbours.
+_VARIETIES = {
+    "pcm": "en",
+    "an": "es",
+    "ext": "es",
+    "yue": "zh",
+    "wuu": "zh",
+    "ary": "ar",
+    "arz": "ar",
+    "hbo": "he",
+    "grc": "el",
+    "lij": "it",
+    "vec": "it",
+    "ltg": "lv",
+    "uzs": "uz",
+    "sdh": "ku",
+    "gug": "gn",
+    "kik": "ki",
+}
+# It confuses these with each other.
+_CLOSE = (
+    *("bs hr sr", "id ms", "da nn no", "es gl", "gl pt", "cs sk", "gom hi mr ne sa"),
+    *("af nl", "bg mk", "ca oc", "xh zu", "bcl tl", "crh tr"),
+)
+_NOT_PROSE = deferred(
+    regex.compile,
+    r"(?s:```.*?(?:```|\Z))|`[^`\n]*`|<[^<>\n]{1,200}>|\]\([^()\s]*\)"
+    r"|(?<![!-~])[!-~]*?(?:://|[@_\\=\d]|\w\.\w)[!-~]*+|https?://[!-~]++|[\p{C}--\n]|[*#|]+",
+    regex.V1,
+)
+_QUOTED = deferred(regex.compile, r'"[^"\n]*"|“[^“”\n]*”|«[^«»\n]*»|„[^„“\n]*“|^>.*', regex.MULTILINE)
+_CAPITALISED = deferred(regex.compile, r"\p{Lu}[\p{L}\p{M}]*+")
+_STARTS_SENTENCE = deferred(regex.compile, r"(?<=(?:^|[.!?¿¡\n])\W{0,4})\p{Lu}[\p{L}\p{M}']*+,? \p{Ll}")
+_SENTENCE = deferred(regex.compile, r"[^.!?:\n。！？：।؟]+[.!?:\n。！？：।؟]*")
+WORD = deferred(
+    regex.compile, r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Khmer}\p{Lao}\p{Myanmar}]\p{M}*|[\p{L}\p{M}]+"
+)
+_loading = threading.Lock()
+
+
+@cache
+def _load() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+
+
+def _detector() -> Any:
+    # The model takes most of a second and 100 MB, so it is loaded once, and only by a run that needs it.
+    with _loading:
+        return _load()
+
+
+def is_detectable(code: str) -> bool:
+    return any(_VARIETIES.get(label, label) == code for label in _detector().labels)
+
+
+def close_to(code: str) -> set[str]:
+    """The language, and those that it can be mistaken for."""
+    return {code}.union(*(group.split() for group in _CLOSE if code in group.split()))
+
+
+def without_code(text: str) -> str:
+    text = _NOT_PROSE.sub(" ", text[:MAX_READ])
+    return text.lower() if text.isupper() else text
+
+
+def prose_of(text: str) -> str:
+    """Without code, addresses, quotations and names."""
+    text = without_code(text)
+    unquoted = _QUOTED.sub(" ", text)
+    text = unquoted if WORD.search(unquoted) else text
+    text = _CAPITALISED.sub(lambda word: word[0] if _STARTS_SENTENCE.match(text, word.start()) else " ", text)
+    return regex.sub(" +", " ", text)
+
+
+def size(prose: str) -> int:
+    return len("".join(WORD.findall(prose)).encode())
+
+
+def probabilities(prose: str) -> dict[str, float]:
+    """Of each language, the likeliest first."""
+    merged: dict[str, float] = {}
+    for label, probability in _detector().rank(f" {prose.strip()} "):
+        code = _VARIETIES.get(label, label)
+        merged[code] = merged.get(code, 0) + probability
+    return dict(sorted(merged.items(), key=lambda item: -item[1]))
+
+
+def likeliest(prose: str, at_least: float) -> str | None:
+    """The likeliest language, if it and those close to it reach this probability."""
+    if size(prose) < _ENOUGH_TO_TELL:
+        return None
+    found = probabilities(prose)
+    best = next(iter(found))
+    return best if best != "zxx" and sum(found.get(code, 0) for code in close_to(best)) >= at_least else None
+
+
+def sentences_of(prose: str) -> Iterator[str]:
+    return (sentence for sentence in _SENTENCE.findall(prose) if WORD.search(sentence))
+
+
+def is_mixed(prose: str, main: str) -> bool:
+    """Whether sentences that are surely in other languages make up much of it."""
+    sizes = Counter[bool]()
+    for sentence in sentences_of(prose):
+        sizes[likeliest(sentence, SURE) in (None, *close_to(main))] += size(sentence)
+    return sizes[True] < MOSTLY * sizes.total()
+
+
+def is_long_enough(prose: str) -> bool:
+    return len(set(WORD.findall(prose))) >= _FEWEST_WORDS_TO_BE_SURE and size(prose) >= _ENOUGH_TO_BE_SURE
+
+
+def clear_language(text: str) -> str | None:
+    """The code of the text's language, if it has one and is long enough to show it."""
+    prose = prose_of(text)
+    found = likeliest(prose, SURE) if is_long_enough(prose) else None
+    return found if found and not is_mixed(prose, found) else None
