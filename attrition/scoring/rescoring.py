@@ -5,6 +5,7 @@ from attrition.constraints.checking import UNSEEN_EVIDENCE, check_rules
 from attrition.constraints.context import Context, NoConversation
 from attrition.constraints.reading import answer_of
 from attrition.core.records import EndReason, Session, Turn, Verdict, outcome_of
+from attrition.core.secrets import references_in
 from attrition.scoring.metrics import with_patience
 from attrition.scoring.sample import patience_of
 from attrition.store.manifest import Manifest
@@ -15,7 +16,8 @@ def todays_verdicts(turn: Turn) -> dict[str, Verdict]:
     rules = filter(is_known, turn.instruction.rules)
     known = [rule.model_copy(update={"args": checked_args(rule.id, rule.args)}) for rule in rules]
     given = {verdict.key for verdict in turn.verdicts if verdict.passed is not None and not verdict.judged}
-    if not given:
+    # A key is stored as a reference, so rechecking the stored text would turn its leak into a pass.
+    if not given or "held_key" in turn.flags or references_in(str([rule.args for rule in known])):
         return {}
     before_answer = [message for message in turn.transcript if message.tool_calls or message.content != turn.answer]
     beside_calls = Context(tuple(before_answer)).words_beside_calls

@@ -83,6 +83,11 @@ class Summary(Record):
     def complete(self) -> bool:
         return self.completed == self.sessions
 
+    @property
+    def resumable(self) -> bool:
+        """Whether `resume` has a session to finish. It cannot mend a log that is unreadable."""
+        return self.sessions - self.completed > self.end_reasons.get(EndReason.UNREADABLE, 0)
+
     def __eq__(self, other: object) -> bool:
         """The fields that JSON leaves out only repeat others, and a summary equals the one read from its JSON."""
         return isinstance(other, Summary) and self.model_dump() == other.model_dump()

@@ -35,6 +35,7 @@ END_WORDS = {
     EndReason.BUDGET: "budget spent",
     EndReason.INTERRUPTED: "interrupted or still running",
     EndReason.NOT_STARTED: "not started",
+    EndReason.UNREADABLE: "its log cannot be read",
 }
 EXPECTATIONS_APART = (
     'Only "Expectations met" counts expectations, such as the answer to a probe. '
@@ -129,7 +130,8 @@ def remarks(summary: Summary) -> Iterator[str]:
     if summary.empty_replies:
         yield f"Of {count(summary.failed_turns, 'failed turn')}, {summary.empty_replies} had an empty reply."
     if summary.truncated:
-        yield f"Truncated at the token limit and checked as they were: {summary.truncated}. Raise --max-tokens."
+        advice = "" if summary.kind == "logs" else " Raise --max-tokens."
+        yield f"Truncated at the token limit and checked as they were: {summary.truncated}.{advice}"
     if summary.fallbacks:
         yield f"The template was sent on {count(summary.fallbacks, 'turn')}, because no paraphrase was faithful."
     if summary.turns_without_witness:

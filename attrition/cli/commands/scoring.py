@@ -33,7 +33,7 @@ def score(
     check_gates(gates, summary.kind)
     code = conclude(summary, gates, as_json, tables, patience)
     if not summary.complete:
-        finish = f" To finish: {resume_command(source)}" if is_run(source) else ""
+        finish = f" To finish: {resume_command(source)}" if summary.resumable and is_run(source) else ""
         tell(f"{summary.completed} of {summary.sessions} completed.{finish}")
     if code:
         raise typer.Exit(code)

@@ -69,7 +69,7 @@ function sessionPage(row, session) {
       {},
       el("p", {}, el("b", {}, "Ended. "), ending),
       session.detail && el("p.text", { dir: "auto" }, session.detail),
-      !row.complete && resumeCommand(row.run),
+      !row.complete && row.end !== "unreadable" && resumeCommand(row.run),
     ),
     neighbours(row),
   ];

@@ -11,6 +11,7 @@ const FLAGS = {
   aside: "an aside: the topic's rules do not apply",
   typed: "typed message",
   redacted: "a secret was taken out of the reply",
+  held_key: "the reply held a key, which is hidden here",
   looping: "kept calling tools",
   trimmed: "the server may have dropped earlier messages",
   cut_by_window: "cut off by the context window",
