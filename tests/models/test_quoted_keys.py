@@ -146,3 +146,21 @@ def test_a_key_in_the_query_is_referred_to_and_redacted_is_never_sent(serve, mon
         play_check_file()
     assert {request.path for request in server.requests} == {f"/v1/chat/completions?key={KEY}"}
     assert not holding_the_key()
+
+
+@pytest.mark.heavy
+def test_workers_send_and_check_a_key_that_the_prompt_quotes(serve):
+    server = serve(leaking)
+    attrition.run(**at(server, groups=["length"], workers=2), system_prompt=PROMPT, standing_rules=[ban()], out="run")
+    assert {request.messages[0]["content"] for request in server.requests} == {PROMPT}
+    assert passes("run") == [False] * 8 and not holding_the_key()
+
+
+def test_a_key_in_a_call_or_beside_one_is_checked_and_not_stored():
+    def app(messages):
+        call = attrition.ToolCall(id="1", name="log", arguments=json.dumps({"key": KEY}))
+        steps = [attrition.Message(role="assistant", content=f"Using {KEY}.", tool_calls=(call,))]
+        return attrition.Reply(text="Done.", actions=(call,), steps=steps)
+
+    attrition.run(model=app, sessions=1, max_turns=1, groups=["length"], standing_rules=[ban()], out="run")
+    assert passes("run") == [False] and not holding_the_key()
