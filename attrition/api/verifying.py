@@ -121,7 +121,8 @@ async def _result(player: CasePlayer, path: Path, case: Case, quorum: Quorum) ->
         # Where code cannot tell, there is no failure. A reply that had to be redacted was not checked at all.
         if last.number < len(case.turns) or last.outcome == "unplayed" or "redacted" in last.flags:
             raise IncompleteError(f"{path} could not be played to its end ({session.end}): {session.detail}")
-        failure = next((f for f in diagnose_sessions([session]) if (f.turn, f.key) == (last.number, case.rule)), None)
+        failures = diagnose_sessions([session], explain_standing=False)
+        failure = next((f for f in failures if (f.turn, f.key) == (last.number, case.rule)), None)
         results.append(failure is not None)
         unclear += any(verdict.key == case.rule and verdict.passed is None for verdict in last.verdicts)
         unread += any(verdict.key == case.rule and verdict.evidence == UNREADABLE for verdict in last.verdicts)
