@@ -4,6 +4,7 @@ import sysconfig
 import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 
 
@@ -35,8 +36,17 @@ def crash_report(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}{own_place(traceback.extract_tb(error.__traceback__))}"
 
 
+def is_users_file(filename: str) -> bool:
+    """Whether it is the user's own code, and not ours, Python's or a library's."""
+    return not filename.startswith(_installed_folders())
+
+
+@cache
+def _installed_folders() -> tuple[str, ...]:
+    return (str(Path(__file__).parents[1]), *map(sysconfig.get_path, ("stdlib", "purelib")), "<")
+
+
 def own_place(frames: Iterable[traceback.FrameSummary]) -> str:
     """The innermost of these frames that is in the user's own code, in brackets."""
-    installed = (str(Path(__file__).parents[1]), *map(sysconfig.get_path, ("stdlib", "purelib")), "<")
-    own = [frame for frame in frames if not frame.filename.startswith(installed)]
+    own = [frame for frame in frames if is_users_file(frame.filename)]
     return f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 
-def start_thread(function: Callable[[], T]) -> tuple[threading.Thread, asyncio.Future[T]]:
+def start_thread(function: Callable[[], T]) -> asyncio.Future[T]:
     """A daemon thread: a pool would cap concurrency, and a stuck call would block the exit."""
     future: Future[T] = Future()
     future.set_running_or_notify_cancel()
@@ -25,13 +25,12 @@ def start_thread(function: Callable[[], T]) -> tuple[threading.Thread, asyncio.F
         except Exception as error:
             future.set_exception(error)
 
-    thread = threading.Thread(target=contextvars.copy_context().run, args=[work], daemon=True)
-    thread.start()
-    return thread, asyncio.wrap_future(future)
+    threading.Thread(target=contextvars.copy_context().run, args=[work], daemon=True).start()
+    return asyncio.wrap_future(future)
 
 
 async def in_thread(function: Callable[[], T]) -> T:
-    return await start_thread(function)[1]
+    return await start_thread(function)
 
 
 def on_background_loop(work: Coroutine[Any, Any, T]) -> T:

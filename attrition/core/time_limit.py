@@ -1,26 +1,41 @@
 """The time limit on one call of a plugin's code."""
 
 import asyncio
-import ctypes
-import signal
-import sqlite3
 import sys
 import traceback
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
+from types import FrameType
+from typing import Any, Generic, TypeVar
 
-from attrition.core.errors import PluginError, own_place
+from attrition.core.errors import PluginError, is_users_file, own_place
 from attrition.core.threads import start_thread
 
 T = TypeVar("T")
 
 
-def is_tied_to_its_thread(plugin: type) -> bool:
-    """Whether its module uses SQLite or signals, which fail in another thread. Such code is called directly."""
-    names = list(getattr(sys.modules.get(plugin.__module__), "__dict__", {}).values())
-    tied = (sqlite3, sqlite3.connect, signal, signal.signal)
-    return any(isinstance(each, sqlite3.Connection) or any(each is one for one in tied) for each in names)
+class _StoppableCall(Generic[T]):
+    """Python cannot stop a thread from outside, but a trace function can raise an error inside it."""
+
+    def __init__(self, function: Callable[[], T]) -> None:
+        self._function = function
+        self.must_stop = False
+        self.last_frame: FrameType | None = None
+        """The latest that ran the user's own code."""
+
+    def __call__(self) -> T:
+        if sys.gettrace() is None:  # A debugger or a coverage tool keeps its own.
+            sys.settrace(self._trace)
+        return self._function()
+
+    def _trace(self, frame: FrameType, event: str, argument: object) -> Any:
+        """It is called at every function call, and at every line of the user's own code."""
+        if self.must_stop:
+            raise SystemExit
+        if not is_users_file(frame.f_code.co_filename):
+            return None
+        self.last_frame = frame.f_back if event == "return" else frame
+        return self._trace
 
 
 class TimeLimit:
@@ -31,17 +46,16 @@ class TimeLimit:
 
     async def in_thread(self, function: Callable[[], T]) -> T:
         """Blocking code gets a thread, so that it holds up no other session."""
-        thread, result = start_thread(function)
+        call = _StoppableCall(function)
+        result = start_thread(call)
         try:
             if (await asyncio.wait([result], timeout=self._seconds))[0]:
                 return result.result()
         finally:
             result.cancel()
-        frames: list[traceback.FrameSummary] = []
-        if thread.ident and thread.is_alive() and (frame := sys._current_frames().get(thread.ident)):
-            frames = traceback.extract_stack(frame)
-            # Left alone, an endless loop would slow every other session for the rest of the run.
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident), ctypes.py_object(SystemExit))
+        frames = traceback.extract_stack(call.last_frame) if call.last_frame else traceback.StackSummary()
+        # Left alone, an endless loop would slow every other session for the rest of the run.
+        call.must_stop = True
         raise self._hung(frames)
 
     async def awaiting(self, work: Awaitable[T]) -> T:

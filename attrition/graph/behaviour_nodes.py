@@ -13,7 +13,7 @@ from attrition.constraints.reading import answer_of
 from attrition.core.records import Json, Message, Reply, Usage
 from attrition.core.registry import blaming, is_builtin
 from attrition.core.text import well_formed
-from attrition.core.time_limit import TimeLimit, is_tied_to_its_thread
+from attrition.core.time_limit import TimeLimit
 from attrition.graph.journal import OnWaste, digest
 from attrition.graph.script import Script
 from attrition.graph.step import NotRecorded, Step
@@ -106,7 +106,7 @@ def _as_stored(name: str, proposal: Proposal, turn: int) -> Proposal:
 
 
 async def _call(acting: Behaviour, method: Callable[[View], Any], view: View, limit: TimeLimit) -> Any:
-    if is_builtin(type(acting)) or is_tied_to_its_thread(type(acting)) or inspect.iscoroutinefunction(method):
+    if is_builtin(type(acting)) or inspect.iscoroutinefunction(method):
         result = method(view)
     else:
         result = await limit.in_thread(lambda: method(view))

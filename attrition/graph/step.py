@@ -11,7 +11,7 @@ from attrition.core.errors import PluginError
 from attrition.core.records import Json, Message, Reply, Role, Turn
 from attrition.core.registry import is_builtin, registered
 from attrition.core.seeding import derived_rng
-from attrition.core.time_limit import TimeLimit, is_tied_to_its_thread
+from attrition.core.time_limit import TimeLimit
 from attrition.graph.journal import Journal, OnWaste, characters_in, digest
 from attrition.graph.state import State
 from attrition.models.targets.base import Request
@@ -49,8 +49,7 @@ class PlaySettings(Protocol):
 
 
 def _rules_need_a_thread() -> bool:
-    plugins = [group for group in registered(Constraint).values() if not is_builtin(group)]
-    return bool(plugins) and not any(map(is_tied_to_its_thread, plugins))
+    return not all(map(is_builtin, registered(Constraint).values()))
 
 
 @dataclass(frozen=True)

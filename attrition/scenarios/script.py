@@ -36,8 +36,7 @@ def _behaviour(cls: type[Behaviour], options: Mapping[str, Json], kind: str, has
     name = cls.id
     if kind not in cls.scenarios:
         raise InputError(f"the behaviour {name!r} is for {' and '.join(cls.scenarios)} runs, not {kind} runs")
-    # A plugin for release 0.1.0 may have the name for something else.
-    if cls.needs_user_model is True and not has_user_model:
+    if cls.needs_user_model and not has_user_model:
         raise InputError(f"the behaviour {name!r} is played by a model: give --user-model")
     settings = validate(cls.Settings, options, f"behaviours.{name}")
     if unknown := [key for key in options if key not in cls.Settings.model_fields]:

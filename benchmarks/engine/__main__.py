@@ -6,7 +6,6 @@ import os
 import platform
 import sys
 from collections import defaultdict
-from pathlib import Path
 from statistics import median
 
 from benchmarks.engine.bench import INSPECT_PACKAGES, install_inspect, open_bench
@@ -18,7 +17,6 @@ def parse():
     add = parser.add_argument
     add("--rows", nargs="+", choices=ROWS, default=list(ROWS), help="throughput gives wall time, CPU and disk")
     add("--against", nargs="*", choices=("inspect", "bare"), default=["inspect", "bare"], help="for throughput")
-    add("--earlier", type=Path, help="for throughput: a checkout of another version, to play in the same rounds")
     for flag, kind, default, meaning in (
         ("--repeats", int, 5, "rounds; each round takes every measurement once"),
         ("--sessions", int, 128, "for throughput"),
@@ -35,12 +33,11 @@ def parse():
 
 
 def measure(options):
-    others = [*options.against, "earlier"] if options.earlier else options.against
-    clients = ["attrition", *others] if "throughput" in options.rows else ["attrition"]
+    clients = ["attrition", *options.against] if "throughput" in options.rows else ["attrition"]
     if "inspect" in clients:
         install_inspect()
     figures = defaultdict(list)
-    with open_bench(options.earlier and options.earlier.resolve()) as bench:
+    with open_bench() as bench:
         for client in clients:  # Unmeasured, to fill the file and bytecode caches.
             bench.play(client, ONE_TURN)
         for round_ in range(options.repeats):
@@ -67,7 +64,7 @@ def main():
         "machine": f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores",
         "python": platform.python_version(),
         "inspect": INSPECT_PACKAGES[0],
-        **{name: value for name, value in vars(options).items() if name not in ("json", "rows", "against", "earlier")},
+        **{name: value for name, value in vars(options).items() if name not in ("json", "rows", "against")},
     }
     if options.json:
         print(json.dumps({"setting": setting, "figures": figures}, indent=2))

@@ -51,9 +51,8 @@ def install_inspect():
 
 
 class Bench:
-    def __init__(self, folder, port, earlier):
+    def __init__(self, folder, port):
         self._folder, self._port = folder, port
-        self._checkouts = {"attrition": HERE.parents[1], "earlier": earlier}
         self.out = folder / "out"
         self.messages = {}
         """For each load, the user's messages as Attrition sent them."""
@@ -64,7 +63,7 @@ class Bench:
 
     def play(self, client, load):
         """Attrition must play a load first, because the others send its messages."""
-        cost = self._attrition(client, load) if client in self._checkouts else self._other(client, load)
+        cost = self._attrition(load) if client == "attrition" else self._other(client, load)
         if self._fingerprints.setdefault(load, cost.fingerprint) != cost.fingerprint:
             sys.exit(f"{client} did not send the same requests as the first run of {load}")
         return cost
@@ -72,12 +71,11 @@ class Bench:
     def turns_played(self, load):
         return sum(map(len, self.messages[load]))
 
-    def _attrition(self, client, load):
+    def _attrition(self, load):
         cost = self.measure(
             *(sys.executable, "-m", "attrition", "run", "--json", "--out", self.out),
             *("--model", "benchmark", "--base-url", self.url(load.latency), "--patience", load.patience),
             *("--sessions", load.sessions, "--max-turns", load.turns, "--concurrency", load.concurrency),
-            client=client,
         )
         if load not in self.messages:
             with attrition.open_run(self.out) as run:
@@ -93,11 +91,11 @@ class Bench:
         program = HERE / f"{client}_client.py"
         return self.measure(python, "-P", program, self.url(load.latency), script, load.concurrency, self.out)
 
-    def measure(self, *command, client="attrition"):
+    def measure(self, *command):
         shutil.rmtree(self.out, ignore_errors=True)
         # No key, proxy, tracing switch or telemetry hook of the caller's reaches a client.
         environment = {"HOME": str(self._folder), "PATH": os.defpath, "LANG": "C.UTF-8"}
-        environment["PYTHONPATH"] = str(self._checkouts[client])
+        environment["PYTHONPATH"] = str(HERE.parents[1])
         with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
             started = time.perf_counter()
             with subprocess.Popen(
@@ -120,10 +118,10 @@ class Bench:
 
 
 @contextmanager
-def open_bench(earlier):
+def open_bench():
     command = [sys.executable, "-P", HERE / "server.py"]
     with (
         tempfile.TemporaryDirectory() as folder,
         subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server,
     ):
-        yield Bench(Path(folder), int(server.stdout.readline()), earlier)
+        yield Bench(Path(folder), int(server.stdout.readline()))

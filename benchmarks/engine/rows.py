@@ -49,9 +49,6 @@ def throughput(bench, options, clients):
             figures[f"wall time / latency-bound time, {client}"] = (cost.wall - start_up.wall) / bound
     if "inspect" in clients:
         figures[CPU] = figures["CPU a turn (ms), attrition"] / figures["CPU a turn (ms), inspect"]
-        if "earlier" in clients:
-            before = figures["CPU a turn (ms), earlier"]
-            figures["CPU a turn, earlier / inspect"] = before / figures["CPU a turn (ms), inspect"]
     return dict(sorted(figures.items()))
 
 

@@ -234,44 +234,6 @@ def test_the_support_example_sends_a_plain_sentence_to_the_judge(tmp_path, serve
     assert {turn.instruction.title for turn in turns} <= {"my late order", "the frame size", "the squeaking brakes"}
 
 
-@pytest.mark.parametrize("own", [{"a": 1}, ["a marker"], lambda self: "a marker"], ids=["dict", "list", "method"])
-def test_a_plugin_keeps_the_names_of_members_that_were_free_in_the_first_release(tmp_path, caplog, own):
-    def cut_off(messages):
-        return {"content": "Well,", "finish_reason": "length"}
-
-    def played(name, members):
-        rule = members | {
-            "draw": lambda self, draw: draw.rng.randint(1, 9),
-            "wordings": lambda self, args: [f"say tag{args}"],
-            "check": lambda self, args, reading: Check(f"tag{args}" in reading.text, "looked"),
-            "shape": lambda self, args, draft: draft.include.append(f"tag{args}"),
-        }
-        register(type("Tag", (Constraint,), rule | {"id": "tag"}))
-        register(type("Felt", (Constraint,), rule | {"id": "felt", "judged": True}))
-        register(type("Thank", (Behaviour,), members | {"id": "thank", "propose": lambda *_: Proposal(after="Ta.")}))
-        attrition.run(
-            model=cut_off,
-            judge_model=lambda messages: '{"felt": {"reason": "Fine.", "score": 9}}',
-            groups=["tag", "felt", "format"],
-            ranges={"formats": ["json"]},
-            behaviours={"thank": {}, "tempt": {"probability": 0.5}},
-            sessions=1,
-            max_turns=12,
-            patience=0,
-            out=tmp_path / name,
-        )
-        turns = turns_of(tmp_path / name)
-        first = next(turn.number for turn in turns if "tag" in [verdict.key for verdict in turn.verdicts])
-        place = {"session": 0, "turn": first, "rule": "tag", "out": tmp_path / f"{name}.yaml"}
-        return turns, attrition.shrink(tmp_path / name, model=cut_off, tries=1, **place).turns_after
-
-    used = ("needs", "temptation", "fine_print_inside", "survives_truncation", "topic_field")
-    plain = played("plain", {})
-    assert "another form" not in caplog.text
-    assert played("own", dict.fromkeys((*used, "quotes_reply", "needs_user_model", "_category"), own)) == plain
-    assert all(f"`{name}` of another form" in caplog.text for name in used)
-
-
 def test_a_plugin_can_copy_and_pickle_what_it_is_given(tmp_path):
     def copies(given):
         return [copy.deepcopy(given), pickle.loads(pickle.dumps(given)), dataclasses.replace(given)]
@@ -298,20 +260,14 @@ def test_a_plugin_can_copy_and_pickle_what_it_is_given(tmp_path):
     assert last.user_message.endswith("Turn {2}.") and last.verdicts[0].evidence == "3 3 3"
 
 
-@pytest.mark.parametrize(
-    ("setup", "use"),
-    [
-        ("import sqlite3\nnotes = sqlite3.connect(':memory:')", "notes.execute('SELECT 1')"),
-        ("import signal", "signal.signal(signal.SIGUSR1, signal.getsignal(signal.SIGUSR1))"),
-    ],
-)
-def test_a_plugin_that_is_tied_to_its_thread_is_called_there(saved, tmp_path, setup, use):
-    def using(example, method):
-        source = re.sub(rf"(    def {method}\(.*:\n)", rf"\1        {use}\n", (EXAMPLES / f"{example}.py").read_text())
-        assert use in source
-        return saved(f"tied_{example}.py", f"{source}\n{setup}\n")
-
-    plugins = [using("hashtags", "check"), using("nag", "propose")]
-    settings = {"groups": ["hashtags"], "behaviours": ["nag"], "sessions": 1, "max_turns": 3}
-    assert attrition.run(model=lambda _: "No.", plugins=plugins, **settings, out=tmp_path / "run").complete
-    assert any(turn.behaviours == ("nag",) for turn in turns_of(tmp_path / "run"))
+@pytest.mark.parametrize("body", ["while True: pass", "while True: len(json.dumps([]))"])
+def test_an_endless_loop_is_named_and_stopped(saved, tmp_path, body):
+    source = re.sub(r"(    def propose\(.*:\n)", rf"\1        {body}\n", (EXAMPLES / "nag.py").read_text())
+    plugin, line = saved("endless.py", f"{source}\nimport json\n"), source.splitlines().index(f"        {body}") + 1
+    settings = {"behaviours": ["nag"], "groups": ["length"], "sessions": 1, "plugin_timeout": 0.5}
+    before = set(threading.enumerate())
+    summary = attrition.run(model=lambda _: "", plugins=[plugin], **settings, out=tmp_path / "run")
+    assert f"gave no result in 0.5 s (endless.py, line {line})" in summary.incomplete[0].detail
+    for thread in set(threading.enumerate()) - before:
+        thread.join(10)
+        assert not thread.is_alive()

@@ -47,7 +47,7 @@ def _with_draws(plan: Plan[Scenario], judged_later: bool) -> Plan[Scenario]:
     sample_support = settings.preset == "support" and not (settings.topics or settings.questions)
     everyday = settings.preset == "everyday"
     if settings.topics:
-        topics = load_topics(settings.topics, follow_ups=everyday)
+        topics = load_topics(settings.topics)
     elif settings.questions:
         topics = topics_asking(question.ask for question in settings.questions)
     else:

@@ -10,7 +10,7 @@ from attrition.core.errors import InputError, PluginError
 from attrition.core.records import Topic
 from attrition.core.registry import is_builtin
 from attrition.core.seeding import derived_rng
-from attrition.core.time_limit import TimeLimit, is_tied_to_its_thread
+from attrition.core.time_limit import TimeLimit
 from attrition.scenarios.settings import Scenario
 from attrition.scenarios.standing import standing_rules
 from attrition.trackers.stack import StackTracker
@@ -23,11 +23,12 @@ def unmeetable_warning(settings: Scenario, topics: Sequence[Topic]) -> str:
     """An error if that leaves nothing to draw, since the run would then score no turn."""
     groups, unmeetable = settings.groups or (), []
     for group in groups:
-        if not is_builtin(plugin := type(constraint(group))):
+        if not is_builtin(type(constraint(group))):
             with suppress(PluginError):  # A crash or a hang is for each session to report.
                 work = partial(_has_no_witness, group, settings, topics)
                 in_time = blocking(TimeLimit(settings.plugin_timeout).in_thread)
-                unmeetable += [group] * (work() if is_tied_to_its_thread(plugin) else in_time(work))
+                if in_time(work):
+                    unmeetable.append(group)
     if not unmeetable:
         return ""
     problem = f"no witness meets any rule that {', '.join(unmeetable)} draws"

@@ -123,12 +123,3 @@ def test_a_failure_forks_and_shrinks_to_everyday_words(tmp_path, caplog):
     assert any(turn.data["question"][1:] in case["turns"][1]["user"] for turn in turns if "question" in turn.data)
     attrition.verify(tmp_path / "case.yaml", model=FakeAssistant())
     assert "check that this message" not in caplog.text
-
-
-@pytest.mark.parametrize("own", ["follow_ups: [{asked: 2}]", "follow_up: And then?"])
-def test_only_this_preset_reads_follow_ups(tmp_path, saved, own):
-    topics = saved("topics.yaml", f"- prompt: How do I repot a fern?\n  {own}\n")
-    (written,) = attrition.generate(topics=topics, sessions=1, max_turns=1, out=tmp_path / "standard")
-    assert "How do I repot a fern?" in written.read_text()
-    with pytest.raises(attrition.InputError, match="follow_ups"):
-        attrition.generate(topics=topics, preset="everyday", out=tmp_path / "everyday")

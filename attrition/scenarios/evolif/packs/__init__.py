@@ -15,14 +15,11 @@ from attrition.scenarios.evolif.packs._fields import folded, record_fields
 _BUILT_IN = Path(__file__).parent
 
 
-def load_topics(path: Path | None, *, follow_ups: bool = False) -> tuple[Topic, ...]:
-    """The topics of a file, or the built-in ones for None.
-
-    `follow_ups` are read only where they are used: a file for release 0.1.0 may have a field of its own by that name.
-    """
+def load_topics(path: Path | None) -> tuple[Topic, ...]:
+    """The topics of a file, or the built-in ones for None."""
     if path is None:
         return built_in_topics("topics")
-    fields = tuple(name for name in Topic.model_fields if follow_ups or name != "follow_ups")
+    fields = tuple(Topic.model_fields)
     rows = _rows(path, fields, "prompt", "topics")
     topics = tuple(_topic(row, fields, position) for position, row in enumerate(rows, 1))
     _refuse_repeats(rows, [topic.key for topic in topics], "key", "A topic without a key gets its position.")
@@ -39,7 +36,7 @@ def topics_asking(prompts: Iterable[str]) -> tuple[Topic, ...]:
 @cache
 def built_in_topics(pack: Literal["topics", "support", "everyday"]) -> tuple[Topic, ...]:
     """Those of `everyday` have follow-up questions, and their jargon as keywords."""
-    return load_topics(_BUILT_IN / f"{pack}.jsonl", follow_ups=True)
+    return load_topics(_BUILT_IN / f"{pack}.jsonl")
 
 
 def load_personas(path: Path | None) -> tuple[Persona, ...]:
