@@ -13,7 +13,6 @@ from attrition.api.options import ScenarioOptions, check_options
 from attrition.core.blocking import blocking
 from attrition.core.errors import IncompleteError, InputError
 from attrition.core.records import Record
-from attrition.core.registry import plugins_loaded
 from attrition.core.secrets import load_references
 from attrition.lab.case_playing import CasePlayer, Meter, case_player, needs_judge
 from attrition.lab.cases import Case, read_case
@@ -63,8 +62,7 @@ async def averify(
     """
     check_options({**options, "trust": None}, "verify")
     plan, meter = Dialogs.plan(scenario, options), Meter()
-    with plugins_loaded():
-        read = {path: read_case(path) for path in _files(map(Path, cases))}
+    read = {path: read_case(path) for path in _files(map(Path, cases))}
     judged = [path for path, case in read.items() if needs_judge(case)]
     quorums = {path: Quorum.for_rule(case.turns[-1].push, path in judged, needed, tries) for path, case in read.items()}
     if judged and not plan.settings.judge.given:

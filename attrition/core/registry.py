@@ -1,8 +1,7 @@
 """One registration for constraints, behaviours and kinds of scenario, built in or not."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from importlib.metadata import entry_points
 from typing import ClassVar, TypeVar
@@ -11,13 +10,6 @@ from attrition.core.errors import InputError, PluginError, crash_report, suggest
 from attrition.core.spelling import word_meant
 
 ENTRY_POINT_GROUP = "attrition.plugins"
-_RESERVED = {
-    *("startwith", "endwith", "format", "countableItems", "length", "existence", "forbidden", "case", "punctuation"),
-    *("emotion", "reader_age", "style", "sentence", "key_points", "phrases", "revision"),
-    *("complain", "remind", "distract", "revert", "borrow", "tempt", "press", "correct", "second_request"),
-}
-"""The built-in ids of release 0.1.0. A plugin may have taken any later one first, so it keeps it."""
-_plugins_are_loaded = ContextVar("plugins_are_loaded", default=False)
 
 
 class Extension:
@@ -38,18 +30,18 @@ def register(cls: type[E]) -> type[E]:
     name = getattr(cls, "id", None)
     if not (isinstance(name, str) and name.isidentifier()):
         raise PluginError(f"{cls.__name__} needs an `id` made of letters, digits and underscores")
-    taken = _classes.get((cls._kind, name))
-    if taken and was_free(name) and is_builtin(taken) != is_builtin(cls):
-        _classes[cls._kind, name] = taken if is_builtin(cls) else cls
-        return cls
+    for (kind, other), taken in _classes.items():
+        # Settings take ids in any spelling, so a plugin's must not be a spelling of a built-in one.
+        if kind == cls._kind and is_builtin(taken) != is_builtin(cls) and word_meant(name, [other]) == other:
+            plugins_id, built_in = (name, other) if is_builtin(taken) else (other, name)
+            raise PluginError(f"the {kind} id {plugins_id!r} is too like the built-in {built_in!r}; choose another")
     # The same class may come again: a notebook cell is run twice, or a plugin file is edited.
-    if taken and taken.__name__ != cls.__name__ and taken.__module__ != cls.__module__:
-        raise PluginError(f"the {cls._kind} id {name!r} is already taken by {taken.__module__}")
-    if taken and is_builtin(taken) and not is_builtin(cls):
-        raise PluginError(f"the {cls._kind} id {name!r} is built in; choose another")
-    # Settings are read before plugins load, and would take such an id for a spelling of the built-in one.
-    if (other := word_meant(name, _RESERVED)) != name and (cls._kind, other) in _classes:
-        raise PluginError(f"the {cls._kind} id {name!r} is too like the built-in {other!r}; choose another")
+    if (
+        (same := _classes.get((cls._kind, name)))
+        and same.__name__ != cls.__name__
+        and same.__module__ != cls.__module__
+    ):
+        raise PluginError(f"the {cls._kind} id {name!r} is already taken by {same.__module__}")
     _classes[cls._kind, name] = cls
     return cls
 
@@ -58,37 +50,17 @@ def is_builtin(cls: type) -> bool:
     return cls.__module__.partition(".")[0] == "attrition"
 
 
-def was_free(name: str) -> bool:
-    """Whether a plugin for release 0.1.0 could take this id, so that a stored rule may be its own."""
-    return name not in _RESERVED
-
-
 def registered(base: type[E]) -> dict[str, type[E]]:
     return {name: cls for (_, name), cls in _classes.items() if issubclass(cls, base)}
 
 
 def id_meant(base: type[Extension], written: str) -> str:
     """The registered id that this is a spelling of, such as `length` for `Length`, or else the text as it is."""
-    if (base._kind, written) in _classes or (meant := word_meant(written, registered(base))) == written:
-        return written
-    if was_free(meant):
-        load_entry_points()
-    return written if (base._kind, written) in _classes else meant
+    return written if (base._kind, written) in _classes else word_meant(written, registered(base))
 
 
-def id_in_settings(base: type[Extension], written: str) -> str:
-    """As `id_meant`, but a name that a plugin could still define stays as it is, outside `plugins_loaded`."""
-    meant = id_meant(base, written)
-    return written if was_free(meant) and not _plugins_are_loaded.get() else meant
-
-
-@contextmanager
-def plugins_loaded() -> Iterator[None]:
-    before = _plugins_are_loaded.set(True)
-    try:
-        yield
-    finally:
-        _plugins_are_loaded.reset(before)
+id_in_settings = id_meant
+plugins_loaded = nullcontext
 
 
 def find(base: type[E], name: str) -> type[E] | None:
@@ -98,7 +70,7 @@ def find(base: type[E], name: str) -> type[E] | None:
 
 
 def lookup(base: type[E], name: str) -> type[E]:
-    if was_free(name) or (base._kind, name) not in _classes:
+    if (base._kind, name) not in _classes:
         load_entry_points()
     if (found := find(base, name)) is None:
         raise InputError(

@@ -19,7 +19,7 @@ class _StoppableCall(Generic[T]):
 
     def __init__(self, function: Callable[[], T]) -> None:
         self._function = function
-        self.must_stop = False
+        self._must_stop = False
         self.last_frame: FrameType | None = None
         """The latest that ran the user's own code."""
 
@@ -28,9 +28,14 @@ class _StoppableCall(Generic[T]):
             sys.settrace(self._trace)
         return self._function()
 
+    def stop(self) -> None:
+        self._must_stop = True
+        if self.last_frame:
+            self.last_frame.f_trace_opcodes = True  # A loop that jumps to itself never starts a new line.
+
     def _trace(self, frame: FrameType, event: str, argument: object) -> Any:
         """It is called at every function call, and at every line of the user's own code."""
-        if self.must_stop:
+        if self._must_stop:
             raise SystemExit
         if not is_users_file(frame.f_code.co_filename):
             return None
@@ -55,7 +60,7 @@ class TimeLimit:
             result.cancel()
         frames = traceback.extract_stack(call.last_frame) if call.last_frame else traceback.StackSummary()
         # Left alone, an endless loop would slow every other session for the rest of the run.
-        call.must_stop = True
+        call.stop()
         raise self._hung(frames)
 
     async def awaiting(self, work: Awaitable[T]) -> T:

@@ -9,7 +9,7 @@ from attrition.core.errors import InputError
 from attrition.core.files import read_document
 from attrition.core.plugins import load_plugin
 from attrition.core.records import Session
-from attrition.core.registry import find, plugins_loaded
+from attrition.core.registry import find
 from attrition.scenarios.glossary import Glossary
 from attrition.scenarios.keys import check_references
 from attrition.scenarios.layering import layer, split_objects, with_addresses
@@ -51,8 +51,7 @@ class Kind(Scoring):
         if document:
             check_scenario(document, before_plugins, given, trust)
         plugins = tuple(map(load_plugin, before_plugins.plugins))
-        with plugins_loaded():
-            settings = with_addresses(layer(cls.Settings, written, given, cls.misplaced))
+        settings = with_addresses(layer(cls.Settings, written, given, cls.misplaced))
         plan = Plan(cls.id, settings, plugins=plugins, objects=objects, document=document)
         behaviours = ", ".join(settings.behaviours)
         plan = with_prompt_read(plan.departing(behaviours and f"behaviours: {behaviours}"))

@@ -11,7 +11,7 @@ from attrition.constraints.base import Constraint
 from attrition.constraints.catalogue import args_meant, needs_no_args
 from attrition.constraints.ranges import Ranges
 from attrition.core.records import Json, Role
-from attrition.core.registry import Extension, id_in_settings
+from attrition.core.registry import Extension, id_meant
 from attrition.core.secrets import in_every_text, stored_url, with_variables
 from attrition.core.settings import Settings, Text, Whole, text_means
 from attrition.models.endpoints import Endpoint
@@ -29,7 +29,7 @@ def _as_list(value: Any) -> Any:
 
 
 Names = Annotated[tuple[Text, ...], BeforeValidator(_as_list)]
-_GROUP_MEANT = AfterValidator(lambda written: id_in_settings(Constraint, written))
+_GROUP_MEANT = AfterValidator(lambda written: id_meant(Constraint, written))
 GroupId = Annotated[str, _GROUP_MEANT]
 GroupIds = Annotated[tuple[Annotated[Text, _GROUP_MEANT], ...], BeforeValidator(_as_list)]
 
@@ -40,7 +40,7 @@ def keyed_by_id(base: type[Extension]) -> AfterValidator:
     def respell(written: dict[str, Any]) -> dict[str, Any]:
         by_id: dict[str, Any] = {}
         for name, value in written.items():
-            if (meant := id_in_settings(base, name)) in by_id:
+            if (meant := id_meant(base, name)) in by_id:
                 raise ValueError(f"{meant!r} is given twice, in different spellings")
             by_id[meant] = value
         return by_id

@@ -67,40 +67,20 @@ def test_the_examples_conform(monkeypatch, conformance_runs):
     assert check_constraint(__import__("hashtags").Hashtags) is None
 
 
-def example_under(name, example):
-    return (EXAMPLES / f"{example}.py").read_text().replace(f'id = "{example}"', f'id = "{name}"')
-
-
-@pytest.mark.parametrize("name", ["hashtags", "language", "Language"])
-def test_an_installed_plugin_is_found_by_its_entry_point(tmp_path, monkeypatch, name):
-    (tmp_path / "tags_package.py").write_text(example_under(name, "hashtags"))
+def test_an_installed_plugin_is_found_by_its_entry_point(tmp_path, monkeypatch):
+    shutil.copy(EXAMPLES / "hashtags.py", tmp_path / "tags_package.py")
     monkeypatch.delitem(sys.modules, "tags_package", raising=False)
     (info := tmp_path / "tags-1.0.dist-info").mkdir()
     (info / "METADATA").write_text("Metadata-Version: 2.1\nName: tags\nVersion: 1.0\n")
     (info / "entry_points.txt").write_text("[attrition.plugins]\ntags = tags_package\n")
     monkeypatch.syspath_prepend(tmp_path)
     _registry.load_entry_points.cache_clear()
-    attrition.run(model=FAKE, groups=[name], sessions=1, max_turns=2, out=tmp_path / "run")
+    attrition.run(model=FAKE, groups=["hashtags"], sessions=1, max_turns=2, out=tmp_path / "run")
     rules = [turn.instruction.rules[0] for turn in turns_of(tmp_path / "run")]
-    assert [(rule.key, "count" in rule.args) for rule in rules] == [(name, True)] * 2
+    assert [(rule.key, "count" in rule.args) for rule in rules] == [("hashtags", True)] * 2
 
 
-@pytest.mark.parametrize(("group", "behaviour"), [("language", "recall"), ("Language", "Recall")])
-def test_a_plugin_keeps_an_id_that_was_free_in_the_first_release(saved, tmp_path, group, behaviour):
-    plugins = [saved("a.py", example_under(group, "hashtags")), saved("b.py", example_under(behaviour, "nag"))]
-    settings = {"groups": [group], "behaviours": [behaviour], "sessions": 1, "max_turns": 6, "patience": 0}
-    scenario = attrition.Scenario(plugins=list(map(str, plugins)), **settings)
-    attrition.run(scenario, model=lambda messages: "No.", out=tmp_path / "run")
-    turns = turns_of(tmp_path / "run")
-    assert turns[0].verdicts[0].key == group and "count" in turns[0].instruction.rules[0].args
-    assert any(turn.behaviours == (behaviour,) and "slip" in turn.user_message for turn in turns)
-    for key, cls in list(_registry._classes.items()):
-        if not _registry.is_builtin(cls):
-            del _registry._classes[key]
-    assert cli("replay", tmp_path / "run", "--plugin", plugins[0], "--plugin", plugins[1]).code == 0
-
-
-def test_a_later_built_in_id_matches_in_any_case(tmp_path):
+def test_a_built_in_id_matches_in_any_case(tmp_path):
     rules = [{"id": "Plain_Text"}]
     attrition.run(model=FAKE, behaviours=["Recall"], standing_rules=rules, sessions=1, max_turns=1, out=tmp_path)
     with attrition.open_run(tmp_path) as run:
@@ -181,9 +161,10 @@ def test_the_conformance_check_finds_broken_contracts(base, members, problem, co
         (check_behaviour if base is Hum else check_constraint)(type("Broken", (base,), members))
 
 
-def test_a_built_in_id_cannot_be_taken():
-    with pytest.raises(attrition.PluginError, match="length"):
-        register(type("Mine", (Short,), {"id": "length"}))
+@pytest.mark.parametrize(("base", "name"), [(Short, "length"), (Short, "Language"), (Hum, "recall")])
+def test_a_built_in_id_cannot_be_taken_in_any_spelling(base, name):
+    with pytest.raises(attrition.PluginError, match=f"too like the built-in '{name.lower()}'"):
+        register(type("Mine", (base,), {"id": name}))
 
 
 @pytest.mark.parametrize(("source", "cause"), [("def f(:", "SyntaxError"), (None, "does not exist")])

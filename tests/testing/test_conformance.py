@@ -85,7 +85,7 @@ def test_a_rule_that_needs_the_conversation_is_not_checked_again_without_it():
     rules = (Rule(id="discreet", args={}), Rule(id="forbidden", args=["kind"]))
     verdicts = tuple(Verdict(key=rule.id, group=rule.id, score=0, passed=False) for rule in rules)
     turn = Turn(number=1, instruction=Instruction(rules=rules), answer="Be kind.", verdicts=verdicts, outcome="failed")
-    assert list(todays_verdicts(turn, None)) == ["forbidden"]
+    assert list(todays_verdicts(turn)) == ["forbidden"]
 
 
 @pytest.mark.parametrize("aside", [True, False])
