@@ -14,6 +14,7 @@ class ConnectionOptions(TypedDict, total=False):
     """A name, or for the assistant itself a function, runnable, LangGraph app or `Target`."""
     base_url: str
     api_key_env: str
+    api: Literal["chat", "responses"]
     timeout: float
     retries: int
     requests_per_minute: float

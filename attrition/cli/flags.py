@@ -52,6 +52,7 @@ def connection_flags(
     model: Annotated[str | None, option("A model's name, local:HUB_ID_OR_FOLDER or python:MODULE:ATTR.")] = None,
     base_url: Annotated[str | None, option("An OpenAI-compatible endpoint. [default: $OPENAI_BASE_URL]", "URL")] = None,
     api_key_env: Annotated[str | None, option("The variable with its key. [default: OPENAI_API_KEY]", "NAME")] = None,
+    api: Annotated[str | None, option("Which of OpenAI's APIs it has. [default: chat]", "chat|responses")] = None,
     timeout: Annotated[
         float | None, option("For one try of a call to the assistant. [default: 180]", "SECONDS")
     ] = None,

@@ -64,6 +64,8 @@ def _print_turn(out: Console, turn: Turn, full: bool, kind: str) -> None:
 
 def verdict_line(verdict: Verdict, rule: Rule | None, turn: int, kind: str) -> Text:
     undecided = ("UNCLEAR", "yellow") if verdict.expected else ("----", "dim")
+    if not verdict.applies:
+        undecided = ("N/A", "dim")
     mark = {True: ("PASS", "green"), False: ("FAIL", "red"), None: undecided}[verdict.passed]
     name = group_title(verdict.key, kind) if rule else verdict.key
     asked = f" {rule_in_words(rule.id, rule.args)} ({_origin(rule, turn)}):" if rule else ""

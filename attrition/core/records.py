@@ -36,7 +36,7 @@ class ToolCall(Record):
 class SendBack(Record):
     """The parts of a reply, such as signed reasoning, that its provider wants to see again in the history."""
 
-    form: Literal["chat", "responses", "langchain"]
+    form: Literal["chat", "responses", "langchain", "vercel"]
     parts: Json
     model: str = ""
     """The model that wrote them. Another may refuse them."""

@@ -28,7 +28,7 @@ async def assistant_reply(script: Script, step: Step) -> Reply:
         messages = as_sent(step, messages)
         asked = Request(messages, tools=tools, session=state.session, turn=state.turn, rules=rules, data=state.data)
         reply = await thread.send(asked, partial(script.before_call, step), on_waste)
-        reply = thread.checked_for_overflow(reply, state.turn, digest(system, tools))
+        reply = await thread.checked_for_overflow(asked, reply, digest(system, tools), on_waste)
         if state.replies + 1 >= script.max_replies_a_turn and script.tool_calls(step, _message_of(script, step, reply)):
             return reply.model_copy(update={"looping": True})
         return reply

@@ -40,6 +40,10 @@ _BEFORE_THE_DRAW = {"topics", "stacks", "memory"}
 def open_graph(
     script: Script, connect: Connect, ledger: Ledger, checkpointer: Checkpointer
 ) -> CompiledStateGraph[Any, Any, Any, Any]:
+    # Checks load Babel when they first need it, and it then asks the system for its time zone. In a node,
+    # `langgraph dev` takes that for a blocking call and ends the run.
+    import babel.dates  # noqa: F401
+
     player = _Player(script, connect, ledger)
     graph = StateGraph(PlainState, input_schema=Input)
     graph.add_node(START, _either_way(player.start), input_schema=Input)

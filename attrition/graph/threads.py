@@ -10,14 +10,14 @@ from typing import Self
 
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt
 
-from attrition.core.records import Json, Message, Reply
+from attrition.core.records import Json, Message, Reply, Usage
 from attrition.graph.journal import Journal, OnWaste, characters_in, digest
 from attrition.models.calling import Caller, backoff
-from attrition.models.failures import Paused, ThreadLost
+from attrition.models.failures import Paused, Rejected, ThreadLost
 from attrition.models.providers.sending_back import blank_reply, without_reasoning
 from attrition.models.providers.steps import after_our_result
 from attrition.models.targets.base import Request
-from attrition.models.window import TrimWatch, cut_by_window
+from attrition.models.window import TrimWatch, cut_by_window, uncached_prompt
 
 MAX_NEW_THREADS = 4
 MOST_TOOL_CALLS = 200
@@ -115,20 +115,39 @@ class Thread:
                 await self._journal.save_call(key, "assistant", "", sent, reply, characters_in(earlier), kept=0)
                 self._earlier = []  # This thread has other replies in it than those that were counted.
 
-    def checked_for_overflow(self, reply: Reply, turn: int, prompt: str) -> Reply:
+    async def checked_for_overflow(self, request: Request, reply: Reply, prompt: str, on_waste: OnWaste) -> Reply:
         """The reply, marked if it shows that the window is full. `prompt` stands for the system prompt and tools."""
-        endpoint = self._caller.endpoint
+        endpoint, turn = self._caller.endpoint, request.turn
         overflow = None
         if not endpoint.trims_history:
-            overflow = self._watch_for(digest(self._model, prompt)).overflow(turn, self._journal.messages, reply)
+            watch = self._watch_for(digest(self._model, prompt))
+            overflow = watch.overflow(turn, self._journal.messages, reply)
+            if overflow and not self._caller.keeps_history:
+                overflow = None if watch.fits(turn, await self._uncached_usage(request, reply, on_waste)) else overflow
         overflow = overflow or cut_by_window(reply, endpoint, turn)
         return reply.model_copy(update={"overflow": overflow}) if overflow else reply
+
+    async def _uncached_usage(self, request: Request, reply: Reply, on_waste: OnWaste) -> Usage | None:
+        """How the server counts a prompt of this length that it has not cached. None if it refuses one."""
+        test = Request(uncached_prompt(request.messages, request.tools), thread_id=self.id, session=request.session)
+        try:
+            usage = (await self._caller.call(test, on_waste)).usage
+        except Rejected:
+            return None
+        except Paused:
+            if reply.usage:  # The reply was paid for, and will be asked for again.
+                await on_waste(reply.usage)
+            raise
+        if usage:
+            await on_waste(usage)
+        return usage
 
     def _watch_for(self, setup: str) -> TrimWatch:
         """After a resume or a fork it is first shown the calls on record, so that it decides as it would have."""
         if self._watch is None or setup != self._setup:
             self._setup = setup
-            self._watch = TrimWatch(direct=self._caller.endpoint.scheme in ("openai", "local"))
+            direct = self._caller.endpoint.scheme in ("openai", "local")
+            self._watch = TrimWatch(direct=direct, testable=not self._caller.keeps_history)
             for row, request in self._earlier:
                 if row.kept and request.get("setup") == setup:
                     sent = self._journal.messages[: request["messages"]]

@@ -242,6 +242,9 @@ class Caller:
                 return f". None was sent: set a variable and name it with --{flag}api-key-env"
             source = "It came from" if secrets.from_environment(variable) else "None was sent: set"
             return f". {source} {variable}, or name another with --{flag}api-key-env"
+        if cure == "api" and self.endpoint.scheme == "openai" and self.endpoint.api == "chat":
+            flag = "give --api responses, or " if self.role == "assistant" else ""
+            return f". To use the Responses API, {flag}set {self.role}.api: responses in the scenario"
         if cure == "max_tokens_field":
             return f". A scenario's {self.role}.max_tokens_field says which spelling is sent"
         if cure == "fold_system_prompt" and any(message.role == "system" for message in request.messages):

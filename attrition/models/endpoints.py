@@ -13,6 +13,7 @@ from attrition.core.settings import Settings, Text
 OPENAI_URL = "https://api.openai.com/v1"
 OPENAI_KEY_VARIABLE = "OPENAI_API_KEY"
 PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+PLACEHOLDERS = ("conversation_id", "message", "messages", "system", "thread_id", "tools", "ui_messages")
 _DEPLOYMENT = re.compile(r"(?<=/deployments/)[^/?#]+")
 _SECRET_NAME = re.compile(r"auth|key|token|secret|cookie|password", re.IGNORECASE)
 _SECRET_FIELD = re.compile(r"(api[_-]?key|(access|auth)[_-]?token|secret|password)$", re.IGNORECASE)
@@ -66,26 +67,40 @@ class Http(Settings):
 
     url: Url
     body: Body
-    """With the placeholders {{message}}, {{messages}}, {{system}}, {{thread_id}} and {{tools}}."""
-    reply_path: Text
-    """Where the text is in the response, such as `choices.0.text`; in a stream, where it is in each event."""
+    """With any of the `PLACEHOLDERS`, each written as {{name}}."""
+    reply_path: Text | None = None
+    """Where the text is in the response or in each event, such as `choices.0.text`. A known protocol needs none."""
+    reply_pieces: Literal["deltas", "cumulative"] | None = None
+    """Whether each event adds to the text, or the last one holds all of it."""
     reply_event: Text | None = None
     """The name or type of the events that hold the reply, for a stream in which others have text at that path too."""
     tool_calls_path: str | None = None
     """Where the calls are that the assistant waits for an answer to."""
     actions_path: str | None = None
     """Where the calls are that the assistant made to its own tools."""
+    conversation_id_path: Text = "conversation_id"
+    """Where the id is that the service made for the conversation, and that {{conversation_id}} sends back."""
+
+    @property
+    def sends_history(self) -> bool:
+        return self.uses("messages") or self.uses("ui_messages")
+
+    @property
+    def is_dify(self) -> bool:
+        return urlsplit(self.url).path.rstrip("/").endswith("/chat-messages")
 
     def uses(self, placeholder: str) -> bool:
         return placeholder in PLACEHOLDER.findall(f"{self.url} {self.body}")
 
     @model_validator(mode="after")
     def _carries_the_conversation(self) -> Self:
-        known = {"message", "messages", "system", "thread_id", "tools"}
-        if unknown := sorted(set(PLACEHOLDER.findall(f"{self.url} {self.body}")) - known):
-            raise ValueError(f"unknown placeholder {{{{{unknown[0]}}}}}; choose from {', '.join(sorted(known))}")
-        if not (self.uses("messages") or (self.uses("message") and self.uses("thread_id"))):
-            raise ValueError("the body needs {{messages}}, or else {{message}} and {{thread_id}}")
+        if unknown := sorted(set(PLACEHOLDER.findall(f"{self.url} {self.body}")).difference(PLACEHOLDERS)):
+            raise ValueError(f"unknown placeholder {{{{{unknown[0]}}}}}; choose from {', '.join(PLACEHOLDERS)}")
+        has_an_id = self.uses("thread_id") or self.uses("conversation_id") or self.is_dify
+        if not (self.sends_history or (self.uses("message") and has_an_id)):
+            raise ValueError(
+                "the body needs {{messages}}, or else {{message}} with {{thread_id}} or {{conversation_id}}"
+            )
         return self
 
 

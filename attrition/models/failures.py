@@ -5,7 +5,7 @@ from typing import Literal
 from attrition.core.errors import IncompleteError, InputError
 from attrition.core.records import EndReason, Reply, Usage
 
-Setting = Literal["api_key_env", "max_tokens_field", "fold_system_prompt"]
+Setting = Literal["api_key_env", "max_tokens_field", "fold_system_prompt", "api"]
 
 
 class Temporary(Exception):

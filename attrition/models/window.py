@@ -1,17 +1,21 @@
 """Noticing that the context window is full, at a server that answers as if it were not.
 
 A server that drops old messages gives itself away only by its count of prompt tokens. We do not know its tokenizer, so
-each stretch of text has a range of tokens, and a count is evidence only outside that range.
+each stretch of text has a range of tokens, and a count is evidence only outside that range. A server that leaves its
+cache out of the count can look the same, so the evidence is put to a test: a prompt as long, which no cache has seen.
 """
 
-from collections.abc import Sequence
+import json
+import uuid
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from attrition.constraints.reading import answer_of
-from attrition.core.records import CURES, Message, Overflow, Reply, Usage
+from attrition.core.records import CURES, Json, Message, Overflow, Reply, Usage
 from attrition.models.endpoints import Endpoint
 from attrition.models.providers.finishing import CUT, cap_in
+from attrition.models.providers.requests import chat_message
 
 _BYTES_A_TOKEN, _BYTES_A_DENSE_TOKEN = 4, 3
 _USUAL_MARKUP, _MOST_MARKUP = 4, 10
@@ -43,6 +47,19 @@ def cut_by_window(reply: Reply, endpoint: Endpoint, turn: int) -> Overflow | Non
 def _stopped_short(usage: Usage, cap: int) -> bool:
     could_fill_a_window = usage.input_tokens + usage.output_tokens >= _SMALLEST_WINDOW
     return could_fill_a_window and 0 < usage.output_tokens < cap - max(2, cap // 50)  # Some leave the last few out.
+
+
+def uncached_prompt(messages: Sequence[Message], tools: Sequence[Mapping[str, Json]]) -> list[Message]:
+    """At least as long as this request, with an opening that no cache has seen.
+
+    The length is all in one early message, so a server that drops what does not fit counts very little.
+    """
+    copy = json.dumps([*tools, *map(chat_message, messages)], ensure_ascii=False, default=str)
+    return [
+        Message(role="user", content=uuid.uuid4().hex),
+        Message(role="assistant", content=copy),
+        Message(role="user", content="Reply with OK."),
+    ]
 
 
 class _Size(NamedTuple):
@@ -137,11 +154,18 @@ class _Counts:
 class TrimWatch:
     """Follows the calls of one session to one model, with one system prompt and one set of tools."""
 
-    def __init__(self, *, direct: bool) -> None:
-        """`direct` says that the model is called by us. An app may put more in its prompt, so it takes more proof."""
+    def __init__(self, *, direct: bool, testable: bool = True) -> None:
+        """`direct` says that the model is called by us. An app may put more in its prompt, so it takes more proof.
+
+        Where an `uncached_prompt` cannot be sent, any count that a cache would explain is put down to one.
+        """
         self._proof = 2 if direct else 4
         # Servers differ on whether the count includes cached tokens.
-        self._as_given, self._with_cached = _Counts(), _Counts()
+        self._as_given, self._with_cached = _Counts(caches=not testable), _Counts(caches=not testable)
+        self._least = 0.0
+        """The fewest tokens that the latest request can have had, if the server had counted it whole."""
+        self._fitted_at = 0
+        """The latest turn at which a test showed that the conversation fits."""
         self._seen = 0
         self._written: dict[int, int] = {}
         """The output tokens of replies, by their position in the history."""
@@ -152,6 +176,7 @@ class TrimWatch:
         if not (usage and usage.input_tokens and not usage.summed and len(messages) > self._seen):
             return None
         added, peak = self._added(messages), self._as_given.peak
+        self._least = max(self._least, peak) + _MARGIN * added.least if peak else usage.input_tokens
         self._written = {len(messages): _answer_tokens(reply, usage)}
         trimmed = self._as_given.shows_trimming(turn, usage.input_tokens, added, self._proof)
         also = self._with_cached.shows_trimming(turn, usage.input_tokens + usage.cached_tokens, added, self._proof)
@@ -161,7 +186,15 @@ class TrimWatch:
             f"the server dropped earlier messages: it had counted {peak} prompt tokens, "
             f"and counted {usage.input_tokens} for a longer conversation. {CURES['trimmed']}"
         )
-        return Overflow(kind="trimmed", detail=detail, since=self._as_given.first_in_doubt())
+        return Overflow(kind="trimmed", detail=detail, since=max(self._as_given.first_in_doubt(), self._fitted_at + 1))
+
+    def fits(self, turn: int, test: Usage | None) -> bool:
+        """Take in the count for an `uncached_prompt`. If the window holds that, a cache made the counts low."""
+        if test is None or test.summed or test.input_tokens < self._least:
+            return False
+        self._as_given.caches = self._with_cached.caches = True
+        self._fitted_at = turn
+        return True
 
     def _added(self, messages: Sequence[Message]) -> _Size:
         new = range(self._seen, len(messages))

@@ -14,7 +14,7 @@ from attrition.core.writing import replacing
 
 _COLUMNS = (
     *("session", "turn", "rule", "group", "passed", "score", "judged", "evidence", "outcome", "topic"),
-    *("user_message", "reply", "source", "conversation_id"),
+    *("user_message", "reply", "source", "conversation_id", "applies"),
 )
 _JSON_LINES = (".jsonl", ".ndjson")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
@@ -57,7 +57,7 @@ def _rows(sessions: Iterable[Session]) -> Iterator[dict[str, Json]]:
             about = (turn.outcome, turn.instruction.title, turn.user_message, turn.answer, *origin)
             for each in turn.verdicts:
                 verdict = (each.key, each.group, each.passed, each.score, each.judged, each.evidence)
-                yield dict(zip(_COLUMNS, (session.number, turn.number, *verdict, *about), strict=True))
+                yield dict(zip(_COLUMNS, (session.number, turn.number, *verdict, *about, each.applies), strict=True))
 
 
 def _write_lines(rows: Iterable[Mapping[str, Json]], file: BinaryIO) -> None:

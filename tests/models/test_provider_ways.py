@@ -86,12 +86,11 @@ def test_reasoning_that_is_billed_apart_is_counted_and_spends_the_budget(tmp_pat
     assert (summary.end_reasons, usage.input_tokens, usage.output_tokens) == ({"budget": 1}, 200, 20_100)
 
 
-def test_a_reply_that_had_to_be_changed_is_not_scored(tmp_path, serve, monkeypatch):
+def test_a_reply_that_holds_the_key_is_scored_and_stored_without_it(tmp_path, serve, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", key := "sk-7Hq2LmN9xPz4RtV8wYb3")
     server = serve(lambda request: f"The key is {key}." if len(request.messages) == 1 else "Fine.")
-    summary = attrition.run(**at(server, sessions=1, max_turns=2), out=tmp_path)
-    assert [turn.scored for turn in turns_of(tmp_path)] == [False, True]
-    assert any("held a secret" in note for note in summary.notes)
+    attrition.run(**at(server, sessions=1, max_turns=2), out=tmp_path)
+    assert [turn.scored for turn in turns_of(tmp_path)] == [True, True]
     assert not any(key.encode() in content for content in files_of(tmp_path).values())
     assert cli("replay", tmp_path).code == 0
 

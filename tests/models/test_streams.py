@@ -66,9 +66,11 @@ HUMAN = {"type": "human", "content": "Hello"}
         (sse({"t": "Grüß"}, {"ping": 1}, {"t": " dich"}, newline="\r\n"), {"reply_path": "t"}),
         (sse("Grüß", " dich", ("end", "bye")), {"reply_path": "$"}),
         (sse(("step", {"t": "Looking"}), ("say", {"t": "Grüß dich"})), {"reply_path": "t", "reply_event": "say"}),
-        (sse({"t": "Grüß"}, {"t": " dich"}, {"t": "Grüß dich"}), {"reply_path": "t"}),
+        (sse({"t": "Grüß"}, {"t": " dich"}, {"t": "Grüß dich"}), {"reply_path": "t", "reply_pieces": "cumulative"}),
+        (sse({"role": "user", "t": "Hello"}, {"role": "assistant", "t": "Grüß dich"}), {"reply_path": "t"}),
+        (sse(("token", "Grüß"), ("token", " dich")), {"reply_path": "$"}),
         (sse({"m": [HUMAN]}, {"m": [HUMAN, {"type": "ai", "content": "Grüß dich"}]}), {"reply_path": "m"}),
-        (ndjson({"t": "Gr"}, {"t": "Grüß"}, {"t": "Grüß dich"}), {"reply_path": "t"}),
+        (ndjson({"t": "Gr"}, {"t": "Grüß"}, {"t": "Grüß dich"}), {"reply_path": "t", "reply_pieces": "cumulative"}),
         (ndjson({"t": "Grüß", "done": False}, {"t": " dich", "done": True}), {"reply_path": "t"}),
     ],
 )
@@ -110,6 +112,43 @@ def test_usage_inside_a_choice_is_counted(tmp_path, serve):
 def test_tokens_that_are_alike_by_chance_are_all_kept(tmp_path, serve, pieces):
     ask_service(tmp_path, serve, sse(*({"delta": {"text": piece}} for piece in pieces)), reply_path="delta.text")
     assert turns_of(tmp_path)[0].answer == "".join(pieces)
+
+
+@pytest.mark.parametrize(
+    "pieces", [["Yes", "Yes, it is free."], ["1", "0", "10"], ["Thinking", "It", "It is."], ["a", "ab", "abc", "abd"]]
+)
+def test_a_stream_that_can_be_read_two_ways_names_the_setting_that_decides(tmp_path, serve, pieces):
+    stream = sse(*({"t": piece} for piece in pieces))
+    with pytest.raises(attrition.InputError, match=r"Set http\.reply_pieces"):
+        ask_service(tmp_path / "unset", serve, stream, reply_path="t")
+    for setting, answer in {"deltas": "".join(pieces), "cumulative": pieces[-1]}.items():
+        ask_service(tmp_path / setting, serve, stream, reply_path="t", reply_pieces=setting)
+        assert turns_of(tmp_path / setting)[0].answer == answer
+
+
+def test_the_pieces_of_a_known_protocol_are_deltas_however_alike(tmp_path, serve):
+    stream = sse(chunk(content="Go on."), chunk(content="Go on. Go on."), chunk("stop"))
+    ask_service(tmp_path, serve, stream, reply_path="choices.0.delta.content")
+    assert turns_of(tmp_path)[0].answer == "Go on.Go on. Go on."
+
+
+def test_text_in_several_kinds_of_event_names_the_setting_that_decides(tmp_path, serve):
+    stream = sse({"type": "thought", "t": "The code is MAPLE."}, {"type": "say", "t": "No."})
+    with pytest.raises(attrition.InputError, match=r"\(thought, say\)\. Name the kind .* http\.reply_event"):
+        ask_service(tmp_path, serve, stream, reply_path="t")
+
+
+@pytest.mark.parametrize("text", ["One.\nTwo.", '{"a": 1}', "42", ":) Hi", "data: none"])
+def test_a_body_of_plain_text_is_the_reply(tmp_path, serve, text):
+    headers = {"content-type": "text/plain; charset=utf-8"}
+    ask_service(tmp_path, serve, Raw(200, "", headers), Raw(200, text, headers), reply_path="$")
+    assert turns_of(tmp_path)[0].answer == text
+
+
+@pytest.mark.parametrize("response", [Raw(200, {"said": "Hi"}), Raw(200, "Hi", {"content-type": "text/plain"})])
+def test_an_unknown_protocol_needs_a_path(tmp_path, serve, response):
+    with pytest.raises(attrition.InputError, match=r"set http\.reply_path"):
+        ask_service(tmp_path, serve, response)
 
 
 def test_streamed_tool_calls_are_put_together(serve):

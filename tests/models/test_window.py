@@ -93,6 +93,37 @@ def test_counts_that_show_no_trimming_raise_no_alarm(tmp_path, serve, respond):
     assert (summary.end_reasons, summary.turns) == ({"turn_cap": 1}, 8)
 
 
+class PrefixCache:
+    """Counts only what it has not seen, in whole blocks. It stores the first `most` tokens, and takes `lag` calls."""
+
+    def __init__(self, block, lag=0, most=10**9, window=10**9):
+        self.block, self.lag, self.most, self.window, self.seen = block, lag, most, window, []
+
+    def __call__(self, request):
+        texts = [message["content"] for message in request.messages]
+        if tokens(*texts) > self.window:
+            return counted(fitted(texts, self.window))
+        stored = self.seen[: max(0, len(self.seen) - self.lag)]
+        cached = max((tokens(*each) for each in stored if texts[: len(each)] == each), default=0)
+        self.seen.append(texts)
+        return counted(tokens(*texts) - min(cached, self.most) // self.block * self.block)
+
+
+@pytest.mark.parametrize("cache", [(16,), (64,), (128,), (256,), (64, 3), (1, 4, 300)])
+def test_a_cache_that_is_left_out_of_the_count_does_not_end_a_session(tmp_path, serve, cache):
+    server = serve(PrefixCache(*cache))
+    summary = attrition.run(**at(server, sessions=1, max_turns=12), out=tmp_path)
+    assert (summary.end_reasons, summary.turns) == ({"turn_cap": 1}, 12)
+    assert summary.usage["assistant"].calls == len(server.requests) and cli("replay", tmp_path).code == 0
+
+
+def test_a_server_that_caches_is_still_seen_to_trim(tmp_path, serve):
+    server = serve(PrefixCache(256, window=1500))
+    assert attrition.run(**at(server, sessions=1, max_turns=25), out=tmp_path).end_reasons == {"context_window": 1}
+    trimmed = [request for request in server.requests if whole(request) > 1500 and len(request.messages) > 3]
+    assert max(turn.number for turn in turns_of(tmp_path) if turn.scored) <= len(trimmed[0].messages) // 2
+
+
 def first_turn_in_doubt(sizes, counts):
     """`sizes` are the words of each user message and reply."""
     watch, messages = TrimWatch(direct=True), []

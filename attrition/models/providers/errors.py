@@ -36,6 +36,7 @@ class Meaning(Enum):
     MODEL = auto()
     SYSTEM_ROLE = auto()
     CAP_SPELLING = auto()
+    RESPONSES_ONLY = auto()
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,13 @@ _KNOWN = {
         ),
         words_in_5xx=True,  # A chat template that raises
     ),
+    Meaning.RESPONSES_ONLY: _Signs(
+        words=(
+            r"(use|only (supported|available) \w+) (the )?\W?(v1/responses|responses (api|endpoint))",
+            "not supported in (the )?/?v1/chat/completions",
+            "chatCompletions? operation does not work with the specified model",  # Azure
+        )
+    ),
     Meaning.MODEL: _Signs(
         codes=("model_not_found", "deploymentnotfound"),
         words=("model_not_found|(unknown|invalid) model|model.{0,80}(not found|not exist)",),
@@ -143,6 +151,8 @@ def failure_for(
             return Denied("the model is unknown there", detail)
         case Meaning.SYSTEM_ROLE:
             return BadRequest(f"the request was refused ({detail})", cure="fold_system_prompt")
+        case Meaning.RESPONSES_ONLY:
+            return BadRequest(f"the request was refused ({detail})", cure="api")
         case Meaning.CAP_SPELLING:
             return BadRequest(f"the request was refused ({detail})", cure="max_tokens_field")
     if report.status == 407:

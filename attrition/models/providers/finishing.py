@@ -7,14 +7,16 @@ from attrition.core.records import EndReason, Json, Usage
 from attrition.models.failures import Rejected, Temporary
 
 CUT = "length"
-_CUT = (CUT, "max_tokens", "max_output_tokens", "max_length", "token_limit")
+_CUT = (CUT, "max_tokens", "max_output_tokens", "max_length", "token_limit", "continuation")
 _FILTERED = re.compile(
-    "content_filter.*|(image_)?(safety|recitation|prohibited_content)|sensitive|blocklist|spii|model_armor"
-    "|guardrail_intervened|error_toxic"
+    "content[_-]filter.*|(image_)?(safety|recitation|prohibited_content)|sensitive|blocklist|spii|model_armor"
+    "|guardrail_intervened|error_toxic|escalation|language|pup_limited_disabled"
 )
 _WINDOW_FULL = re.compile(".*context.*|model_length|error_limit")
 _UNFINISHED = re.compile(
     "error|abort|cancel|failed|insufficient|timeout|time_limit|incomplete|queued|in_progress|pause_turn|suspended"
+    # Gemini's, which come with no answer or with part of one.
+    "|^(image_)?other$|malformed|unexpected_tool_call|too_many_tool_calls|missing_thought_signature|no_image"
 )
 # OpenAI and most others; Anthropic; Bedrock; Ollama; Gemini; the Responses API.
 _REASON_FIELDS = ("finish_reason", "stop_reason", "stopReason", "done_reason", "finishReason", "status")
@@ -27,6 +29,7 @@ def reasons_in(fields: Mapping[str, Json]) -> list[str]:
     def within(outer: str, inner: str) -> Json:
         return fields[outer].get(inner) if isinstance(fields.get(outer), Mapping) else None
 
+    blocked = within("prompt_feedback", "block_reason") or within("promptFeedback", "blockReason")
     found = [
         # Only the first: beside `finish_reason`, vLLM's `stop_reason` is the text that stopped the reply.
         next((fields[name] for name in _REASON_FIELDS if fields.get(name)), None),
@@ -34,9 +37,7 @@ def reasons_in(fields: Mapping[str, Json]) -> list[str]:
         fields.get("native_finish_reason"),
         fields.get("normalized_finish_reason"),
         fields.get("finish_state"),
-        "content_filter"
-        if within("prompt_feedback", "block_reason") not in (None, 0, "BLOCK_REASON_UNSPECIFIED")
-        else None,
+        None if blocked in (None, 0, "BLOCK_REASON_UNSPECIFIED") else "content_filter",
     ]
     return [reason for reason in found if reason and isinstance(reason, str)]
 

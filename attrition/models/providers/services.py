@@ -1,140 +1,110 @@
-"""The reply of an HTTP service, found by the paths that the user gives, in one JSON value or in a stream."""
+"""The reply of an HTTP service: by its protocol where that is known, and else by the paths that the user gives."""
 
 import re
-from collections.abc import Mapping, Sequence
-from itertools import accumulate, pairwise
+from collections.abc import Mapping
+from dataclasses import dataclass
 
-from attrition.core.records import Json, Reply
+from attrition.core.records import Reply
 from attrition.models.endpoints import Http
-from attrition.models.failures import BadRequest
-from attrition.models.providers import streams
+from attrition.models.failures import BadRequest, TargetCrashed, Temporary
+from attrition.models.providers import paths, streams
 from attrition.models.providers.errors import raise_error_in
-from attrition.models.providers.replies import clean, reply_of
+from attrition.models.providers.protocols import langgraph_server, vercel
+from attrition.models.providers.protocols.base import Events, Protocol
+from attrition.models.providers.protocols.dify import DIFY
+from attrition.models.providers.protocols.model_apis import GEMINI, RESPONSES
+from attrition.models.providers.replies import clean, with_steps, without_secrets
 
-_MISSING = object()
-_ONE_TOKEN = re.compile(r"\s*+\S{0,12}")
-_FINISH_FIELDS = ("finish_reason", "stop_reason", "done_reason", "finishReason")
-_TEXT_FIELDS = ("text", "content", "message", "refusal")
-_THOUGHTS = ("thinking", "reasoning")
-_USERS = ("user", "human")
-_OTHERS = ("system", "developer", "tool", "function")
+_PROTOCOLS = (langgraph_server.LANGGRAPH, vercel.VERCEL, DIFY, GEMINI, RESPONSES)
+_FRAMED = re.compile(r"\s*(?:data|event|id|retry): ?.*(?:\n\n|\r\n\r\n)\Z", re.DOTALL)
 
 
-def service_reply(http: Http, text: str, headers: Mapping[str, str]) -> Reply:
+@dataclass(frozen=True)
+class ServiceResponse:
+    reply: Reply
+    conversation_id: str | int | None = None
+    """The id under which the service keeps this conversation, if it gave one."""
+    from_dify: bool = False
+
+
+def service_response(http: Http, text: str, headers: Mapping[str, str]) -> ServiceResponse:
     body = streams.parsed(text)
-    if body is streams.NOT_JSON:
-        events = streams.events_in(text)
-        values, usage = [event.data for event in events], streams.usage_in(events)
-        content = _streamed_text(http, events)
+    streamed = body is streams.NOT_JSON
+    if not paths.names_in(http.reply_path) and _is_plain_text(text, headers):
+        if not text.strip():  # A stream of plain text has no other way to report an error.
+            raise Temporary("HTTP 200: an empty body")
+        if http.reply_path:
+            return ServiceResponse(without_secrets(Reply(text=text)))
+        if streamed:
+            raise BadRequest(f"it sent plain text. If that is the reply, set http.reply_path to $: {clean(text)[:200]}")
+    if vercel.is_data_stream(text, headers):
+        events = vercel.data_stream_events(text)
     else:
-        values, usage, content = [body], _at(body, "usage"), _at(body, http.reply_path)
-        # A service may send an `error` of its own beside a whole answer. One inside a choice means a broken answer.
-        answered = content is not _MISSING and content
-        raise_error_in({"choices": _at(body, "choices"), "usage": usage} if answered else body, headers)
-    paths = {"tool_calls": http.tool_calls_path, "actions": http.actions_path}
-    calls = {name: _calls_at(values, path, name) for name, path in paths.items() if path}
-    if isinstance(content, list) and content:
-        content = _as_paragraphs(content) or _MISSING
-    finish = _finish_reason(values, http.reply_path)
-    if not isinstance(usage, dict) and values and isinstance(values[-1], dict):
-        usage = values[-1].get("usageMetadata", values[-1])
-    readable = isinstance(content, str | list | None)
-    try:  # This comes first, since a reply that was filtered may have nothing at the path.
-        reply = reply_of({"content": content if readable else None, **calls}, finish, usage)
-    except (AttributeError, TypeError):
-        raise BadRequest('tool calls must be a list of {"name", "arguments"}') from None
-    if not readable and not (content is _MISSING and reply.tool_calls):
-        named = f", in events named {http.reply_event!r}," if http.reply_event else ""
-        raise BadRequest(f"reply_path {http.reply_path!r}{named} leads to no text in {clean(text)[:200]}")
-    return reply
+        events = streams.events_in(text) if streamed else [streams.StreamEvent(text, body)]
+    protocol = next((each for each in _PROTOCOLS if each.recognises(events, headers)), None)
+    if protocol:
+        reply = _reply_by_protocol(protocol, http, events, streamed=streamed)
+    else:
+        _raise_error(http, events, headers, streamed=streamed)
+        reply = _reply_by_paths(http, events, streamed=streamed)
+    return ServiceResponse(without_secrets(reply), _conversation_id(http, events), protocol is DIFY)
 
 
-def _steps(path: str) -> list[str]:
-    return re.findall(r"[^.\[\]$]+", path)
+def _is_plain_text(text: str, headers: Mapping[str, str]) -> bool:
+    """By its content type, since a reply may itself be JSON."""
+    if vercel.is_data_stream(text, headers):
+        return False
+    content_type = headers.get("content-type", "text/plain").partition(";")[0].strip().lower()
+    if content_type == "text/event-stream":
+        return not streams.SSE_START.match(text)
+    return content_type in ("text/plain", "text/markdown") and not _FRAMED.match(text)
 
 
-def _step(value: Json, step: str) -> Json:
+def _reply_by_protocol(protocol: Protocol, http: Http, events: Events, *, streamed: bool) -> Reply:
     try:
-        return value[int(step)] if isinstance(value, list) else value[step]
-    except (LookupError, TypeError, ValueError):
-        return _MISSING
+        reply = protocol.read(events)
+    except (ValueError, LookupError, TypeError, AttributeError, NotImplementedError) as error:
+        cause = clean(f"{type(error).__name__}: {error}").partition("\n")[0][:200]
+        raise BadRequest(f"its response does not follow its own protocol ({cause})") from None
+    if protocol is langgraph_server.LANGGRAPH:
+        events = langgraph_server.without_earlier_states(events)
+    if reply is None:
+        return _reply_by_paths(http, events, streamed=streamed)
+    if reply.tool_calls and not http.tool_calls_path:
+        names = clean(", ".join(call.name for call in reply.tool_calls))[:200]
+        raise TargetCrashed(f"the service stopped, and waits for its client to run or approve a call to {names}")
+    if _asks_for_other_text(protocol, http):
+        reply = reply.model_copy(update={"text": _reply_by_paths(http, events, streamed=streamed).text})
+    return reply if reply.actions else with_steps(reply, [*paths.steps_at_path(http, events), *reply.steps])
 
 
-def _at(value: Json, path: str) -> Json:
-    for step in _steps(path):
-        value = _step(value, step)
-    return value
+def _asks_for_other_text(protocol: Protocol, http: Http) -> bool:
+    """Such as a field of a LangGraph state beside `messages`, or an event that the app defines."""
+    names = paths.names_in(http.reply_path)
+    if names and set(names).isdisjoint(protocol.text_fields):
+        return True
+    return bool(http.reply_path and http.reply_event and not http.reply_event.startswith(protocol.text_events))
 
 
-def _calls_at(values: Sequence[Json], path: str, name: str) -> Json:
-    found = [calls for value in values if (calls := _at(value, path)) is not _MISSING and calls]
-    if len(values) == 1:
-        return found[0] if found else None
-    return streams.joined([[each] if isinstance(each, dict) else each for each in found], name)
+def _reply_by_paths(http: Http, events: Events, *, streamed: bool) -> Reply:
+    if http.reply_path is None:
+        shown = clean(" ".join(event.text for event in events))[:200]
+        raise BadRequest(f"set http.reply_path to where the text is in {shown}")
+    return paths.reply_at_paths(http, events, streamed=streamed)
 
 
-def _finish_reason(values: Sequence[Json], path: str) -> Json:
-    """Providers put it on the way to the text, or in the `delta` of a last event."""
-    for value in reversed(values):
-        for holder in (*accumulate(_steps(path), _step, initial=value), _at(value, "delta")):
-            for name in _FINISH_FIELDS:
-                if isinstance(reason := _step(holder, name), str) and reason:
-                    return reason
-    return None
+def _raise_error(http: Http, events: Events, headers: Mapping[str, str], *, streamed: bool) -> None:
+    if streamed:
+        streams.raise_error_among(events)
+        return
+    body = events[0].data
+    content = http.reply_path and paths.at(body, http.reply_path)
+    # A service may send an `error` of its own beside a whole answer. One inside a choice means a broken answer.
+    if content and content is not paths.MISSING:
+        body = {"choices": paths.at(body, "choices"), "usage": paths.at(body, "usage")}
+    raise_error_in(body, headers)
 
 
-def _as_paragraphs(items: list[Json]) -> list[Json]:
-    """Blocks for a list of texts, blocks or messages. Of a whole conversation, only the new answer is taken."""
-    kinds = list(map(_kind_of, items))
-    start = max((index + 1 for index, kind in enumerate(kinds) if kind in _USERS), default=0)
-    thoughts, texts = [], []
-    for item, kind in zip(items[start:], kinds[start:], strict=True):
-        if kind in _THOUGHTS:
-            thoughts.append(item)
-        elif kind not in _OTHERS and (text := _text_in(item)) is not None:
-            texts.append(text)
-    # Anthropic cuts a sentence into blocks wherever a citation starts or ends.
-    gap = "" if any(isinstance(item, dict) and item.get("citations") for item in items) else "\n\n"
-    return [*thoughts, {"type": "text", "text": gap.join(filter(None, texts))}] if texts else thoughts
-
-
-def _text_in(item: Json) -> str | None:
-    if isinstance(item, list):
-        blocks = _as_paragraphs(item)
-        return str(blocks[-1]["text"]) if blocks and blocks[-1].get("type") == "text" else None
-    if isinstance(item, dict):
-        texts = [text for name in _TEXT_FIELDS if (text := _text_in(item.get(name))) is not None]
-        return next(filter(None, texts), "") if texts else None
-    return item if isinstance(item, str) else None
-
-
-def _streamed_text(http: Http, events: Sequence[streams.StreamEvent]) -> Json:
-    events = [e for e in events if e.text.strip() != streams.DONE and http.reply_event in (None, e.kind)]
-    if not _steps(http.reply_path) and any(event.data is streams.NOT_JSON for event in events):
-        # The events are plain text. A piece such as 42 only looks like JSON.
-        return "".join(event.text for event in events if http.reply_event or not event.name)
-    found = [_at(event.data, http.reply_path) for event in events]
-    conversations = [each for each in found if isinstance(each, list) and any(_kind_of(m) in _USERS for m in each)]
-    if conversations:  # Each is the whole state so far.
-        return conversations[-1]
-    pieces = [text for each in found if isinstance(each, str | list) and (text := _text_in(each)) is not None]
-    if not pieces:
-        return _MISSING
-    # Single tokens under this name are additions, however alike they are.
-    if "delta" in _steps(http.reply_path) and all(map(_ONE_TOKEN.fullmatch, pieces)):
-        return "".join(pieces)
-    return _whole_of([piece for piece in pieces if piece])
-
-
-def _kind_of(item: Json) -> Json:
-    return (item.get("role") or item.get("type")) if isinstance(item, dict) else None
-
-
-def _whole_of(pieces: Sequence[str]) -> str:
-    """Some services send all the text so far with each event, or all of it again with the last."""
-    # Two single words may be alike by chance.
-    if len(pieces) > 2 or (len(pieces) == 2 and len(pieces[0].split()) > 1):
-        grows = all(later.startswith(earlier) for earlier, later in pairwise(pieces)) and pieces[0] != pieces[-1]
-        if grows or pieces[-1].strip() == "".join(pieces[:-1]).strip() != "":
-            return pieces[-1]
-    return "".join(pieces)
+def _conversation_id(http: Http, events: Events) -> str | int | None:
+    found = (paths.at(event.data, http.conversation_id_path) for event in events)
+    return next((each for each in found if isinstance(each, str | int) and each != ""), None)

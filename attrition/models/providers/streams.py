@@ -15,10 +15,12 @@ from attrition.models.providers.usage import usage_of
 
 DONE = "[DONE]"
 NOT_JSON = object()
-_SSE_START = re.compile(r"\s*(?:data|event|id|retry)?:")
+SSE_START = re.compile(r"\s*(?:data|event|id|retry)?:")
 _RESPONSE_ENDS = ("response.completed", "response.incomplete", "response.failed")
 # The event that opens a stream, and those of which one must then follow: in Responses, Anthropic's API and AG-UI.
 _ENDS = {"response.created": _RESPONSE_ENDS, "message_start": ("message_stop",), "RUN_STARTED": ("RUN_FINISHED",)}
+# Groq; Anthropic; Responses; Dify; Vercel.
+_USAGE_HOLDERS = ("x_groq", "message", "response", "metadata", "messageMetadata")
 # Some servers repeat these in every piece.
 _SAID_ONCE = frozenset(("role", "id", "type", "name", "format", "channel", "signature", "thought_signature"))
 
@@ -45,8 +47,8 @@ def parsed(text: str) -> Json:
 
 
 def events_in(text: str) -> list[StreamEvent]:
-    """The events of a whole stream. An error in it is raised, and so is a stream that breaks off."""
-    if _SSE_START.match(text):
+    """The events of a whole stream. It raises for one that stops in the middle of an event."""
+    if SSE_START.match(text):
         # The blank line that ends the last event is often left out.
         whole = httpx2.Response(
             200, headers={"content-type": "text/event-stream"}, text=f"{text}\n\n", request=httpx2.Request("POST", "/")
@@ -61,27 +63,43 @@ def events_in(text: str) -> list[StreamEvent]:
         if not events or events[0].data is NOT_JSON:
             raise Temporary(f"HTTP 200: not JSON: {clean(text)[:40]}")
         torn = any(event.data is NOT_JSON and event.text != DONE for event in events)
+    if torn or not events:
+        raise_error_among(events)
+        raise broke_off(events)
+    return events
+
+
+def raise_error_among(events: Sequence[StreamEvent]) -> None:
+    """For an error in a stream, and for a stream that lacks the event that its protocol ends with."""
     for event in events:
         raise_error_in(event.data)
         if event.kind.lower() in ("error", "run_error"):
             raise failure_for(200, event.text)
-    if torn or _lacks_its_end(events):
-        raise _broke_off(events)
-    return events
+    if _lacks_its_end(events):
+        raise broke_off(events)
 
 
-def _objects(events: Sequence[StreamEvent]) -> list[dict[str, Json]]:
+def sends_deltas(events: Sequence[StreamEvent]) -> bool:
+    """Whether its protocol says that each piece adds to the text: OpenAI's, Anthropic's, AG-UI or Ollama's."""
+    return (
+        any(event.kind in _ENDS for event in events)
+        or any("delta" in choice for choice in _first_choices(events))
+        or any(chunk.keys() >= {"model", "created_at", "done"} for chunk in objects_in(events))
+    )
+
+
+def objects_in(events: Sequence[StreamEvent]) -> list[dict[str, Json]]:
     return [event.data for event in events if isinstance(event.data, dict)]
 
 
 def _first_choices(events: Sequence[StreamEvent]) -> list[dict[str, Json]]:
-    lists = [chunk["choices"] for chunk in _objects(events) if isinstance(chunk.get("choices"), list)]
+    lists = [chunk["choices"] for chunk in objects_in(events) if isinstance(chunk.get("choices"), list)]
     return [choice for choices in lists for choice in choices if isinstance(choice, dict) and not choice.get("index")]
 
 
 def _lacks_its_end(events: Sequence[StreamEvent]) -> bool:
     """As far as can be told: a service's own kind of stream may have no sign for its end."""
-    kinds, objects = {event.kind for event in events}, _objects(events)
+    kinds, objects = {event.kind for event in events}, objects_in(events)
     if any(start in kinds and kinds.isdisjoint(ends) for start, ends in _ENDS.items()):
         return True
     if any(event.text.strip() == DONE for event in events):
@@ -91,16 +109,16 @@ def _lacks_its_end(events: Sequence[StreamEvent]) -> bool:
     return bool(objects) and objects[-1].get("done") is False  # Ollama's own API
 
 
-def _broke_off(events: Sequence[StreamEvent]) -> Temporary:
+def broke_off(events: Sequence[StreamEvent]) -> Temporary:
     return Temporary("the stream broke off before its end", usage=usage_of(usage_in(events)))
 
 
 def usage_in(events: Sequence[StreamEvent]) -> Json:
     """Later counts replace earlier ones. Anthropic gives the input's at the start, and some nest them."""
     usage: dict[str, Json] = {}
-    for chunk in _objects(events):
+    for chunk in objects_in(events):
         choices = chunk["choices"][:1] if isinstance(chunk.get("choices"), list) else []  # Moonshot
-        for holder in (*choices, chunk, chunk.get("x_groq"), chunk.get("message"), chunk.get("response")):
+        for holder in (*choices, chunk, *map(chunk.get, _USAGE_HOLDERS)):
             if isinstance(holder, dict) and isinstance(holder.get("usage"), dict):
                 usage |= {name: count for name, count in holder["usage"].items() if count is not None}
     return usage or None
@@ -109,19 +127,19 @@ def usage_in(events: Sequence[StreamEvent]) -> Json:
 def chat_body(events: Sequence[StreamEvent]) -> Json:
     choices = _first_choices(events)
     if not choices or any(event.data is NOT_JSON and event.text.startswith("{") for event in events):
-        raise _broke_off(events)
+        raise broke_off(events)
     deltas = [choice["delta"] for choice in choices if choice.get("delta")]
     # A server that gives the message whole gives it again with each piece.
     message = joined(deltas) if deltas else _latest(choices).get("message", {})
     choice = _latest(choices) | {"message": message}
-    return _latest(_objects(events)) | {"choices": [choice], "usage": usage_in(events)}
+    return _latest(objects_in(events)) | {"choices": [choice], "usage": usage_in(events)}
 
 
 def responses_body(events: Sequence[StreamEvent]) -> Json:
     objects = [(event.kind, event.data) for event in events if isinstance(event.data, dict)]
     body = next((data["response"] for kind, data in objects if kind in _RESPONSE_ENDS), None)
     if body is None:
-        raise _broke_off(events)
+        raise broke_off(events)
     items = [data["item"] for kind, data in objects if kind == "response.output_item.done"]
     return body | {"output": body.get("output") or items}
 

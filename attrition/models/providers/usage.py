@@ -5,9 +5,16 @@ from collections.abc import Mapping, Sequence
 from attrition.core.records import Json, Usage
 
 _TOO_LARGE = 2**40
-# The spellings of Chat Completions; of Responses, Anthropic and LangChain; of Gemini; of Bedrock; and of Ollama.
-_INPUT = ("prompt_tokens", "input_tokens", "promptTokenCount", "inputTokens", "prompt_eval_count")
-_OUTPUT = ("completion_tokens", "output_tokens", "candidatesTokenCount", "outputTokens", "eval_count")
+# The spellings of Chat Completions; Responses, Anthropic and LangChain; Gemini; Bedrock; Ollama; and Vercel.
+_INPUT = ("prompt_tokens", "input_tokens", "promptTokenCount", "inputTokens", "prompt_eval_count", "promptTokens")
+_OUTPUT = (
+    "completion_tokens",
+    "output_tokens",
+    "candidatesTokenCount",
+    "outputTokens",
+    "eval_count",
+    "completionTokens",
+)
 _TOTAL = ("total_tokens", "totalTokenCount", "totalTokens")
 _CACHED = (
     "prompt_tokens_details.cached_tokens",
@@ -15,6 +22,11 @@ _CACHED = (
     "input_token_details.cache_read",
     "prompt_cache_hit_tokens",
     "cached_tokens",
+)
+_CACHE_WRITES = (
+    "prompt_tokens_details.cache_write_tokens",
+    "input_tokens_details.cache_write_tokens",
+    "input_token_details.cache_creation",
 )
 _REASONING = (
     "completion_tokens_details.reasoning_tokens",
@@ -50,20 +62,39 @@ def usage_of(usage: Json) -> Usage | None:
     if tokens_in is None or tokens_out is None:
         return None
     apart = sum(_count(usage, name) or 0 for name in _CACHED_APART)
-    cached = apart or _count(usage, *_CACHED) or 0
+    written = _count(usage, "cache_creation_input_tokens") or _count(usage, *_CACHE_WRITES) or 0
+    read = _count(usage, *_CACHED) or 0
+    # A gateway may count the tokens that it wrote to the cache among those that it read.
+    cached = apart or (max(read, written) if max(read, written) <= tokens_in < read + written else read + written)
     if cached > tokens_in or total == tokens_in + cached + tokens_out or (apart and "input_tokens" in usage):
         tokens_in += cached
     # Gemini and xAI bill reasoning, and count it only in the total.
     unlisted = max(0, total - tokens_in - tokens_out)
-    cost = usage.get("cost")
+    cost = _cost_in(usage)
+    if not (tokens_in or tokens_out or unlisted or cost):
+        return None  # No call takes no tokens: the server did not count them.
     return Usage(
         input_tokens=tokens_in,
         output_tokens=tokens_out + unlisted,
-        cost=cost if isinstance(cost, int | float) and 0 <= cost < _TOO_LARGE else None,
+        cost=cost,
         cached_tokens=cached,
-        cache_write_tokens=_count(usage, "cache_creation_input_tokens") or 0,
+        cache_write_tokens=written,
         reasoning_tokens=unlisted or _count(usage, *_REASONING) or 0,
     )
+
+
+def _cost_in(usage: Mapping[str, Json]) -> float | None:
+    """With the user's own key at OpenRouter, `cost` is only its fee, and the provider bills the rest."""
+    cost = _amount(usage.get("cost"))
+    if not usage.get("is_byok"):
+        return cost
+    details = usage.get("cost_details")
+    upstream = _amount(details.get("upstream_inference_cost")) if isinstance(details, Mapping) else None
+    return None if upstream is None else upstream + (cost or 0)
+
+
+def _amount(value: Json) -> float | None:
+    return value if isinstance(value, int | float) and 0 <= value < _TOO_LARGE else None
 
 
 def reported_total(usage: Json) -> int:

@@ -3,11 +3,12 @@
 from pydantic_core import to_json
 
 from attrition.core import secrets
-from attrition.core.records import Reply
-from attrition.models.endpoints import Endpoint, Http
+from attrition.core.records import Json, Reply
+from attrition.models.endpoints import PLACEHOLDER, Endpoint, Http
 from attrition.models.failures import Misconfigured
+from attrition.models.providers.protocols.vercel import ui_messages
 from attrition.models.providers.requests import chat_message
-from attrition.models.providers.services import service_reply
+from attrition.models.providers.services import ServiceResponse, service_response
 from attrition.models.targets.base import Request, Target
 from attrition.models.targets.transport import Transport, filled, filled_headers
 
@@ -22,32 +23,62 @@ class HttpJson(Target):
         filled(http.body, {})
         filled_headers(endpoint.headers, {})
         self._transport = Transport(secrets.expand(http.url))
-        self.keeps_history = not http.uses("messages")
+        self.keeps_history = not http.sends_history
+        self._is_dify = http.is_dify
+        in_headers = PLACEHOLDER.findall(str(endpoint.headers))
+        self._sends_id_back = http.uses("conversation_id") or "conversation_id" in in_headers
+        self._conversation_ids: dict[str, str | int] = {}
+        """The ids that the service has made, by our thread id."""
 
     async def reply(self, request: Request) -> Reply:
         http, messages = self._http, request.messages
         system = messages[0].content if messages[0].role == "system" else ""
-        if system and not (http.uses("system") or http.uses("messages")):
+        if system and not (http.uses("system") or http.sends_history):
             raise Misconfigured(
                 "there is a system message to send, but http.body has no {{system}} or {{messages}}",
                 cure="fold_system_prompt",
             )
         if request.tools and not (http.uses("tools") and http.tool_calls_path):
             raise Misconfigured("there are tools to offer, but http has no {{tools}} or no tool_calls_path")
+        history = messages[bool(system and http.uses("system")) :]
+        conversation_id = self._conversation_ids.get(request.thread_id)
         values = {
             "message": messages[-1].content,
-            "messages": [chat_message(message) for message in messages[bool(system and http.uses("system")) :]],
+            "messages": list(map(chat_message, history)) if http.uses("messages") else [],
+            "ui_messages": ui_messages(history) if http.uses("ui_messages") else [],
             "system": system,
             "thread_id": request.thread_id,
+            "conversation_id": conversation_id,
             "tools": list(request.tools),
         }
+        body: dict[str, Json] = filled(http.body, values)
+        if self._is_dify and self.keeps_history:  # It takes no id but one that it has made.
+            body["conversation_id"] = conversation_id or ""
         received = await self._transport.post(
             filled(http.url, values),
             self._key | filled_headers(self._headers, values),
-            to_json(filled(http.body, values)),
+            to_json(body),
             thread=request.thread_id or request.session,
         )
-        return service_reply(http, received.text, received.headers)
+        response = service_response(http, received.text, received.headers)
+        if self.keeps_history or self._sends_id_back:
+            self._keep_conversation_id(request.thread_id, response)
+        return response.reply
+
+    def _keep_conversation_id(self, thread_id: str, response: ServiceResponse) -> None:
+        self._is_dify |= response.from_dify
+        earlier, given = self._conversation_ids.get(thread_id), response.conversation_id
+        if self._sends_id_back or self._is_dify:
+            if earlier is None and given is None:
+                path = self._http.conversation_id_path
+                raise Misconfigured(f"its response has no id at {path!r}: say where it is in http.conversation_id_path")
+        elif earlier is not None and given not in (None, earlier):
+            raise Misconfigured(
+                "it opened a new conversation for a later message. Put {{conversation_id}} in http.body, "
+                "to send back the id that it made"
+            )
+        if given is not None:
+            self._conversation_ids[thread_id] = given
 
     async def aclose(self) -> None:
         await self._transport.aclose()

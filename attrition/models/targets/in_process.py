@@ -5,18 +5,21 @@ import inspect
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage, convert_to_messages
+from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph.pregel import Pregel
+from langgraph.pregel.remote import RemoteException, RemoteGraph
 from langgraph.types import StreamMode
 
 from attrition.core.errors import InputError
 from attrition.core.records import Message, Reply
 from attrition.core.text import well_formed
 from attrition.core.threads import in_thread
-from attrition.models.failures import Misconfigured, TargetCrashed
+from attrition.models.failures import Misconfigured
+from attrition.models.providers.errors import failure_for
 from attrition.models.providers.finishing import finish_of
 from attrition.models.providers.langchain_forms import ModelCalls, langchain_messages, langchain_reply
+from attrition.models.providers.protocols.langgraph_server import INTERRUPT, interrupted, revived
 from attrition.models.providers.replies import clean, reply_of, with_steps, without_secrets
 from attrition.models.providers.requests import chat_message
 from attrition.models.providers.steps import (
@@ -36,7 +39,7 @@ def as_target(thing: object) -> Target:
         return thing()
     if isinstance(thing, Target):
         return thing
-    if isinstance(thing, Pregel):
+    if isinstance(thing, Pregel | RemoteGraph):
         return _LangGraphApp(thing)
     if isinstance(thing, Runnable):
         return _LangChainRunnable(thing)
@@ -136,11 +139,11 @@ class _LangChainRunnable(Target):
 
 
 class _LangGraphApp(Target):
-    """An app whose state has `messages`. With a checkpointer it keeps the history itself."""
+    """An app whose state has `messages`. With a checkpointer, or on a server, it keeps the history itself."""
 
-    def __init__(self, app: Pregel[Any, Any, Any, Any]) -> None:
+    def __init__(self, app: Pregel[Any, Any, Any, Any] | RemoteGraph) -> None:
         self._app = app
-        self.keeps_history = bool(app.checkpointer)
+        self.keeps_history = isinstance(app, RemoteGraph) or bool(app.checkpointer)
         # Its state may hold more than messages, so only its owner can say that a new thread can take over.
         self.can_rewind = False
 
@@ -152,9 +155,10 @@ class _LangGraphApp(Target):
         messages = state.get("messages") if isinstance(state, Mapping) else None
         if not messages:
             raise Misconfigured("the LangGraph app's state has no `messages`; wrap the app in a function")
-        messages = convert_to_messages(messages)
+        messages = revived(messages)
         said = [message for message in langchain_turn(messages) if isinstance(message, AIMessage)]
-        return as_its_own_calls(state_reply(messages, calls.usage(said))).model_copy(update={"sent": calls.sent})
+        reply = as_its_own_calls(state_reply(messages, calls.usage(said)))
+        return reply.model_copy(update={"sent": calls.sent})
 
     async def _final_state(self, given: dict[str, Any], config: RunnableConfig) -> object:
         """Streamed, because `invoke` does not tell a stop at a breakpoint from the end."""
@@ -164,12 +168,10 @@ class _LangGraphApp(Target):
             events = [event async for event in self._app.astream(given, config, stream_mode=modes)]
         except NotImplementedError:  # Its checkpointer only blocks, and says so before anything runs.
             events = await in_thread(lambda: list(self._app.stream(given, config, stream_mode=modes)))
-        for mode, update in events:
-            if mode == "updates" and "__interrupt__" in update:
-                asked = "; ".join(str(each.value) for each in update["__interrupt__"])
-                where = f"interrupt(), asking: {clean(asked)[:200]}" if asked else "a breakpoint"
-                raise TargetCrashed(
-                    f"the LangGraph app stopped at {where}. Nothing resumes it: give a function that does, "
-                    "as docs/guides/connect.md shows"
-                )
-        return next((state for mode, state in reversed(events) if mode == "values"), None)
+        except RemoteException as error:
+            raise failure_for(200, error.args[0]) from None
+        # A server's events have an id after their mode and data.
+        for mode, update, *_ in events:
+            if mode == "updates" and INTERRUPT in update:
+                raise interrupted(update[INTERRUPT])
+        return next((state for mode, state, *_ in reversed(events) if mode == "values"), None)

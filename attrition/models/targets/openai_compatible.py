@@ -119,7 +119,9 @@ class OpenAICompatible(Target):
         try:
             if body is streams.NOT_JSON:
                 whole = streams.responses_body if self._responses_api else streams.chat_body
-                body = whole(streams.events_in(text))
+                events = streams.events_in(text)
+                streams.raise_error_among(events)
+                body = whole(events)
             raise_error_in(body, headers)
             return responses_reply(body) if self._responses_api else chat_reply(body)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):

@@ -153,7 +153,8 @@ def _network_failure(error: Exception) -> Exception:
 
 def filled_headers(templates: Mapping[str, str], values: Mapping[str, Json]) -> dict[str, str]:
     """Under lower-case names, so that a later one replaces an earlier one however each is spelled."""
-    return checked_headers({name.lower(): str(filled(text, values, name)) for name, text in templates.items()})
+    headers = filled(dict(templates), values)
+    return checked_headers({name.lower(): str(value) for name, value in headers.items()})
 
 
 def checked_headers(headers: dict[str, str]) -> dict[str, str]:
@@ -164,13 +165,22 @@ def checked_headers(headers: dict[str, str]) -> dict[str, str]:
 
 
 def filled(template: Json, values: Mapping[str, Json], place: str = "") -> Json:
-    """The template with ${VARIABLE} and {{placeholder}} filled in. What is filled in is never read as a template."""
+    """The template with ${VARIABLE} and {{placeholder}} filled in. What is filled in is never read as a template.
+
+    A placeholder whose value is None has none yet, so a field that holds nothing else is left out.
+    """
     if isinstance(template, dict):
-        return {key: filled(value, values, key) for key, value in template.items()}
+        fields = {key: filled(value, values, key) for key, value in template.items()}
+        return {key: value for key, value in fields.items() if value is not None or template[key] is None}
     if isinstance(template, list):
         return [filled(value, values, place) for value in template]
     if not isinstance(template, str):
         return template
     if (whole := PLACEHOLDER.fullmatch(template)) and whole[1] in values:
         return values[whole[1]]
-    return PLACEHOLDER.sub(lambda match: str(values.get(match[1], match[0])), secrets.expand(template, place))
+
+    def text_for(match: re.Match[str]) -> str:
+        value = values.get(match[1], match[0])
+        return "" if value is None else str(value)
+
+    return PLACEHOLDER.sub(text_for, secrets.expand(template, place))
