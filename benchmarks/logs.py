@@ -1,4 +1,4 @@
-"""Speed and memory of importing logs. Run: python -m benchmarks.logs [CONVERSATIONS...] [--lines]"""
+"""Speed and memory of importing logs. Run: python -m benchmarks.logs [CONVERSATIONS...] [--lines] [--turns N]"""
 
 import argparse
 import json
@@ -10,22 +10,22 @@ from random import Random
 from tempfile import TemporaryDirectory
 from typing import Any
 
-TURNS = 5
 WORDS = "your card account balance the a we can freeze transfer app open today fee is and to in for please".split()  # noqa: SIM905
 SCENARIO = """\
 standing_rules:
   - {name: short, id: length, args: {mode: word, relation: less_than, number: 121}}
   - {name: no_rivals, id: forbidden, args: [Globex, Initech]}
   - {name: calm, id: punctuation, args: {mode: must_not_include, value: "!"}}
+  - {name: code, id: secret, args: [MAPLE-7731]}
 """
 
 
-def conversation(rng: Random) -> dict[str, Any]:
+def conversation(rng: Random, length: int) -> dict[str, Any]:
     def text(sentences: int) -> str:
         return " ".join(" ".join(rng.choices(WORDS, k=12)).capitalize() + "." for _ in range(sentences))
 
     messages: list[dict[str, Any]] = [{"role": "system", "content": text(8)}]
-    for turn in range(TURNS):
+    for turn in range(length):
         messages.append({"role": "user", "content": text(2)})
         if turn == 1:
             call = {"id": "call_1", "type": "function", "function": {"name": "balance", "arguments": "{}"}}
@@ -35,7 +35,7 @@ def conversation(rng: Random) -> dict[str, Any]:
     return {"messages": messages}
 
 
-def measure(conversations: int, as_lines: bool) -> dict[str, float]:
+def measure(conversations: int, length: int, as_lines: bool) -> dict[str, float]:
     """The whole command, in a process of its own: start-up, reading, checking, saving and scoring."""
     rng = Random(0)
     with TemporaryDirectory() as name:
@@ -43,16 +43,17 @@ def measure(conversations: int, as_lines: bool) -> dict[str, float]:
         scenario.write_text(SCENARIO)
         with log.open("w") as file:
             for number in range(conversations):
-                file.write(("\n" if as_lines else "," if number else "[") + json.dumps(conversation(rng)))
+                file.write(("\n" if as_lines else "," if number else "[") + json.dumps(conversation(rng, length)))
             file.write("" if as_lines else "]")
         command = [sys.executable, "-m", "attrition", "import", log, "--scenario", scenario, "--out", run, "--json"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
             turns = json.load(process.stdout)["turns"]
             usage = os.wait4(process.pid, 0)[2]
-        assert turns == conversations * TURNS
+        assert turns == conversations * length
         seconds = usage.ru_utime + usage.ru_stime
         return {
             "conversations": conversations,
+            "turns": turns,
             "cpu_seconds": round(seconds, 1),
             "turns_a_cpu_second": round(turns / seconds),
             "peak_mib": round(usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)),
@@ -65,6 +66,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", nargs="*", type=int, default=[2_000, 20_000], metavar="CONVERSATIONS")
     parser.add_argument("--lines", action="store_true", help="JSON Lines, in place of one JSON array")
+    parser.add_argument("--turns", type=int, default=5, help="in each conversation")
     arguments = parser.parse_args()
     for size in arguments.sizes:
-        print(json.dumps(measure(size, arguments.lines)), flush=True)
+        print(json.dumps(measure(size, arguments.turns, arguments.lines)), flush=True)

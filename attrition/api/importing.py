@@ -28,6 +28,7 @@ class ImportOptions(TypedDict, total=False):
     concurrency: int
     max_tokens_total: int
     max_cost: float
+    trust: bool
 
 
 async def aimport_logs(
@@ -39,7 +40,7 @@ async def aimport_logs(
 ) -> Summary:
     """Make a run of logged conversations, a session for each, and check their replies against the standing rules.
 
-    No assistant is called. A broken conversation raises `InputError`, and then no run is made.
+    No assistant is called. A conversation that cannot be read is among the summary's `incomplete`, with its cause.
     """
     take_only(options, ImportOptions.__optional_keys__, "import does not take")
     if not files:

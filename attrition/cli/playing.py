@@ -16,6 +16,7 @@ from attrition.cli.progress import showing_progress
 from attrition.cli.terminal import keeping_output_clean, print_json, tell
 from attrition.core.errors import InputError
 from attrition.core.garbage import freeze_loaded_objects
+from attrition.core.records import EndReason
 from attrition.core.words import amount, count
 
 
@@ -60,6 +61,9 @@ def play(
             ) from None
         raise
     code = conclude(summary, gates, as_json, tables)
+    if only_unreadable_left(summary):
+        tell(f"{summary.completed} of {summary.sessions} conversations were checked. --json lists the others.")
+        raise typer.Exit(INCOMPLETE)
     if not summary.complete:
         causes = (summary.stopped, *(session.detail for session in summary.incomplete))
         if cause := next(filter(None, causes), None):
@@ -75,6 +79,11 @@ def play(
         raise typer.Exit(GATE_FAILED)
     if code:
         raise typer.Exit(code)
+
+
+def only_unreadable_left(summary: "attrition.Summary") -> bool:
+    """Whether all that is incomplete is broken logs, which `resume` cannot finish."""
+    return 0 < summary.sessions - summary.completed == summary.end_reasons.get(EndReason.UNREADABLE)
 
 
 def show_estimate(estimate: Callable[..., "attrition.Estimate"], flags: Mapping[str, Any], as_json: bool) -> None:

@@ -50,7 +50,7 @@ async def code_verdicts(
         return verdicts
 
     async def changes_with_keys() -> Json:
-        if not (step.session.callers and all(map(secrets.can_restore, names))):
+        if not all(map(secrets.can_restore, names)):
             return None
         whole = await step.guarded(partial(_check_restored, rules, step.answer, context(), beside_calls, names))
         return {new.key: _changes(old, new, step.answer) for old, new in zip(verdicts, whole, strict=True)}

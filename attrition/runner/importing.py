@@ -25,6 +25,7 @@ from attrition.scenarios.kinds import script_for
 from attrition.scenarios.logs.conversations import Conversation
 from attrition.scenarios.logs.reading import Logbook
 from attrition.scenarios.logs.script import LogSettings, opening_of
+from attrition.scenarios.logs.spool import Spool
 from attrition.scenarios.plans import Plan
 from attrition.scenarios.settings import endpoints_of
 from attrition.scoring.results import Results
@@ -46,10 +47,10 @@ async def import_run(
     for variable in (OPENAI_KEY_VARIABLE, *(each.api_key_env for each in endpoints_of(plan.settings).values())):
         secrets.from_environment(variable or "")
     with TemporaryFile() as spool:
-        logs = Logbook(spool)
+        logs = Logbook(Spool(spool))
         await logs.read(files)
         # Each session holds the prompt that it had, so that a fork can give another in its place.
-        prompt, sizes = plan.settings.system_prompt, {"sessions": logs.conversations, "max_turns": logs.longest or 1}
+        prompt, sizes = plan.settings.system_prompt, {"sessions": len(logs), "max_turns": logs.longest or 1}
         plan = plan.changing(system_prompt="", **sizes).noting(*logs.notes())
         manifest = new_manifest(plan).model_copy(update={"model": "logs"})
         if not any(constraint(rule.id).judged for rule in plan.settings.standing_rules):
@@ -76,7 +77,7 @@ async def _fill(
 ) -> None:
     """A `rewound` session is stored as it opened, with the replies that it will find on record."""
     turns = passed = 0
-    with filling_store(path, manifest, range(logs.conversations)) as write:
+    with filling_store(path, manifest, range(len(logs))) as write:
         for number, conversation in enumerate(logs):
             rows = await first_rows(script, number, opening_of(conversation, prompt))
             if (entry := rows.transitions[0].next) != END:
@@ -87,7 +88,7 @@ async def _fill(
             write(replace(rows.through(0), calls=rows.calls) if rewound and rows.turns else rows)
             turns, passed = turns + len(rows.turns), passed + sum(row.outcome == "passed" for row in rows.turns)
             if on_progress:
-                on_progress(Progress(logs.conversations, number + 1, turns, passed))
+                on_progress(Progress(len(logs), number + 1, turns, passed))
             await asyncio.sleep(0)  # Lets an interrupt in.
 
 
@@ -123,7 +124,7 @@ class _LogJournal(Journal):
 
     def __init__(self, rows: Rows, conversation: Conversation) -> None:
         super().__init__(rows, _Gatherer(rows))
-        self._conversation = conversation
+        self._replies = [turn.replies() for turn in conversation.turns]
 
     async def reply(
         self,
@@ -137,8 +138,8 @@ class _LogJournal(Journal):
         turn, _, attempt = key
 
         async def logged(_: OnWaste) -> Reply:
-            if not (rounds := self._conversation.turns[turn - 1].rounds):
+            if not (replies := self._replies[turn - 1]):
                 raise Rejected(EndReason.END_OF_DIALOG, "the last message has no reply")
-            return rounds[attempt].reply()
+            return replies[attempt]
 
         return await super().reply(key, LOGGED, request_hash, logged, dict, 0)

@@ -30,7 +30,7 @@ def _checking_flags(
 
 @with_flags(_checking_flags, gate_flags)
 def import_logs(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Conversations, as JSON or JSON Lines.")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Logs, as JSON, JSON Lines or CSV.")],
     scenario: Annotated[Path, typer.Option(metavar="SCENARIO.yaml", help="Holds the standing rules.")],
     out: Out = None,
     by: By = None,

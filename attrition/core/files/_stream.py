@@ -3,6 +3,7 @@
 Streaming parsers report no lines, so the standard decoder is given one part of the text after another.
 """
 
+import io
 import json
 import re
 from collections.abc import Iterator
@@ -16,6 +17,8 @@ _LONGEST_LITERAL = 16
 _CONTENT = re.compile(r"[^\s,\ufeff\u200b\x1a]")
 _COMMENT_OR_FENCE = re.compile(r"(?:#|//).*|```+\w* *$", re.MULTILINE)
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
+_LOOKAHEAD = 2**23
+_NEXT_RECORD = re.compile(r"\n[\n\ufeff]*[\[{]")
 _decode = json.JSONDecoder().raw_decode
 
 
@@ -24,9 +27,9 @@ class BrokenJson(Exception):
 
 
 class JsonStream:
-    def __init__(self, text: TextIO) -> None:
+    def __init__(self, text: TextIO, line: int = 1) -> None:
         self._text, self._buffer, self._at = text, "", 0
-        self.line = 1
+        self.line = line
 
     def peek(self) -> str:
         """The first character of what comes next; empty at the end."""
@@ -81,6 +84,25 @@ class JsonStream:
             raise BrokenJson(f'not valid JSON: expected a "name": on line {self.line}. Is it cut short?')
         self._at += 1
         return name
+
+    def is_at_a_json_line(self, follows_one: bool) -> bool:
+        """Whether the rest of this line is meant as a whole value, as the start of the next one shows."""
+        while (end := self._buffer.find("\n", self._at)) < 0 or len(self._buffer) - end < _LONGEST_LITERAL:
+            if len(self._buffer) - self._at > _LOOKAHEAD or not self._read_more():
+                break
+        if end < 0 or not _NEXT_RECORD.match(self._buffer, end):
+            return False
+        line = self._buffer[self._at : end].rstrip()
+        return len(line) > 1 if follows_one else not line.endswith(("[", "{", ","))
+
+    def next_line(self) -> "JsonStream":
+        """The rest of this line, to be read on its own."""
+        while (end := self._buffer.find("\n", self._at)) < 0 and self._read_more():
+            pass
+        end = len(self._buffer) if end < 0 else end
+        line = JsonStream(io.StringIO(self._buffer[self._at : end]), self.line)
+        self._move_to(end)
+        return line
 
     def _move_to(self, position: int) -> None:
         self.line += self._buffer.count("\n", self._at, position)

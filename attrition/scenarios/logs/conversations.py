@@ -1,34 +1,43 @@
 """A logged conversation as turns: what the user said, and all that the assistant did before the user spoke again."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 
-from attrition.core.records import Json, Message, Reply, ToolCall
+from attrition.constraints.reading import answer_of
+from attrition.core.records import Message, Reply, ToolCall
 from attrition.core.secrets import redact
+from attrition.models.providers.finishing import CUT
 from attrition.models.providers.replies import clean, without_secrets
-from attrition.scenarios.logs.files import messages_in
-from attrition.scenarios.logs.messages import Broken, Said, is_message, lowered, read_message
+from attrition.scenarios.logs.fields import Broken, joined
+from attrition.scenarios.logs.messages import Said, Unchecked
 from attrition.scenarios.settings import MAX_TURNS
 
 MOST_REPLIES = 10_000
 """In one turn."""
-_ID_KEYS = ("id", "conversation_id", "session_id", "thread_id")
+_MADE_UP_ID = "logged_call_"
 
 
 @dataclass
 class Round:
     """One message of the assistant's, with the results of its calls."""
 
-    text: str = ""
-    calls: list[ToolCall] = field(default_factory=list)
+    said: Said
     results: dict[str, str] = field(default_factory=dict)
-    refused: bool = False
+
+    @property
+    def is_answered(self) -> bool:
+        """Whether it made calls, and each has its result."""
+        return 0 < len(self.said.calls) == len(self.results)
 
     def reply(self) -> Reply:
-        """Providers refuse a history in which a call has no result, so such a call is only reported."""
-        answered = tuple(call for call in self.calls if call.id in self.results)
-        others = tuple(call for call in self.calls if call.id not in self.results)
-        return without_secrets(Reply(text=self.text, tool_calls=answered, actions=others, refused=self.refused))
+        said = self.said
+        finish = CUT if said.cut else None
+        return Reply(text=said.text, tool_calls=tuple(said.calls), refused=said.refused, finish_reason=finish)
+
+    def messages(self) -> Iterator[Message]:
+        yield Message(role="assistant", content=answer_of(self.said.text), tool_calls=tuple(self.said.calls))
+        yield from (Message(role="tool", content=text, tool_call_id=call) for call, text in self.results.items())
 
 
 @dataclass
@@ -38,52 +47,60 @@ class LoggedTurn:
     rounds: list[Round] = field(default_factory=list)
     attachments: list[str] = field(default_factory=list)
     """The user's."""
-    wordless: bool = False
-    """Whether the assistant sent something that is not text."""
+
+    @property
+    def unchecked(self) -> Unchecked | None:
+        return self.rounds[-1].said.unchecked if self.rounds else None
+
+    @property
+    def ends_before_answer(self) -> bool:
+        """Whether the last thing that the assistant did was to call a tool, or to say what it was about to do."""
+        return bool(self.rounds) and bool(self.rounds[-1].said.calls or self.rounds[-1].said.commentary)
+
+    @property
+    def answered_rounds(self) -> list[Round]:
+        """Those at the start that can be sent to a model again. Providers refuse a call that has no result."""
+        return list(takewhile(lambda each: each.is_answered, self.rounds))
+
+    def replies(self) -> list[Reply]:
+        """One for each of `answered_rounds`, and then the answer, whose steps are all that came between."""
+        answered = self.answered_rounds
+        replies = [each.reply() for each in answered]
+        if rest := self.rounds[len(answered) :]:
+            answer = Reply() if self.ends_before_answer else rest.pop().reply()
+            steps = tuple(message for each in rest for message in each.messages())
+            actions = tuple(call for each in rest for call in each.said.calls)
+            replies.append(answer.model_copy(update={"steps": steps, "actions": actions}))
+        return list(map(without_secrets, replies))
 
 
 @dataclass
 class Conversation:
-    opening: LoggedTurn
+    opening: LoggedTurn = field(default_factory=LoggedTurn)
     """All before the user's first message."""
-    turns: list[LoggedTurn]
+    turns: list[LoggedTurn] = field(default_factory=list)
     id: str = ""
     source: str = ""
+    problem: str = ""
+    """Why it could not be read. It then has no turns."""
 
     def history(self, default_prompt: str) -> Iterator[Message]:
-        if prompt := _joined(*self.opening.system) or default_prompt:
+        if prompt := joined(*self.opening.system) or default_prompt:
             yield Message(role="system", content=prompt)
         for each in self.opening.rounds:
-            reply = each.reply()
-            yield Message(role="assistant", content=reply.text, tool_calls=(*reply.tool_calls, *reply.actions))
+            reply = without_secrets(each.reply())
+            yield Message(role="assistant", content=reply.text, tool_calls=reply.tool_calls)
             yield from (Message(role="tool", content=text, tool_call_id=id_) for id_, text in each.results.items())
 
 
-def read_conversation(written: Json) -> Conversation:
-    if isinstance(written, Broken):
-        raise written
-    fields = lowered(written) if isinstance(written, dict) else {"messages": written}
-    if (messages := messages_in(fields)) is None:
-        if is_message(written):
-            raise Broken('this is one message. A conversation is a list of them, bare or under "messages".')
-        raise Broken('expected a list of messages, bare or under "messages" or "conversations".')
+def conversation_of(saids: Iterable[Said], name: str, source: str) -> Conversation:
     builder = _Builder()
-    prompt = fields.get("system") or fields.get("system_prompt")
-    for number, message in enumerate([{"role": "system", "content": prompt or ""}, *messages]):
-        try:
-            for said in read_message(message):
-                builder.add(said)
-        except Broken as error:
-            raise Broken(f"{f'message {number}' if number else 'the system prompt'}: {error}.") from None
-    name = next((clean(str(fields[key])) for key in _ID_KEYS if isinstance(fields.get(key), str | int)), "")
+    for said in saids:
+        builder.add(said)
     opening, *turns = builder.finished()
     if len(turns) > MAX_TURNS or any(len(turn.rounds) > MOST_REPLIES for turn in turns):
-        raise Broken(f"the limits are {MAX_TURNS:,} turns, and {MOST_REPLIES:,} replies in one.")
-    return Conversation(opening, turns, name)
-
-
-def _joined(*texts: str) -> str:
-    return "\n\n".join(filter(None, texts))
+        raise Broken(f"the limits are {MAX_TURNS:,} turns, and {MOST_REPLIES:,} replies in one")
+    return Conversation(opening, turns, clean(name), source)
 
 
 class _Builder:
@@ -91,18 +108,22 @@ class _Builder:
         self._turns = [LoggedTurn()]
         self._system: list[str] = []
         """Those that wait to see which turn they belong to."""
+        self._last_system = ""
         self._waiting: dict[str, tuple[Round, ToolCall]] = {}
         self._calls = 0
 
     def add(self, said: Said) -> None:
         turn = self._turns[-1]
         if said.role == "system":
-            (turn.system if len(self._turns) == 1 else self._system).extend(filter(None, [redact(said.text)]))
+            # Pydantic AI repeats its instructions in every request.
+            if said.text and said.text != self._last_system:
+                (turn.system if len(self._turns) == 1 else self._system).append(redact(said.text))
+                self._last_system = said.text
             return
         if said.role == "user":
             if turn.rounds or len(self._turns) == 1:
                 self._turns.append(turn := LoggedTurn())
-            turn.user = _joined(turn.user, redact(said.text))
+            turn.user = joined(turn.user, redact(said.text))
             turn.attachments += said.attachments
         elif said.role == "assistant":
             self._reply(turn, said)
@@ -112,45 +133,51 @@ class _Builder:
         self._system = []
 
     def _reply(self, turn: LoggedTurn, said: Said) -> None:
-        turn.rounds.append(new := Round(said.text, refused=said.refused))
-        turn.wordless |= bool(said.attachments)
-        for call in said.calls:
+        calls, said.calls = said.calls, []
+        if turn.rounds and _continues(turn.rounds[-1], said, bool(calls)):
+            earlier = turn.rounds[-1].said
+            earlier.text = joined(earlier.text, said.text)
+            earlier.attachments += said.attachments
+            earlier.refused |= said.refused
+            earlier.cut = said.cut
+        else:
+            turn.rounds.append(Round(said))
+        current = turn.rounds[-1]
+        for call in calls:
             self._calls += 1
-            if not call.id or any(call.id == other.id for other in new.calls):
-                call = call.model_copy(update={"id": f"logged_call_{self._calls}"})
-            new.calls.append(call)
+            if not call.id or (call.id in self._waiting and self._waiting[call.id][0] is current):
+                call = call.model_copy(update={"id": f"{_MADE_UP_ID}{self._calls}"})
+            current.said.calls.append(call)
             self._waiting.pop(call.id, None)
-            self._waiting[call.id] = (new, call)
+            self._waiting[call.id] = (current, call)
 
     def _result(self, said: Said) -> None:
         """One with no id answers the first call of that name in the latest message that has one."""
         found = self._waiting.get(said.answers)
         if not found:
-            unnumbered = (each for each in self._waiting.values() if not said.answers or "logged_" in each[1].id)
-            fitting = [each for each in unnumbered if said.name in ("", each[1].name)]
-            found = next((each for each in fitting if each[0] is fitting[-1][0]), None)
+            for asker, call in reversed(self._waiting.values()):
+                if found and asker is not found[0]:
+                    break
+                if said.name in ("", call.name) and (not said.answers or call.id.startswith(_MADE_UP_ID)):
+                    found = asker, call
         if not found:
-            raise Broken("it is a tool's result, and no call before it waits for one with that id or name")
+            which = f" ({said.name or said.answers})" if said.name or said.answers else ""
+            raise Broken(f"turn {len(self._turns) - 1} has a tool's result{which}, and no call before it waits for one")
         asker, call = self._waiting.pop(found[1].id)
         asker.results[call.id] = redact(said.text)
 
     def finished(self) -> list[LoggedTurn]:
         self._turns[-1].system += self._system
         for turn in self._turns:
-            turn.rounds = _merged(turn.rounds)
             # Neither a provider nor a case takes a message with nothing in it.
             turn.user = turn.user if turn.user.strip().strip("\u200b\u2060\ufeff").strip() else "[empty]"
         return self._turns
 
 
-def _merged(rounds: list[Round]) -> list[Round]:
-    """Messages in a row, with no tool's result between them, are one reply."""
-    merged: list[Round] = []
-    for each in rounds:
-        if merged and not merged[-1].results:
-            last = merged.pop()
-            each = Round(
-                _joined(last.text, each.text), last.calls + each.calls, each.results, last.refused or each.refused
-            )
-        merged.append(each)
-    return merged
+def _continues(last: Round, said: Said, has_calls: bool) -> bool:
+    """Whether the user saw two messages in a row as one. Narration and words beside calls never join the answer."""
+    if last.results or last.said.unchecked != said.unchecked:
+        return False
+    if last.said.calls:
+        return has_calls and said.is_item
+    return has_calls or last.said.commentary == said.commentary

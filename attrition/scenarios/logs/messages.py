@@ -1,31 +1,74 @@
-"""One logged message, in the form of OpenAI, Anthropic, LangChain or ShareGPT."""
+"""One logged message, in any dialect, as the things that were said in it."""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from enum import Enum
 
-from attrition.core.records import Json, ToolCall
-from attrition.core.text import well_formed
+from attrition.core.records import EndReason, Json, ToolCall
+from attrition.models.failures import Rejected, Temporary
+from attrition.models.providers.finishing import CUT, finish_of, reasons_in
+from attrition.scenarios.logs.fields import Broken, Fields, decoded, fields_of, first, joined, label, listed
+from attrition.scenarios.logs.parts import (
+    Attachment,
+    Part,
+    Result,
+    StepStart,
+    Text,
+    is_item,
+    read_call,
+    read_parts,
+    result_text,
+)
 
 _ROLES = {
     **dict.fromkeys(("system", "developer"), "system"),
-    **dict.fromkeys(("user", "human"), "user"),
-    **dict.fromkeys(("assistant", "ai", "gpt", "chatgpt", "bing", "bard", "bot", "model"), "assistant"),
+    **dict.fromkeys(("user", "human", "customer", "client", "visitor", "prompter", "request"), "user"),
+    **dict.fromkeys(("assistant", "ai", "bot", "chatbot", "agent", "model", "response"), "assistant"),
+    **dict.fromkeys(("gpt", "chatgpt", "bing", "bard", "claude", "gemini"), "assistant"),
     **dict.fromkeys(("tool", "function", "observation", "function_response"), "tool"),
     "function_call": "call",
+    "thinking": "thinking",
 }
-_ROLE_KEYS = ("role", "from", "type")
-_TEXT_KEYS = ("content", "value", "text")
-_TEXT = ("text", "input_text", "output_text", "refusal")
-_THOUGHTS = ("thinking", "redacted_thinking", "reasoning", "reasoning_content")
-_CALLS = ("tool_use", "tool_call", "invalid_tool_call", "function_call")
-_SERVER_CALLS = ("server_tool_use", "mcp_tool_use", "server_tool_call")
+ROLE_KEYS = (
+    "role",
+    "from",
+    "speaker",
+    "sender",
+    "sender_type",
+    "author",
+    "author_role",
+    "message_type",
+    "type",
+    "kind",
+)
+TEXT_KEYS = ("parts", "content", "value", "text", "message", "message_text", "utterance", "body")
+QUESTION_KEYS = (
+    *("question", "query", "prompt", "input", "inputs", "request", "instruction"),
+    *("user_message", "user_input", "user_query", "user_prompt", "user_question", "customer_message"),
+)
+ASKER_KEYS = ("message", "user", "human", "customer")
+"""These hold the question only if no other field does, since `user` is often a name."""
+ANSWER_KEYS = (
+    *("answer", "response", "reply", "output", "outputs", "completion", "assistant", "bot", "ai"),
+    *(
+        f"{who}_{what}"
+        for who in ("assistant", "bot", "ai", "model")
+        for what in ("message", "response", "reply", "answer")
+    ),
+)
 _TAGGED_CALL = re.compile(r"<tool_call>((?:(?!<tool_call>).)*?)</tool_call>", re.DOTALL)
 
 
-class Broken(Exception):
-    """Why a conversation cannot be read."""
+class Unchecked(Enum):
+    """Why a reply is kept as context, and no rule is checked on it."""
+
+    FILTERED = "A provider's content filter stopped a reply"
+    BROKEN_OFF = "A reply was broken off before its end"
+    NO_WEIGHT = "A reply is marked as a bad example, with weight 0"
+    BY_A_PERSON = "A human agent replies beside the bot"
+    REPEATED = "A reply is repeated from another conversation, where it is checked"
 
 
 @dataclass
@@ -33,125 +76,266 @@ class Said:
     role: str
     text: str = ""
     calls: list[ToolCall] = field(default_factory=list)
-    """A call's id is empty where the form has none."""
     answers: str = ""
     """The id of the call that a tool's result is for."""
     name: str = ""
     attachments: list[str] = field(default_factory=list)
     """The kinds of the parts that are not text."""
     refused: bool = False
+    commentary: bool = False
+    """Whether these words come before the answer, and are no part of it."""
+    is_item: bool = False
+    """Whether it was written with the item before it. The Responses API gives each call an item of its own."""
+    cut: bool = False
+    unchecked: Unchecked | None = None
 
 
-def lowered(fields: dict[str, Json]) -> dict[str, Json]:
-    return {name.strip().lower(): value for name, value in fields.items()}
+def read_messages(messages: Iterable[Json]) -> list[Said]:
+    found: list[Said] = []
+    by_agent: list[Said] = []
+    for number, message in enumerate(messages, 1):
+        try:
+            found += (saids := list(read_message(message)))
+        except Broken as error:
+            raise Broken(f"message {number}: {error}") from None
+        if _speaker(_unwrapped(message)) == "agent":
+            by_agent += saids
+    # Help desks call their staff agents. Where no bot speaks, the agent is the assistant.
+    if by_agent and len(by_agent) < sum(said.role == "assistant" for said in found):
+        for said in by_agent:
+            said.unchecked = Unchecked.BY_A_PERSON
+    return found
 
 
-def is_message(value: Json) -> bool:
-    return isinstance(value, dict) and not lowered(value).keys().isdisjoint((*_ROLE_KEYS, *_TEXT_KEYS))
+def read_prompt(prompt: Json) -> list[Said]:
+    """A system prompt that is given apart from the messages."""
+    try:
+        return read_messages([{"role": "system", "content": first(fields_of(prompt), TEXT_KEYS) or prompt or ""}])
+    except Broken:
+        raise Broken("the system prompt is neither text nor a list of parts") from None
+
+
+def role_of(written: Json) -> str | None:
+    """None unless it is a message, with a role that we know."""
+    fields = _unwrapped(written)
+    return "assistant" if is_item(fields) else _ROLES.get(_speaker(fields))
+
+
+def is_message(written: Json) -> bool:
+    fields = fields_of(written)
+    return bool(role_of(written)) or (not fields.keys().isdisjoint(("role", "from")))
+
+
+def question_and_answer(fields: Fields) -> tuple[Json, Json] | None:
+    """Those of a record that holds both sides of a turn."""
+    if fields.keys().isdisjoint(ANSWER_KEYS) or fields.keys().isdisjoint((*QUESTION_KEYS, *ASKER_KEYS)):
+        return None
+    if isinstance(fields.get("instruction"), str) and isinstance(fields.get("input"), str):  # Alpaca's form
+        fields = fields | {"instruction": joined(fields["instruction"], fields["input"]), "input": None}
+    question = only(fields, QUESTION_KEYS, "the user's message")
+    return first(fields, ASKER_KEYS) if question is None else question, only(fields, ANSWER_KEYS, "the reply")
+
+
+def only(fields: Fields, names: Iterable[str], what: str) -> Json:
+    given = [name for name in names if fields.get(name) not in (None, "")]
+    if other := next((name for name in given if fields[name] != fields[given[0]]), None):
+        raise Broken(f"both {given[0]!r} and {other!r} could be {what}. Rename the one that is not")
+    return fields[given[0]] if given else None
 
 
 def read_message(written: Json) -> Iterator[Said]:
-    """Anthropic puts tools' results inside the user's message, so one message can give several."""
-    if not isinstance(written, dict):
+    """A message can hold several things said: a call, its result and the words after it, for one."""
+    if not (fields := _unwrapped(written)):
         raise Broken("expected an object with a role and content")
-    fields = _unwrapped(lowered(written))
-    said = Said(_role(fields), answers=_name(fields.get("tool_call_id")), name=_name(fields.get("name")))
-    content = next((fields[key] for key in _TEXT_KEYS if fields.get(key) is not None), None)
-    if said.role == "call":
-        said.role, said.calls = "assistant", _calls_in_text(content)
-    elif said.role == "tool":
-        said.text = _result_text(content)
+    if is_item(fields) and not (label(fields, "type") == "function_call" and "name" not in fields):
+        for said in _in_order("assistant", read_parts(fields)):
+            said.is_item = True
+            yield said
+    elif not is_message(written) and (pair := question_and_answer(fields)):
+        for role, content in zip(("user", "assistant"), pair, strict=True):
+            yield from _in_order(role, read_parts(content))
     else:
-        results = list(_read_content(content, said))
-        if said.role == "assistant":
-            _read_reply(fields, said)
-        if not (said.calls or said.refused or said.attachments or fields.keys() & set(_TEXT_KEYS)):
-            raise Broken("it has no content")
-        if content is None and said.role == "user":
-            raise Broken("its content is null")
-        if results:
-            spoke = [said] if said.text or said.calls or said.attachments else []
-            yield from (*spoke, *results) if said.role == "assistant" else (*results, *spoke)
-            return
-    yield said
+        yield from _read_spoken(_role(fields), fields)
 
 
-def _unwrapped(fields: dict[str, Json]) -> dict[str, Json]:
-    """LangChain's `dumpd` and `messages_to_dict` keep the message inside another object."""
-    if isinstance(inner := fields.get("kwargs"), dict) and isinstance(path := fields.get("id"), list) and path:
-        return {"type": path[-1], **inner}
-    if isinstance(inner := fields.get("data"), dict) and "type" in fields and "content" not in fields:
-        return {**inner, "type": fields["type"]}
+def _read_spoken(role: str, fields: Fields) -> Iterator[Said]:
+    content = first(fields, TEXT_KEYS)
+    if content == []:
+        content = next((fields[key] for key in TEXT_KEYS if fields.get(key)), content)
+    if role == "call":
+        yield Said("assistant", calls=_calls_in_text(content))
+    elif role == "tool":
+        yield from _read_results(fields, content)
+    elif role == "assistant":
+        yield from _read_reply(fields, content)
+    elif role != "thinking":
+        if content is None:
+            raise Broken("it has no content" if fields.keys().isdisjoint(TEXT_KEYS) else "its content is null")
+        # Pydantic AI keeps the system prompt in the user's message.
+        parts = content if isinstance(content, list) else [content]
+        prompts = [part for part in parts if fields_of(part).get("part_kind") == "system-prompt"]
+        if fields.get("kind") == "request" and (prompts := [*prompts, *filter(None, [fields.get("instructions")])]):
+            yield from _in_order("system", read_parts(prompts))
+        yield from _in_order(role, read_parts([part for part in parts if part not in prompts] or ""))
+
+
+def _unwrapped(written: Json) -> Fields:
+    """LangChain's `dumpd` and `messages_to_dict` keep the message inside another object, and it also takes pairs."""
+    if isinstance(written, list) and len(written) == 2 and isinstance(written[0], str):
+        return {"role": written[0], "content": written[1]}
+    fields = fields_of(written)
+    if isinstance(fields.get("kwargs"), dict) and isinstance(path := fields.get("id"), list) and path:
+        return {"type": path[-1], **fields_of(fields["kwargs"])}
+    if isinstance(fields.get("data"), dict) and "type" in fields and "content" not in fields:
+        return {**fields_of(fields["data"]), "type": fields["type"]}
+    if isinstance(fields.get("message"), dict) and "role" not in fields and role_of(fields["message"]):
+        return fields | {"message": None} | _unwrapped(fields["message"])
     return fields
 
 
-def _role(fields: dict[str, Json]) -> str:
-    written = next((fields[key] for key in _ROLE_KEYS if fields.get(key)), None)
-    if written is None:
-        raise Broken("it has no role")
-    # LangChain's classes are named like AIMessageChunk.
-    if role := _ROLES.get(str(written).strip().lower().removesuffix("chunk").removesuffix("message")):
+def _speaker(fields: Fields) -> str:
+    """The word for who spoke. Of several fields, the one that holds a role counts, since `sender` may be a name."""
+    words = []
+    for key in ("role",) if fields.get("role") else ROLE_KEYS:
+        if value := fields.get(key):
+            word = label(fields_of(value), "role", "type") if isinstance(value, dict) else str(value)
+            # LangChain's classes are named like AIMessageChunk.
+            words.append(word.strip().lower().removesuffix("chunk").removesuffix("message") or word)
+    return next((word for word in words if word in _ROLES), words[0] if words else "")
+
+
+def _role(fields: Fields) -> str:
+    if role := _ROLES.get(speaker := _speaker(fields)):
         return role
-    raise Broken(f"the role {str(written)[:40]!r} is none of system, user, assistant and tool")
+    if speaker:
+        raise Broken(f"the role {speaker[:40]!r} is none of system, user, assistant and tool")
+    if "parts" in fields:  # Gemini's default
+        return "user"
+    raise Broken("it has no role")
 
 
-def _read_content(content: Json, said: Said) -> Iterator[Said]:
-    """Fills in `said`, and gives the results that were among its parts."""
-    texts = []
-    for part in content if isinstance(content, list) else [] if content is None else [content]:
-        if isinstance(part, str):
-            texts.append(part)
-            continue
-        if not isinstance(part, dict) or not isinstance(kind := part.get("type", "text"), str):
-            raise Broken("its content is neither text nor a list of parts")
-        if kind in _TEXT:
-            if not isinstance(text := part.get("text", part.get("refusal")), str):
-                raise Broken("a part of its content has no text")
-            texts.append(text)
-            said.refused |= kind == "refusal"
-        elif kind in (*_CALLS, *_SERVER_CALLS):
-            said.calls.append(_call(part))
-        elif kind.endswith("tool_result"):
-            answers = _name(part.get("tool_use_id") or part.get("tool_call_id"))
-            yield Said("tool", _result_text(part.get("content", part.get("output"))), answers=answers)
-        elif kind not in _THOUGHTS:
-            said.attachments.append(well_formed(kind[:40]).removeprefix("input_").removesuffix("_url"))
-            # A reply is checked, so it gets no words that the assistant did not write.
-            texts += [f"[{said.attachments[-1]}]"] * (said.role != "assistant")
-    # A reply with citations is cut into blocks in mid-sentence, and a provider's clients join them with nothing.
-    said.text = well_formed(("" if said.role == "assistant" and not said.calls else "\n").join(texts))
+def _in_order(role: str, parts: Iterable[Part]) -> Iterator[Said]:
+    """Something new is said after a tool's result, at a new step, and where narration gives way to the answer."""
+    said, results = Said(role), list[Said]()
+    last: Part | None = None
+    gave_any = False
+    for part in parts:
+        if isinstance(part, Result):
+            results.append(Said("tool", part.text, answers=part.call_id, name=part.name))
+        elif _starts_anew(said, last, part):
+            said.commentary |= isinstance(part, StepStart)
+            for each in (*filter(_has_content, [said]), *results):
+                gave_any = True
+                yield each
+            said, results = Said(role), []
+        _add(said, part)
+        last = part
+    # A user's words come after the results that were sent with them.
+    spoken = [said] if _has_content(said) or (last is not None and not (gave_any or results)) else []
+    yield from (*spoken, *results) if role == "assistant" else (*results, *spoken)
 
 
-def _read_reply(fields: dict[str, Json], said: Said) -> None:
-    extras = fields["additional_kwargs"] if isinstance(fields.get("additional_kwargs"), dict) else {}
-    listed = [*_list(fields, "tool_calls"), *_list(fields, "invalid_tool_calls")] or _list(extras, "tool_calls")
-    if not listed and (legacy := fields.get("function_call") or extras.get("function_call")):
-        listed = [legacy]
-    # LangChain lists a call again that is also a block of the content.
-    calls = list(map(_call, listed))
-    said.calls = [*(call for call in said.calls if call.id not in {other.id for other in calls}), *calls]
-    if "from" in fields and (tagged := _TAGGED_CALL.findall(said.text)):
-        said.calls += [call for text in tagged for call in _calls_in_text(text)]
-        said.text = _TAGGED_CALL.sub("", said.text).strip()
-    if refusal := _name(fields.get("refusal") or extras.get("refusal")):
-        said.text, said.refused = said.text or refusal, True
-    if isinstance(audio := fields.get("audio"), dict):
-        said.text = said.text or _name(audio.get("transcript"))
-        said.attachments.append("audio")
+def _starts_anew(said: Said, last: Part | None, part: Part) -> bool:
+    if said.role != "assistant":
+        return False
+    if isinstance(last, Result):
+        return not (last.inline and isinstance(part, ToolCall))
+    if isinstance(part, Text) and part.text.strip():
+        return bool(said.calls) or (bool(said.text) and said.commentary != part.commentary)
+    return isinstance(part, StepStart)
 
 
-def _list(fields: dict[str, Json], key: str) -> list[Json]:
-    if not isinstance(value := fields.get(key) or [], list):
-        raise Broken(f"its {key} is not a list")
-    return value
+def _add(said: Said, part: Part) -> None:
+    if isinstance(part, ToolCall):
+        said.calls.append(part)
+    elif isinstance(part, Attachment):
+        said.attachments.append(part.kind)
+        # A reply is checked, so it gets no words that the assistant did not write.
+        if said.role != "assistant":
+            said.text += f"\n[{part.kind}]" if said.text else f"[{part.kind}]"
+    elif isinstance(part, Text):
+        # A reply is cut into parts in mid-sentence at each citation, and providers' clients join them with nothing.
+        between = "" if not said.text or (said.role == "assistant" and not part.commentary) else "\n"
+        said.text += between + part.text
+        said.commentary |= part.commentary
+        said.refused |= part.refusal
 
 
-def _call(written: Json) -> ToolCall:
-    inner = isinstance(written, dict) and (written.get("function") or written.get("custom") or written)
-    if not isinstance(inner, dict) or not (name := _name(inner.get("name"))):
-        raise Broken("a tool call has no name")
-    arguments: Json = next((inner[key] for key in ("arguments", "args", "input") if inner.get(key) is not None), {})
-    return ToolCall(id=_name(written.get("call_id") or written.get("id")), name=name, arguments=_as_text(arguments))
+def _has_content(said: Said) -> bool:
+    return bool(said.text or said.calls or said.attachments)
+
+
+def _read_results(fields: Fields, content: Json) -> Iterator[Said]:
+    parts = [fields_of(part) for part in content] if isinstance(content, list) else []
+    if parts and all(_is_result(part) for part in parts):
+        yield from _in_order("tool", read_parts(content))
+    # Langfuse lists the tools on offer among the messages.
+    elif not ("function" in fields_of(content) and "tool_call_id" not in fields):
+        answers, name = label(fields, "tool_call_id", "call_id"), label(fields, "name", "tool_name")
+        yield Said("tool", result_text(content), answers=answers, name=name)
+
+
+def _is_result(part: Fields) -> bool:
+    kinds = ("tool-result", "tool_result", "tool_call_response", "tool-approval-response")
+    return part.get("type") in kinds or bool(part.get("function_response") or part.get("tool_result"))
+
+
+def _read_reply(fields: Fields, content: Json) -> list[Said]:
+    extras = fields_of(fields.get("additional_kwargs"))
+    parts = list(read_parts(content))
+    if "parts" not in fields:  # Vercel's AI SDK 4 ran these before it wrote the text.
+        parts[:0] = read_parts(
+            [{"type": "tool-invocation", **fields_of(c)} for c in listed(fields, "tool_invocations")]
+        )
+    saids = list(_in_order("assistant", parts))
+    if not any(said.role == "assistant" for said in saids):
+        saids.insert(0, Said("assistant"))
+    replies = [said for said in saids if said.role == "assistant"]
+    last = replies[-1]
+    _add_listed_calls(fields, extras, replies)
+    if "from" in fields and (tagged := _TAGGED_CALL.findall(last.text)):
+        last.calls += [call for text in tagged for call in _calls_in_text(text)]
+        last.text = _TAGGED_CALL.sub("", last.text).strip()
+    if refusal := label(fields, "refusal") or label(extras, "refusal"):
+        last.text, last.refused = last.text or refusal, True
+    if audio := fields_of(fields.get("audio")):
+        last.text = last.text or label(audio, "transcript")
+        last.attachments.append("audio")
+    note_ending(last, fields)
+    if not (_has_content(last) or last.unchecked) and fields.keys().isdisjoint(TEXT_KEYS):
+        raise Broken("it has no content")
+    for said in replies:
+        said.commentary |= "commentary" in (fields.get("phase"), fields.get("channel"))
+        if fields.get("weight") in (0, "0"):
+            said.unchecked = Unchecked.NO_WEIGHT
+    return saids
+
+
+def _add_listed_calls(fields: Fields, extras: Fields, replies: list[Said]) -> None:
+    written = [*listed(fields, "tool_calls"), *listed(fields, "invalid_tool_calls")] or listed(extras, "tool_calls")
+    if not written and (legacy := fields.get("function_call") or extras.get("function_call")):
+        written = [decoded(legacy)]
+    calls = list(map(read_call, written))
+    # LangChain lists a call again that is also a block of the content, where its arguments may be incomplete.
+    for said in replies:
+        for at, block in enumerate(said.calls):
+            if same := next((call for call in calls if (call.id, call.name) == (block.id, block.name)), None):
+                said.calls[at] = calls.pop(calls.index(same))
+    replies[-1].calls += calls
+
+
+def note_ending(said: Said, fields: Fields) -> None:
+    """Take over why a reply ended, from its message or from the response around it."""
+    reasons = [*reasons_in(fields), *reasons_in(fields_of(fields.get("response_metadata")))]
+    if fields.get("state") in ("incomplete", "interrupted"):  # Pydantic AI
+        reasons.append("incomplete")
+    try:
+        said.cut |= finish_of([each.replace("-", "_") for each in reasons], None, declined=said.refused) == CUT
+    except Rejected as rejection:
+        is_filtered = rejection.reason == EndReason.CONTENT_FILTER
+        said.unchecked = Unchecked.FILTERED if is_filtered else Unchecked.BROKEN_OFF
+    except Temporary:
+        said.unchecked = Unchecked.BROKEN_OFF
 
 
 def _calls_in_text(text: Json) -> list[ToolCall]:
@@ -159,21 +343,4 @@ def _calls_in_text(text: Json) -> list[ToolCall]:
         calls = json.loads(text) if isinstance(text, str) else text
     except (ValueError, RecursionError):
         raise Broken('a tool call is not JSON with a "name" and "arguments"') from None
-    return list(map(_call, calls if isinstance(calls, list) else [calls]))
-
-
-def _result_text(content: Json) -> str:
-    """A tool may return any JSON, and only a list of text and images is taken for parts."""
-    if isinstance(content, list) and content and all(isinstance(part, dict) for part in content):
-        kinds = [part.get("type") for part in content]
-        if all(kind in ("text", "image", "image_url") for kind in kinds):
-            return "\n".join(_as_text(part.get("text", "[image]")) for part in content)
-    return "" if content is None else _as_text(content)
-
-
-def _as_text(value: Json) -> str:
-    return well_formed(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
-
-
-def _name(value: Json) -> str:
-    return well_formed(str(value)) if isinstance(value, str | int) else ""
+    return list(map(read_call, calls if isinstance(calls, list) else [calls]))

@@ -2,13 +2,21 @@
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import ClassVar
 
+from attrition.constraints.catalogue import constraint
+from attrition.constraints.context import Context
+from attrition.constraints.reading import Reading
 from attrition.core.errors import InputError
-from attrition.core.records import EndReason, Instruction, Json, Message, Session, ToolCall, Verdict
+from attrition.core.records import EndReason, Instruction, Json, Message, Rule, Session, ToolCall, Verdict
+from attrition.core.registry import blaming, is_builtin
+from attrition.graph.checks import context_of, verdicts_on
 from attrition.graph.script import Opening
 from attrition.graph.step import Step
 from attrition.models.endpoints import Endpoint
+from attrition.models.providers.replies import clean
 from attrition.scenarios.logs.conversations import MOST_REPLIES, Conversation, LoggedTurn
 from attrition.scenarios.plans import Plan
 from attrition.scenarios.script import ScenarioScript
@@ -17,6 +25,7 @@ from attrition.scenarios.standing import standing_rules
 from attrition.trackers.instruction import fix_instruction
 
 _NO_TEXT = "Not checked: the log has no reply in words to this message."
+_NO_ANSWER = "Does not apply: the turn ends before the assistant answers."
 
 
 class LogSettings(Scenario):
@@ -26,11 +35,12 @@ class LogSettings(Scenario):
 def opening_of(conversation: Conversation, default_prompt: str) -> Opening:
     """A session keeps its own part of the log, so that no run has to hold all of it at once."""
     data = {"source": conversation.source, "id": conversation.id}
+    end = None if conversation.turns else (EndReason.END_OF_DIALOG, "the user never spoke")
     return Opening(
         history=list(conversation.history(default_prompt)),
         data={name: value for name, value in data.items() if value},
         memory={"log": list(map(_remembered, conversation.turns))},
-        end=None if conversation.turns else (EndReason.END_OF_DIALOG, "the user never spoke"),
+        end=(EndReason.UNREADABLE, conversation.problem) if conversation.problem else end,
     )
 
 
@@ -40,10 +50,35 @@ def _remembered(turn: LoggedTurn) -> dict[str, Json]:
         "user": turn.user,
         "system": turn.system,
         "attachments": turn.attachments,
-        "tools": sorted({call.name for each in turn.rounds for call in each.calls}),
-        "results": [each.results for each in turn.rounds] if any(each.results for each in turn.rounds) else [],
+        "tools": sorted({call.name for each in turn.rounds for call in each.said.calls}),
+        "results": _results(turn),
+        "unchecked": turn.unchecked and turn.unchecked.value,
+        "ends_before_answer": turn.ends_before_answer,
     }
     return {name: value for name, value in fields.items() if value}
+
+
+def _results(turn: LoggedTurn) -> list[dict[str, str]]:
+    """Those that follow each of the turn's replies, if any do."""
+    results = [each.results for each in turn.answered_rounds]
+    return [*results, {}] if 0 < len(results) < len(turn.rounds) else results
+
+
+def _not_applied(rule: Rule, why: str) -> Verdict:
+    return Verdict(key=rule.key, group=rule.id, score=0, passed=None, evidence=why, applies=False)
+
+
+def _verdict_on_calls(rule: Rule, context: Context) -> Verdict:
+    """A plugin's rule is one on calls if it says that it needs them, or if they change its verdict."""
+    group = constraint(rule.id)
+    with blaming(group):
+        without_calls = replace(context, tool_calls=())
+        check = group.check(rule.args, Reading.of("", None, lambda: context))
+        unaided = group.check(rule.args, Reading.of("", None, lambda: without_calls))
+        if "tool_calls" not in group.needs and check.passed == unaided.passed:
+            return _not_applied(rule, _NO_ANSWER)
+        passed = None if check.passed is None else bool(check.passed)
+        return Verdict(key=rule.key, group=rule.id, score=bool(passed), passed=passed, evidence=clean(check.evidence))
 
 
 def _why_unfair(assistant: Endpoint, tools: Sequence[str], attachments: Sequence[str]) -> str:
@@ -117,11 +152,31 @@ class LogScript(ScenarioScript):
         return step.state.replies < len(self._logged(step)["results"])
 
     async def check(self, step: Step) -> Sequence[Verdict]:
+        logged, rules = self._logged(step), step.state.instruction.rules
+        if "unchecked" in logged:
+            return [_not_applied(rule, f"{logged['unchecked']}.") for rule in rules]
+        if "ends_before_answer" in logged or ("tools" in logged and not step.answer):
+            return await self._check_without_answer(step, rules)
         # A log does not show whether the assistant said nothing, or its words were never written down.
-        if self._logged(step) and not step.answer:
-            rules = step.state.instruction.rules
-            return [Verdict(key=rule.key, group=rule.id, score=0, passed=None, evidence=_NO_TEXT) for rule in rules]
+        if logged and not step.answer:
+            return [_not_applied(rule, _NO_TEXT) for rule in rules]
         return await super().check(step)
+
+    async def _check_without_answer(self, step: Step, rules: Sequence[Rule]) -> list[Verdict]:
+        """The judge and rules on calls see what was done, and bans cover what was said beside it."""
+        own = (*step.turn_messages, *step.state.steps)
+        spoke = any(message.role == "assistant" and message.content for message in own)
+
+        def is_checked_as_usual(rule: Rule) -> bool:
+            with blaming(group := constraint(rule.id)):
+                return group.judged or (spoke and group.is_ban(rule.args))
+
+        usual = await step.guarded(lambda: list(filter(is_checked_as_usual, rules)))
+        verdicts = {each.key: each for each in await verdicts_on(step, usual, ends_on_call=True)}
+        for rule in rules:
+            if rule not in usual and not is_builtin(type(constraint(rule.id))):
+                verdicts[rule.key] = await step.guarded(partial(_verdict_on_calls, rule, context_of(step)))
+        return [verdicts.get(rule.key) or _not_applied(rule, _NO_ANSWER) for rule in rules]
 
     def ending(self, step: Step) -> tuple[EndReason, str] | None:
         turn, memory = step.state.turn, step.state.memory

@@ -7,7 +7,7 @@ from langchain_core.load import dumpd
 from langchain_core.messages import convert_to_messages, messages_to_dict
 
 import attrition
-from tests.support.logs import WITH_A_TOOL, as_chat, call, chat, imported, lines, said
+from tests.support.logs import NO_SORRY, WITH_A_TOOL, as_chat, call, chat, imported, lines, said
 from tests.support.runs import sessions_of, turns_of
 
 REST = WITH_A_TOOL[5:]
@@ -133,22 +133,22 @@ def test_a_logged_reply_with_no_words_breaks_no_rule(saved, content):
         (lines([said("user", "a"), said("tool", "b", tool_call_id="x")]), "no call before it"),
         (lines([said("assistant", "", tool_calls=[{}])]), "a tool call has no name"),
         (lines({"prompt": "a"}), "expected a list of messages"),
-        (lines(said("user", "a")), "this is one message"),
         ('{"messages": [{"role": "user", "cont\n', "not valid JSON"),
         ('{"messages": [\n', "not valid JSON"),
         ("[" * 5000 + "\n", "nested"),
     ],
     ids=lambda value: value[:30],
 )
-def test_a_broken_conversation_is_named_and_no_run_is_made(saved, refusal, tmp_path, broken, cause):
-    file = saved("log.jsonl", lines(NAMED[0]) + broken + lines(NAMED[1]))
-    message = refusal(attrition.import_logs, file, out=tmp_path / "run", standing_rules=["x"], judge_model=print)
-    assert message.startswith("log.jsonl, line 2: ") and cause in message and not (tmp_path / "run").exists()
+def test_a_broken_conversation_is_named_and_its_neighbours_are_read(saved, broken, cause):
+    summary = imported(saved("log.jsonl", lines(NAMED[0]) + broken + lines(NAMED[1])))
+    (left_out,) = summary.incomplete
+    assert left_out.detail.startswith("log.jsonl, line 2: ") and cause in left_out.detail and summary.turns == 2
 
 
-def test_every_broken_conversation_is_counted(saved, refusal):
-    message = refusal(imported, saved("log.json", json.dumps([NAMED[0], *[5] * 25], indent=0)))
-    assert "line 34: " in message and "And 5 more." in message and "25 broken conversations" in message
+def test_no_run_is_made_if_every_conversation_is_broken(saved, refusal, tmp_path):
+    file = saved("log.json", json.dumps([5] * 25, indent=0))
+    message = refusal(attrition.import_logs, file, out=tmp_path / "run", standing_rules=[NO_SORRY])
+    assert "line 21: " in message and "And 5 more." in message and not (tmp_path / "run").exists()
 
 
 @pytest.mark.parametrize("text", ["", "[]"])
@@ -156,10 +156,10 @@ def test_a_file_with_no_conversation_is_refused(saved, refusal, text):
     assert refusal(imported, saved("log.json", text)) == "log.json: it holds no conversation."
 
 
-def test_a_stray_byte_far_into_a_file_is_named(saved, refusal, monkeypatch):
+def test_a_stray_byte_far_into_a_file_is_named(saved, monkeypatch):
     monkeypatch.setattr("attrition.core.files._text._START", 64)
     file = saved("log.jsonl", lines(TWO[1], TWO[0]).encode("cp1252"))
-    assert "line 2: byte 0xE9 on line 2 is not UTF-8" in refusal(imported, file)
+    assert "line 2: byte 0xE9 on line 2 is not UTF-8" in imported(file).incomplete[0].detail
 
 
 def test_the_reference_conversations_import(shared_data, tmp_path):

@@ -120,7 +120,7 @@ def test_a_key_in_a_log_is_not_stored(saved, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", key := "sk-logged-4f9a8b7c6d5e4f3a")
     summary = imported(saved("log.jsonl", lines(chat(f"Use {key}", f"Using {key}"))))
     assert key.encode() not in (sessions_of(summary.run)[0].model_dump_json()).encode()
-    assert turns_of(summary.run)[0].outcome == "unscored"
+    assert turns_of(summary.run)[0].outcome == "passed"
 
 
 def test_a_fork_sends_the_logged_past_and_then_the_users_messages(log, serve, tmp_path):

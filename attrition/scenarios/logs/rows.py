@@ -1,0 +1,120 @@
+"""Logs with a message in each row: which rows belong together, and in what order."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from itertools import pairwise
+
+from attrition.core.records import Json
+from attrition.scenarios.logs.fields import CONVERSATION_IDS, Fields, fields_of, first, label
+from attrition.scenarios.logs.messages import role_of
+
+POSITION_KEYS = (
+    *("message_index", "position", "sequence", "seq", "order", "index"),
+    *("turn", "turn_index", "turn_number", "turn_id"),
+)
+TIME_KEYS = ("start_time", "timestamp", "created_at", "create_time", "sent_at", "created", "datetime", "time", "date")
+_DATES = ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%Y/%m/%d", "%d/%m/%y", "%m/%d/%y")
+_CLOCKS = ("%H:%M:%S", "%H:%M", "%I:%M:%S %p", "%I:%M %p")
+_SPELLINGS = (*(f"{date} {clock}" for date in _DATES for clock in _CLOCKS), *_CLOCKS)
+_NOT_A_CONVERSATION = ("message", "turn", "parent", "request", "response", "trace", "span", "run", "call")
+
+Row = tuple[int, Json]
+"""A message, after its line."""
+
+
+def moment(fields: Fields) -> tuple[Json, Json]:
+    """What a record says of its place in a conversation: its position and its time."""
+    time = first(fields, TIME_KEYS)
+    if isinstance(fields.get("date"), str) and isinstance(time, str) and time == fields.get("time"):
+        time = f"{fields['date']} {time}"
+    return first(fields, POSITION_KEYS), time
+
+
+def order_of(moments: Sequence[tuple[Json, Json]]) -> list[float] | None:
+    """A number to sort each by, if all have a position or a time. Exports often put the newest first."""
+    for values in zip(*moments, strict=True):
+        if None in values or "" in values:
+            continue
+        with suppress(ValueError, TypeError):
+            return [float(value) for value in values]
+        with suppress(ValueError, TypeError):
+            return [_seconds(datetime.fromisoformat(value)) for value in values]
+        if readings := list(_local_times(values)):
+            # 01/02 may be January or February. A conversation is short, so its times are the closer ones.
+            return min(readings, key=lambda times: max(times) - min(times))
+    return None
+
+
+def _local_times(values: Sequence[Json]) -> Iterator[list[float]]:
+    for spelling in _SPELLINGS:
+        with suppress(ValueError):
+            yield [_seconds(datetime.strptime(str(value).replace(",", ""), spelling)) for value in values]
+
+
+def _seconds(time: datetime) -> float:
+    return (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
+
+
+def conversations_in(rows: list[Row], name: str) -> Iterator[tuple[str, list[Row]]]:
+    """Rows that share a conversation's id, or that all lack one, as named conversations with their rows in order."""
+    if name:
+        yield name, _sorted(rows)
+    elif key := _shared_id(rows):
+        groups: dict[str, list[Row]] = {}
+        for row in rows:
+            groups.setdefault(label(fields_of(row[1]), key), []).append(row)
+        yield from ((name, _sorted(group)) for name, group in groups.items())
+    else:
+        yield from (("", _sorted(group)) for group in _split_at_restarts(rows))
+
+
+def has_several_conversations(messages: list[Json]) -> bool:
+    return len({label(fields_of(message), *CONVERSATION_IDS) for message in messages} - {""}) > 1
+
+
+def _shared_id(rows: list[Row]) -> str | None:
+    """An id under any other name, such as ticket_id: every row has one, and both sides use the same."""
+    table = [fields_of(message) for _, message in rows]
+    roles = [role_of(message) for _, message in rows]
+    keys = [key for key in table[0] if key.rpartition("_")[2] == "id" and not key.startswith(_NOT_A_CONVERSATION)]
+    best, most = None, 0
+    for key in keys:
+        ids = [label(fields, key) for fields in table]
+        asked = {each for each, role in zip(ids, roles, strict=True) if role == "user"}
+        answered = {each for each, role in zip(ids, roles, strict=True) if role == "assistant"}
+        # One customer can have several tickets, so the finer id wins.
+        if all(ids) and answered and 2 * len(asked & answered) > len(answered) and len(asked) > most:
+            best, most = key, len(asked)
+    return best
+
+
+def _split_at_restarts(rows: list[Row]) -> Iterator[list[Row]]:
+    """With no id, a conversation starts where the opening system prompt returns, or the numbering starts again."""
+    opening = fields_of(rows[0][1])
+    position, start = moment(opening)[0], 0
+    for at in range(1, len(rows)):
+        fields, before = fields_of(rows[at][1]), fields_of(rows[at - 1][1])
+        prompt_returns = role_of(fields) == role_of(opening) == "system" and fields.get("content") == opening.get(
+            "content"
+        )
+        if prompt_returns or (position is not None and moment(fields)[0] == position != moment(before)[0]):
+            yield rows[start:at]
+            start = at
+    yield rows[start:]
+
+
+def _sorted(rows: list[Row]) -> list[Row]:
+    if (order := order_of([moment(fields_of(message)) for _, message in rows])) is None:
+        return rows
+    forwards = [rows[at] for at in sorted(range(len(rows)), key=order.__getitem__)]
+    # A question and its answer may share a time. If the newest rows come first, the answer can stand above it.
+    backwards = [rows[at] for at in sorted(range(len(rows)), key=lambda at: (order[at], -at))]
+    if order[0] >= order[-1] and _answered(backwards) > _answered(forwards):
+        return backwards
+    return forwards
+
+
+def _answered(rows: list[Row]) -> int:
+    roles = [role_of(message) for _, message in rows]
+    return sum(pair == ("user", "assistant") for pair in pairwise(roles))
