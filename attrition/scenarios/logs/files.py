@@ -68,9 +68,9 @@ class _Finder:
                 while own is not stream and own.peek():
                     yield from finder._value()
             except BrokenJson as error:
-                cause = str(error).removesuffix(".")
+                cause = str(error) if error.line == finder._line else f"on line {error.line}, {error}"
                 if not has_lines:
-                    yield Entry(finder._line, Broken(f"{error} The rest of the file was not read"))
+                    yield Entry(finder._line, Broken(f"{cause} The rest of the file was not read"))
                     return
                 yield Entry(finder._line, Broken(cause))
                 if own is stream:
@@ -85,7 +85,8 @@ class _Finder:
         elif opening == "{":
             value = yield from self._object()
         else:
-            raise BrokenJson("expected JSON or JSON Lines, in which a record starts with { or [.")
+            self._stream.value()  # It names the cause, unless this is a lone text or number.
+            raise BrokenJson(line, "expected JSON or JSON Lines, in which a record starts with { or [.")
         if value is not None:
             yield Entry(line, value)
 
@@ -99,8 +100,8 @@ class _Finder:
                 wraps |= value is None
             else:
                 value = stream.value()
-            if key in fields and key.lower() in _LIST_KEYS:
-                raise BrokenJson(f"{key!r} is given twice.")
+            if key in fields:
+                raise BrokenJson(stream.line, f"{key[:40]!r} is given twice in one object.")
             fields[key] = value
         return None if wraps and not any(fields_of(fields).get(key) for key in MESSAGE_KEYS) else fields
 

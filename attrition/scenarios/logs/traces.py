@@ -52,7 +52,7 @@ def _langfuse_observation(fields: Fields, trace: str) -> Call:
 
 def _langsmith_runs(run: Fields, trace: str = "") -> Iterator[Call]:
     inputs, outputs = decoded(run.get("inputs")), decoded(run.get("outputs"))
-    call = read_model_call(inputs, outputs, to_model=run["run_type"] == "llm")
+    call = read_model_call(inputs, outputs, to_model=run["run_type"] in ("llm", "chat_model"))
     call.span, call.parent = label(run, "id"), label(run, "parent_run_id")
     call.trace, call.moment = trace or label(run, "trace_id", "parent_run_id", "id"), moment(run)
     # A run's own session_id is that of its project.

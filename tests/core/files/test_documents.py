@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from pydantic import BaseModel, Field, StrictInt, field_validator
 
 from attrition.core.files import load_model, read_document, validate
-from attrition.core.files._limits import MAX_ALIAS_GROWTH, MAX_DEPTH
+from attrition.core.files.documents import MAX_DEPTH
+from attrition.core.files.yaml_files import MAX_ALIAS_GROWTH
 from tests.support.characters import ENCODABLE
 
 
@@ -69,33 +70,20 @@ def test_pasted_yaml_is_read(saved, text):
 
 
 @pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("a:\n\tb:\n\t\tc: 1\n\t\n\td: 2", {"a": {"b": {"c": 1}, "d": 2}}),
-        ("a:\n\tb: 1\n  c: 2", {"a": {"b": 1, "c": 2}}),
-        ("a:\n   b: 1\n\tc: 2", {"a": {"b": 1, "c": 2}}),
-        ("a:\n    b: 1\n\tc: 2", {"a": {"b": 1, "c": 2}}),
-        ("a:\n\t- b: 1\n\t\tc: 2\n\t- d", {"a": [{"b": 1, "c": 2}, "d"]}),
-        ("-\tb: 1\n\tc: x\ty", [{"b": 1, "c": "x\ty"}]),
-        ("a: |\n\tone\n\t\ttwo\n\n\t-\tthree\nb: 1", {"a": "one\n\ttwo\n\n-\tthree\n", "b": 1}),
-        ("a: |\n  one\n  \ttwo\n  \t\nb:\n\tc: 1", {"a": "one\n\ttwo\n\t\n", "b": {"c": 1}}),
-        ("a: |\n    one\n\t\n    two\n\t\nb: 1", {"a": "one\n\ntwo\n", "b": 1}),
-        ("a:\n\t- >-\n\t\tone\n\t\ttwo\n\t-\t|\n\t\tx\n\t\t\ty", {"a": ["one two", "x\n\ty"]}),
-        ("a: |2\n  \tone\nb:\n\tc: 1", {"a": "\tone\n", "b": {"c": 1}}),
-        ('a:\n\tb: "one\n\t\t-\ttwo"', {"a": {"b": "one -\ttwo"}}),
-    ],
+    "text",
+    ["a:\n\tb: 1", "a:\n  b: x\n\ty", "a:\n  b:\n  \tc: 1", "- a: 1\n\tb: 2", "a: |\n\tone", "a: |\n  one\n\ttwo\n"],
 )
-def test_tabs_indent_yaml_and_stay_in_its_texts(saved, text, expected):
-    assert read_document(saved("a.yaml", text)).data == expected
+def test_a_tab_that_indents_yaml_is_named(saved, refusal, text):
+    assert "This line has a tab: indent with spaces." in refusal(read_document, saved("a.yaml", text))
+
+
+def test_a_tab_in_a_block_of_text_stays(saved):
+    assert read_document(saved("a.yaml", "a: |\n  one\n  \ttwo\n")).data == {"a": "one\n\ttwo\n"}
 
 
 def test_yaml_takes_questions_and_addresses_in_brackets_and_stray_tabs(saved):
     data = read_document(saved("a.yaml", "a: [Why?, http://host/a?b]\nb:\tone\ttwo\t\n")).data
     assert data == {"a": ["Why?", "http://host/a?b"], "b": "one\ttwo"}
-
-
-def test_a_tab_typed_in_a_json_string_is_text(saved):
-    assert read_document(saved("a.json", '{\n\t"a": "one\ttwo"\n}')).data == {"a": "one\ttwo"}
 
 
 def test_an_optional_text_left_empty_has_its_default(saved):
@@ -133,13 +121,9 @@ def test_lines_are_found(saved, name, text):
     ("name", "text", "expected"),
     [
         ("a.yaml", "a: 1\nb: 2\na: 3", "line 3: 'a' is given twice (first on line 1)"),
-        ("a.json", '{"b": {"a": 1,\n"a": 2}}', "line 2: 'a' is given twice (first on line 1)"),
+        ("a.json", '{"b": {"a": 1,\n"a": 2}}', "line 1: 'a' is given twice in one object"),
         ("a.yaml", "a: !!python/object/apply:os.getcwd []", "line 1: YAML tags"),
-        ("a.yaml", "x:\n\ty: 1\na:\n  b:\n\tc: 1", "line 5: the meaning of this line depends on how wide a tab is"),
-        ("a.yaml", "a: |\n  one\n\ttwo\n", "line 3: the meaning of this line depends on how wide a tab is"),
-        ("a.yaml", "a:\n\t\tb: 1\n\tc: 2", "This line has a tab: indent with spaces."),
-        ("a.yaml", "- a: 1\n\tb: 2\n\tb: 3", "line 3: 'b' is given twice (first on line 2)"),
-        ("a.yaml", "a:\n\tb: 1\nc: Note: this", "line 3: not valid YAML: mapping values are not allowed"),
+        ("a.json", '{\n\t"a": "one\ttwo"\n}', "line 2: not valid JSON at column 11: write a tab inside a string"),
         ("a.yaml", 'a: 1\nb: "open\nc: 2\n', "line 2: not valid YAML"),
         ("a.yaml", 'a: "C:\\Users"', "single quotes"),
         ("a.yaml", "a: Note: this", "in quotes"),
@@ -192,7 +176,7 @@ def test_alias_growth_is_limited(saved, refusal):
         ("assistant: [a]", "line 1: assistant should be text or a mapping of names to values, not a list."),
         ("sessions: many", "line 1: sessions should be a whole number, not 'many'."),
         ("strategy: evolv", "not 'evolv'. Did you mean 'evolve'?"),
-        ("assistant:\n\tmodel: m\n\ttemperature: hot", "line 3: assistant.temperature should be a number"),
+        ("assistant:\n  model: m\n  temperature: hot", "line 3: assistant.temperature should be a number"),
         ("assistant:\n  model:", "line 2: assistant.model should be text, not empty."),
         ("words: [a, null]", "line 1: words[1] should be text, not empty."),
         ("- a", "a.yaml: the content should be a mapping"),

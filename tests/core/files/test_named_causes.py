@@ -4,7 +4,7 @@ import sys
 import pytest
 
 import attrition
-from attrition.core.files._limits import MAX_TITLE_ROWS
+from attrition.core.files.tables import MAX_TITLE_ROWS
 from attrition.scenarios.evolif.packs import load_topics
 from tests.support.command import cli
 

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from attrition.core.files import read_json_rows, read_rows
-from attrition.core.files._limits import MAX_TITLE_ROWS
+from attrition.core.files.tables import MAX_TITLE_ROWS
 
 COLUMNS = ("name", "key_points", "note")
 ROWS = [{"name": "a, b", "key_points": "x"}, {"name": "c", "key_points": "y"}]
@@ -22,8 +22,7 @@ FIRST, SECOND = map(json.dumps, ROWS)
         ("\n".join(json.dumps(row, indent=1) for row in ROWS), [1, 5]),
         (f"```json\n{FIRST}\n{SECOND}\n```", [2, 3]),
         (f"// mine\n{FIRST} # it's \"good\n# {FIRST}\n{SECOND}", [2, 4]),
-        (f"/* mine,\n[all] */ [\n{FIRST}, // one\n{SECOND}, /* two */\n]", [3, 4]),
-        (f"{FIRST},\n{SECOND[:-1]},}},\n", [1, 2]),
+        (f"{FIRST},\n{SECOND},\n", [1, 2]),
     ],
 )
 def test_json_rows_in_any_layout_and_suffix(saved, text, lines):
@@ -38,7 +37,7 @@ def test_json_rows_in_any_layout_and_suffix(saved, text, lines):
         ("a.csv", " NAME ; Key Points \na, b;x\n\n;\nc;y\n", [2, 5]),
         ("a.tsv", "Name\tkeyPoints\tnote\na, b\tx\t\nc\ty\n", [2, 3]),
         ("a.csv", "sep=:\nname:key-points\na, b:x\nc:y\n", [3, 4]),
-        ("a.csv", 'My list, final\n\nname,key_points,note\n"a, b" , x\nc,y\n', [4, 5]),
+        ("a.csv", 'My list, final\n\nname,key_points,note\n"a, b", x\nc,y\n', [4, 5]),
         ("a.csv", 'name,key_points\n"a, b",x,\nc,y,\n', [2, 3]),
         ("a.csv", ',name,key_points\n0,"a, b",x\n1,c,y\n', [2, 3]),
         ("a.csv", 'name,key_points\n"a, b",x\n\ufeffname,key_points\nc,y\n', [2, 4]),
@@ -90,7 +89,7 @@ def test_a_row_may_hold_megabytes(saved, name, text):
 
 
 def test_odd_characters_stay_in_their_row(saved):
-    [row] = read_json_rows(saved("a.jsonl", '{"name": "a\u2028b\x85c\td\\u0000\\udc00"}\n'))
+    [row] = read_json_rows(saved("a.jsonl", '{"name": "a\u2028b\x85c\\td\\u0000\\udc00"}\n'))
     assert row.data == {"name": "a\u2028b\x85c\td\0\ufffd"}
 
 
@@ -103,12 +102,13 @@ def test_odd_characters_stay_in_their_row(saved):
         ("a.jsonl", '{"a": 1} oops\n', "line 1: not valid JSON at column 10"),
         ("a.jsonl", '{"a": "C:\\data"}', "write a backslash as"),
         ("a.jsonl", "{“a”: 1}", "straight double quotes"),
-        ("a.jsonl", '{"a": [1,,]}', "line 1: not valid JSON at column 10: a comma has no item before it"),
-        ("a.jsonl", '{"a": [,]}', "line 1: not valid JSON at column 8: a comma has no item before it"),
-        ("a.jsonl", '{"a": 1}\n/* note\n{"a": 2}', "line 2: not valid JSON at column 1: a comment needs"),
-        ("a.json", '{"a": "Use "#tag" here"\n}', "line 1: not valid JSON at column 13: write a quote inside a string"),
-        ("a.jsonl", '/* one\ntwo */ {"a": [1,], "b": oops}', "line 2: not valid JSON at column 25"),
-        ("a.jsonl", '// "a"\n{"a": 1, // first\n"a": 2,}', "line 3: 'a' is given twice (first on line 2)"),
+        ("a.jsonl", '{"a": [1,,]}', "line 1: not valid JSON at column 10: a value is missing, or a comma follows"),
+        ("a.jsonl", '{"a": [,]}', "line 1: not valid JSON at column 8: a value is missing, or a comma follows"),
+        ("a.jsonl", '{"a": 1}\n/* note\n{"a": 2}', "line 2: not valid JSON at column 1: JSON has no comments"),
+        ("a.json", '{"a": "Use "#tag" here"\n}', "line 1: not valid JSON at column 13: JSON has no comments, and a quote"),
+        ("a.jsonl", '{"a": [1, 2,]}', "a comma follows the last item"),
+        ("a.jsonl", '// "a"\n{"a": 1, // first\n"b": 2}', "line 2: not valid JSON at column 10: JSON has no comments"),
+        ("a.csv", 'name,note\n"a" ,b\n', "line 2: a quoted cell is never closed, or text or a space follows"),
         ("a.jsonl", '{"a": 1}\n[1]', "line 2: expected an object with named fields, and found a list"),
         ("a.jsonl", '{"a": 1}\n{"a": 1, "a": 2}', "line 2: 'a' is given twice"),
         ("a.jsonl", '{"name": 1, "Name": 2}', "line 1: 'name' is given twice"),
@@ -131,7 +131,7 @@ def test_broken_rows_are_refused_with_their_line(saved, refusal, name, text, exp
 
 def test_comment_marks_and_commas_in_strings_are_text(saved):
     text = 'See http://a.b/#c /* d */ [e,] {f,} \\" # g \\'
-    [row] = read_json_rows(saved("a.jsonl", f'{{"name": {json.dumps(text)}, "note": [1, 2,],}} // why'))
+    [row] = read_json_rows(saved("a.jsonl", f'{{"name": {json.dumps(text)}, "note": [1, 2]}} // why'))
     assert row.data == {"name": text, "note": [1, 2]}
 
 

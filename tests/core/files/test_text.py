@@ -1,21 +1,20 @@
 import pytest
 
 from attrition.core.files import read_text
-from attrition.core.files._limits import MAX_FILE_BYTES
+from attrition.core.files.text import MAX_FILE_BYTES
 
 TEXT = "Café “Zoë” 東京 🙂\nsecond line\n"
 
 
-@pytest.mark.parametrize("mark", ["", "\ufeff"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
-def test_every_unicode_encoding_gives_the_same_text(saved, encoding, mark):
-    assert read_text(saved("a.txt", (mark + TEXT).encode(encoding))) == TEXT
+def test_every_unicode_encoding_with_its_mark_gives_the_same_text(saved, encoding):
+    assert read_text(saved("a.txt", f"\ufeff{TEXT}".encode(encoding))) == TEXT
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
 @pytest.mark.parametrize("text", ["prompt\n请介绍一下东京的历史和文化\n", "Привет, как дела?\n"])
-def test_utf16_without_a_mark_needs_little_ascii(saved, text, encoding):
-    assert read_text(saved("a.txt", text.encode(encoding))) == text
+def test_utf16_without_a_mark_is_named(saved, refusal, text, encoding):
+    assert "UTF-16 with no byte-order mark" in refusal(read_text, saved("a.txt", text.encode(encoding)))
 
 
 @pytest.mark.parametrize("text", ["a c\u200bat", "prompt\n→ ✓ ★\n\n", '{"a": "\u200b \u200b"}', "charset=cp1252 é"])
@@ -29,20 +28,9 @@ def test_line_ends_become_lf(saved, end):
 
 
 @pytest.mark.parametrize(
-    "text", ["It’s £5 – “cheap”…", "Crème brûlée à Noël", "Größe für Müller", "¿Qué año?", "São João", "Blåbær"]
-)
-def test_western_text_in_windows_1252_is_read(saved, text):
-    assert read_text(saved("a.txt", text.encode("cp1252"))) == text
-
-
-@pytest.mark.parametrize("text", ["café", "- café\n\n", "été à Évry, élève déçu"])
-def test_short_or_much_accented_text_is_still_windows_1252(saved, text):
-    assert read_text(saved("a.txt", text.encode("cp1252"))) == text
-
-
-@pytest.mark.parametrize(
     ("text", "encoding"),
     [
+        ("It’s £5 – “cheap”…", "cp1252"),
         ("Привет", "cp1251"),
         ("Příliš žluťoučký", "cp1250"),
         ("Miłość", "cp1250"),
@@ -53,7 +41,7 @@ def test_short_or_much_accented_text_is_still_windows_1252(saved, text):
         ("café", "cp850"),
     ],
 )
-def test_other_code_pages_are_not_guessed(saved, refusal, text, encoding):
+def test_code_pages_are_not_guessed(saved, refusal, text, encoding):
     message = refusal(read_text, saved("a.txt", f"fine\n{text}".encode(encoding)))
     assert message.startswith("a.txt, line 2: ")
     assert "Save it as UTF-8" in message

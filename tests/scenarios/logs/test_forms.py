@@ -76,7 +76,6 @@ NAMED = [{"id": 7, "messages": each} for each in TWO]
     [
         (lines(*TWO), "utf-8-sig", [1, 2]),
         (lines(*NAMED).replace("\n", "\r\n\r\n"), "utf-16", [1, 3]),
-        (lines(*NAMED), "cp1252", [1, 2]),
         (f"```json\n# From the bank\n{lines(*TWO)}```", "utf-8", [3, 4]),
         (json.dumps(TWO), "utf-8", [1, 1]),
         (json.dumps(NAMED, indent=1), "utf-8", [2, 15]),
@@ -84,7 +83,7 @@ NAMED = [{"id": 7, "messages": each} for each in TWO]
     ],
 )
 def test_each_layout_gives_the_same_sessions_with_their_lines(saved, monkeypatch, text, encoding, starts):
-    monkeypatch.setattr("attrition.core.files._stream._CHUNK", 7)
+    monkeypatch.setattr("attrition.core.files.json_files._CHUNK", 7)
     run = imported(saved("log.json", text.encode(encoding))).run
     assert as_chat(run) == TWO
     assert [each.data["source"] for each in sessions_of(run)] == [f"log.json, line {line}" for line in starts]
@@ -156,10 +155,9 @@ def test_a_file_with_no_conversation_is_refused(saved, refusal, text):
     assert refusal(imported, saved("log.json", text)) == "log.json: it holds no conversation."
 
 
-def test_a_stray_byte_far_into_a_file_is_named(saved, monkeypatch):
-    monkeypatch.setattr("attrition.core.files._text._START", 64)
+def test_a_stray_byte_far_into_a_file_is_named(saved):
     file = saved("log.jsonl", lines(TWO[1], TWO[0]).encode("cp1252"))
-    assert "line 2: byte 0xE9 on line 2 is not UTF-8" in imported(file).incomplete[0].detail
+    assert "line 2: byte 0xE9 is not UTF-8" in imported(file).incomplete[0].detail
 
 
 def test_the_reference_conversations_import(shared_data, tmp_path):

@@ -8,13 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from attrition.core.errors import InputError
-from attrition.core.files._documents import Document
-from attrition.core.files._json import json_values
-from attrition.core.files._places import place, problem
-from attrition.core.files._table import column_name, table_rows
-from attrition.core.files._text import STANDARD_INPUT, read_standard_input, read_text, without_fence
-from attrition.core.files._validation import ModelT
-from attrition.core.files._yaml import yaml_values
+from attrition.core.files.documents import Document, ModelT
+from attrition.core.files.json_files import json_values
+from attrition.core.files.tables import column_name, table_rows
+from attrition.core.files.text import STANDARD_INPUT, place, problem, read_standard_input, read_text, without_fence
+from attrition.core.files.yaml_files import yaml_values
 from attrition.core.spelling import Steps
 
 _FORMATS = {

@@ -7,11 +7,13 @@ from typing import Any
 import yaml
 
 from attrition.core.errors import InputError
-from attrition.core.files._documents import Document, sound_copy
-from attrition.core.files._limits import MAX_ALIAS_GROWTH, MAX_DEPTH, TOO_DEEP
-from attrition.core.files._places import problem, repeated
+from attrition.core.files.documents import MAX_DEPTH, TOO_DEEP, Document, quoted_name, sound_copy
+from attrition.core.files.text import problem
 from attrition.core.spelling import Steps
 from attrition.core.text import well_formed
+
+MAX_ALIAS_GROWTH = 10_000_000
+"""Characters that aliases may add to a file. Each value counts ten more than its text."""
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 _BOOLEANS = {"true": True, "True": True, "TRUE": True, "false": False, "False": False, "FALSE": False}
@@ -23,15 +25,7 @@ _LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")
 _SURROGATE_ESCAPE = re.compile(r"\\(?:u|U0000)[dD][89a-fA-F]")
 # Text copied from a web page has no-break spaces, which YAML would take for part of a name or value.
 _LINE_START = re.compile(r"^\ufeff?((?:[ \xa0]|-[ \xa0])*+(?:\w++[ \xa0]*+:[ \xa0]*+)?)", re.MULTILINE)
-_TAB_MARGIN = re.compile(r"^(?: |-(?=[ \t]))*+\t", re.MULTILINE)
-# A block of text, a quoted text, or the margin of any other line. Tabs inside the first two are text.
-_MARGINS = re.compile(
-    r"(?P<head>(?<=[:-])[ \t]++(?:[&!]\S*+ ++)*+[|>][-+]?(?P<fixed>\d)?[-+]?[ \t]*+(?:#.*)?\n(?:[ \t]*+\n)*+)"
-    r"(?P<block>(?P<indent>(?(fixed)(?: ++|\t++)|[ \t]++)).*+(?:\n(?:(?P=indent).*+|[ \t]*+$))*+)"
-    r"""|(?P<quoted>(?<=[:-] )(?:"(?:[^"\\]|\\[\s\S])*+"|'[^']*+'))"""
-    r"|^(?:[ \t]|-(?=[ \t]++[^|>]))++",
-    re.MULTILINE,
-)
+_TAB_MARGIN = re.compile(r"[ -]*\t")
 _VALUE_WEIGHT = 10
 _QUOTE_IT = "Put the text in quotes."
 _HINTS = (
@@ -47,47 +41,15 @@ def yaml_values(text: str, source: str, *, verbatim: bool = False) -> list[Docum
     """One value for each document that is not empty. With `verbatim`, numbers and booleans stay text."""
     if "\xa0" in text or "\ufeff" in text:
         text = _LINE_START.sub(lambda start: start[1].replace("\xa0", " "), text)
-    if "\t" not in text or not _TAB_MARGIN.search(text):
-        return _Builder(text, source, verbatim, written=text).documents()
-    # YAML forbids tabs as indentation, so the file is read if it has one meaning at every likely width.
-    own = min(map(len, re.findall(r"(?m)^ {1,7}(?=\S)", text)), default=2)
-    meanings, failures = [], []
-    for spaced in dict.fromkeys(_spaced(text, width) for width in (own, 2, 4, 8)):
-        builder = _Builder(spaced, source, verbatim, written=text)
-        try:
-            meanings.append(builder.documents())
-        except InputError as error:
-            failures.append((builder.weight, error))
-    if not meanings:
-        # The width that got furthest is the one that was meant.
-        raise max(failures, key=lambda failure: failure[0])[1]
-    for one, other in (pair for meaning in meanings[1:] for pair in zip(meanings[0], meaning, strict=False)):
-        if one.data != other.data:
-            first_tab = text.count("\n", 0, text.index("\t")) + 1
-            line = min((line for _, line in one.lines.items() ^ other.lines.items()), default=first_tab)
-            raise problem(source, line, "the meaning of this line depends on how wide a tab is. Indent with spaces.")
-    return meanings[0]
-
-
-def _spaced(text: str, width: int) -> str:
-    def margin(match: re.Match[str]) -> str:
-        if indent := match["indent"]:
-            lines = match["block"].split("\n")
-            spaces = indent.expandtabs(width)
-            block = "\n".join(spaces + line[len(indent) :] if line.startswith(indent) else "" for line in lines)
-            return match["head"].replace("\t", " ") + block
-        return match["quoted"] or match[0].expandtabs(width)
-
-    return _MARGINS.sub(margin, text)
+    return _Builder(text, source, verbatim).documents()
 
 
 class _Builder:
-    def __init__(self, text: str, source: str, verbatim: bool, written: str) -> None:
+    def __init__(self, text: str, source: str, verbatim: bool) -> None:
         # The C parser is far quicker, but refuses the surrogate escapes that JSON writers produce.
         loader = yaml.SafeLoader if _SURROGATE_ESCAPE.search(text) else getattr(yaml, "CSafeLoader", yaml.SafeLoader)
         self.events: Iterator[Any] = yaml.parse(text, loader)
         self.lines, self.source, self.verbatim = _LINE_BREAK.split(text), source, verbatim
-        self.written = written
         self.anchors: dict[str, tuple[Any, int]] = {}
         self.weight = self.growth = 0
 
@@ -95,7 +57,7 @@ class _Builder:
         try:
             found = [self.root(event) for event in self.events if isinstance(event, yaml.NodeEvent)]
         except yaml.MarkedYAMLError as error:
-            raise _syntax_problem(error, _LINE_BREAK.split(self.written), self.source) from None
+            raise _syntax_problem(error, self.lines, self.source) from None
         except yaml.reader.ReaderError as error:
             line = next((n for n, text in enumerate(self.lines, 1) if chr(error.character) in text), None)
             raise problem(self.source, line, f"YAML does not allow the character U+{error.character:04X}.") from None
@@ -187,7 +149,7 @@ class _Builder:
             key = well_formed(event.value)
             self.weight += len(key)
             if key in own:
-                raise self.refuse(event, repeated(key, self.places[*path, key]))
+                raise self.refuse(event, f"{quoted_name(key)} is given twice (first on line {self.places[*path, key]}).")
             self.places[*path, key] = _line(event)
             value = self.value(next(self.events), (*path, key))
             if key != "<<" or event.style:
@@ -216,5 +178,5 @@ def _syntax_problem(error: yaml.MarkedYAMLError, lines: list[str], source: str) 
     hint = next((hint for pattern, hint in _HINTS if re.search(pattern, cause)), "")
     hint = hint or ("Check that each quote and bracket is closed." if opened else "")
     if line and _TAB_MARGIN.match(lines[line - 1]) and not opened:
-        hint = f"{hint} This line has a tab: indent with spaces.".strip()
+        hint = "This line has a tab: indent with spaces."
     return problem(source, line, f"not valid YAML: {f'{cause} {context}'.strip()}. {hint}".strip())

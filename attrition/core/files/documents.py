@@ -1,20 +1,27 @@
-"""Pydantic's findings as one message that names place, setting and cause, and no secret."""
+"""A value that was read from a file, and its validation: one message that names place, setting and cause."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import is_dataclass
+from dataclasses import dataclass, field, is_dataclass
+from functools import cached_property
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 
 from attrition.core.errors import InputError, suggestion
-from attrition.core.files._places import Loc, quoted_name
+from attrition.core.files.text import place
 from attrition.core.spelling import UNKNOWN_NAME, Finding, Steps, choices, corrections, path_of, respelled
+from attrition.core.text import well_formed
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
+Loc = Sequence[str | int]
+"""The keys and indexes that lead to a value."""
+MAX_DEPTH = 100
+TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep."
 
+_NAME = re.compile(r"[\w .-]{0,40}")
 _URL = re.compile(r"\b[a-zA-Z][\w+.-]{0,20}://[^\s'\"]+")
 _HARMLESS = re.compile(r"[\w .,%+-]{0,20}")
 _SECRET_SETTING = re.compile(r"key|secret|password|url|header|auth|token$", re.IGNORECASE)
@@ -27,6 +34,49 @@ _KINDS = {
     **dict.fromkeys(("list", "tuple", "set", "frozen_set"), "a list"),
     **dict.fromkeys(("dict", "model", "model_attributes", "dataclass"), "a mapping of names to values"),
 }
+
+
+@dataclass(frozen=True)
+class Document:
+    source: str
+    data: Any
+    line: int
+    find_lines: Callable[[], Iterable[tuple[Steps, int]]] = field(repr=False)
+    typed: Mapping[Steps, str] = field(default_factory=dict, repr=False)
+    """How each of YAML's numbers and booleans was spelled."""
+
+    @cached_property
+    def lines(self) -> dict[Steps, int]:
+        return dict(self.find_lines())
+
+    def line_of(self, loc: Loc) -> int | None:
+        """The line of that key or item, else of the nearest one around it; None if there is none."""
+        prefixes = (tuple(loc[:length]) for length in range(len(loc), 0, -1))
+        return next((self.lines[prefix] for prefix in prefixes if prefix in self.lines), None)
+
+    def where(self, loc: Loc = ()) -> str:
+        return place(self.source, self.line_of(loc))
+
+    def validate(self, model: type[ModelT]) -> ModelT:
+        return validate(model, self.data, self.where, typed=self.typed)
+
+
+def sound_copy(value: Any, room: int) -> Any:
+    """With well-formed text. It raises RecursionError past `room` levels."""
+    if not isinstance(value, list | dict):
+        return well_formed(value) if isinstance(value, str) else value
+    if room == 0:
+        raise RecursionError
+    if isinstance(value, list):
+        return [sound_copy(item, room - 1) for item in value]
+    return {well_formed(key): sound_copy(item, room - 1) for key, item in value.items()}
+
+
+def quoted_name(name: str) -> str:
+    """A setting's name, cut where it stops looking like one: `api_key:secret` is a single name in YAML."""
+    match = _NAME.match(name)
+    start = match[0] if match else ""
+    return repr(name if start == name else f"{start}...")
 
 
 def validate(
@@ -127,7 +177,7 @@ def _names_at(annotation: Any, path: Steps, optional: bool = False) -> Iterator[
     """The names of the settings that a value of this type may have at the path, or only of those with a default."""
     if fields := _fields(annotation):
         if not path:
-            yield from (name for name, field in fields.items() if not (optional and field.is_required()))
+            yield from (name for name, info in fields.items() if not (optional and info.is_required()))
         elif isinstance(path[0], str) and path[0] in fields:
             yield from _names_at(fields[path[0]].annotation, path[1:], optional)
     # A collection takes one step of the path. A union or `Annotated` takes none.
@@ -140,7 +190,7 @@ def _fields(annotation: Any) -> dict[str, FieldInfo]:
     if not isinstance(annotation, type):
         return {}
     if issubclass(annotation, BaseModel):
-        return {field.alias or name: field for name, field in annotation.model_fields.items()}
+        return {info.alias or name: info for name, info in annotation.model_fields.items()}
     if is_dataclass(annotation) or issubclass(annotation, dict):
         with suppress(NameError):
             return {name: FieldInfo.from_annotation(hint) for name, hint in get_type_hints(annotation).items()}

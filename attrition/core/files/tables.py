@@ -12,8 +12,10 @@ from difflib import get_close_matches
 from itertools import islice
 
 from attrition.core.errors import InputError
-from attrition.core.files._limits import MAX_FILE_BYTES, MAX_TITLE_ROWS
-from attrition.core.files._places import place, problem, quoted_name
+from attrition.core.files.documents import quoted_name
+from attrition.core.files.text import MAX_FILE_BYTES, place, problem
+
+MAX_TITLE_ROWS = 50
 
 _log = logging.getLogger(__name__)
 
@@ -48,7 +50,7 @@ def table_rows(text: str, source: str, columns: Sequence[str]) -> list[tuple[int
     with _large_cells():
         header = _find_header(text, source, separators, columns)
         rows = []
-        for line, cells in _records(text, source, header.separator, strict_from=header.line):
+        for line, cells in _records(text, source, header.separator, strict=True):
             if line < header.line:
                 _skip_title(cells, header, source, line)
             elif line == header.line:
@@ -71,39 +73,24 @@ def _large_cells() -> Iterator[None]:
         csv.field_size_limit(before)
 
 
-def _records(text: str, source: str, separator: str, strict_from: int | None) -> Iterator[tuple[int, list[str]]]:
-    """The rows that are not blank. From line `strict_from` on, quotes must be right."""
-    stream = io.StringIO(text)
+def _records(text: str, source: str, separator: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
+    """The rows that are not blank, each with its first line."""
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != " ", strict=strict)
     line = 1
-    while True:
-        start = stream.tell()
-        reader = csv.reader(stream, delimiter=separator, skipinitialspace=separator != " ")
-        if (cells := next(reader, None)) is None:
-            return
-        if strict_from is not None and line >= strict_from:
-            _check_quotes(text[start : stream.tell()], separator, source, line)
-        cells = [cell.strip().lstrip("\ufeff") for cell in cells]
-        if any(cells):
-            yield line, cells
-        line += reader.line_num
-
-
-def _check_quotes(record: str, separator: str, source: str, line: int) -> None:
-    """The csv module's strict mode would do, but it also refuses a space after a closing quote."""
-    if '"' not in record:
-        return
-    between = re.escape(separator)
-    cell = rf' *+(?:"(?:[^"]++|"")*+" *+|(?!")[^{between}\n]*+)'
-    if not re.fullmatch(rf"{cell}(?:{between}{cell})*+\n?", record):
-        raise problem(
-            source, line, 'a quoted cell is never closed, or text follows its end. Write a quote inside one as "".'
-        )
+    try:
+        for cells in reader:
+            if any(cells := [cell.strip().lstrip("\ufeff") for cell in cells]):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error:
+        cause = 'a quoted cell is never closed, or text or a space follows its end. Write a quote inside one as "".'
+        raise problem(source, line, cause) from None
 
 
 def _candidates(text: str, source: str, separators: str, columns: Sequence[str], rows: int) -> Iterator[_Header]:
     for separator in separators:
-        with suppress(csv.Error, ValueError):
-            for line, cells in islice(_records(text, source, separator, None), rows):
+        with suppress(InputError, ValueError):
+            for line, cells in islice(_records(text, source, separator, strict=False), rows):
                 # A long cell is no name, and may be megabytes.
                 names = [column_name(cell[:200], columns) for cell in cells]
                 yield _Header(separator, line, names, len(set(names) & set(columns)))
