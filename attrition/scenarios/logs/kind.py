@@ -1,20 +1,19 @@
 """The kind of run that `import` makes."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from attrition.constraints.catalogue import constraint
 from attrition.constraints.judged import Conduct, Sentence
 from attrition.core.errors import InputError
-from attrition.core.records import STANDING, Session
+from attrition.core.records import Session
 from attrition.core.registry import register
 from attrition.models.endpoints import Endpoint
 from attrition.scenarios.kinds import Kind, ScenarioSource
 from attrition.scenarios.logs.script import LogScript, LogSettings, check_can_ask_again
 from attrition.scenarios.plans import Plan
 from attrition.scenarios.standing import standing_rules
-from attrition.scoring.metrics import ENDURANCE, MetricSet, Table
+from attrition.scoring.metrics import ENDURANCE, MetricSet
 
 # The scenario may be one that `run` or `audit` plays. What it says of the simulated user has no part here.
 _UNUSED = {"user": Endpoint(), "behaviours": {}, "patience": 0, "workers": 1, "scheduler": None, "strategy": "evolve"}
@@ -22,23 +21,12 @@ _UNUSED = {"user": Endpoint(), "behaviours": {}, "patience": 0, "workers": 1, "s
 _RATES = {name: label for name, label in ENDURANCE.labels.items() if label.is_rate}
 
 
-def _undecided(sessions: Iterable[Session], inputs: Mapping[str, object]) -> list[Table]:
-    """No rate shows that a judge gave nothing usable."""
-    missing: Counter[str] = Counter()
-    for turn in (turn for session in sessions for turn in session.turns):
-        if all(rule.id != Conduct.id for rule in turn.instruction.rules):
-            return []  # Nor has any other turn, and a long log is not read again.
-        missing.update(each.key for each in turn.verdicts if each.passed is None and turn.answer)
-    rows = [(key.removeprefix(STANDING), times) for key, times in missing.most_common()]
-    return [Table("Replies with no verdict", ("Rule", "Replies"), rows)] if rows else []
-
-
 @register
 class Logs(Kind):
     id = "logs"
     Settings = LogSettings
     Script = LogScript
-    metrics = MetricSet(_RATES, lambda _: {}, tables=_undecided)
+    metrics = MetricSet(_RATES, lambda _: {})
     plots = ("rule", "turn")
     shrinkable = True
     replies_are_given = True

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
@@ -200,7 +201,8 @@ def _speaker(fields: Fields) -> str:
         if value := fields.get(key):
             word = label(fields_of(value), "role", "type") if isinstance(value, dict) else str(value)
             # LangChain's classes are named like AIMessageChunk.
-            words.append(word.strip().lower().removesuffix("chunk").removesuffix("message") or word)
+            word = unicodedata.normalize("NFKC", word).strip().rstrip(".:").lower()
+            words.append(word.removesuffix("chunk").removesuffix("message") or word)
     return next((word for word in words if word in _ROLES), words[0] if words else "")
 
 

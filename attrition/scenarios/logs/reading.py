@@ -19,7 +19,7 @@ from attrition.scenarios.logs.fields import Broken
 from attrition.scenarios.logs.files import entries
 from attrition.scenarios.logs.messages import Said, read_messages
 from attrition.scenarios.logs.records import Single, Whole, read_record
-from attrition.scenarios.logs.rows import conversations_in
+from attrition.scenarios.logs.rows import Row, conversations_in, in_order
 from attrition.scenarios.logs.spool import Spool
 from attrition.scenarios.settings import MAX_SESSIONS
 
@@ -42,6 +42,10 @@ def _remarks_on(conversation: Conversation) -> Iterator[str]:
     if any(turn.attachments or any(each.said.attachments for each in turn.rounds) for turn in turns):
         yield "An image or another attachment is left out"
     yield from dict.fromkeys(f"{turn.unchecked.value}, so it is not scored" for turn in turns if turn.unchecked)
+
+
+def _read_rows(rows: list[Row]) -> list[Said]:
+    return read_messages(in_order(rows))
 
 
 class Logbook:
@@ -98,7 +102,7 @@ class Logbook:
         for shared_id, places in rows.items():
             for name, own in conversations_in(list(map(self._spool.load, places)), shared_id):
                 source = f"{file}, line {min(line for line, _ in own)}"
-                self._keep(partial(read_messages, [message for _, message in own]), name, source)
+                self._keep(partial(_read_rows, own), name, source)
             await asyncio.sleep(0)
 
     def _keep(self, read: Callable[[], list[Said]], name: str, source: str) -> None:

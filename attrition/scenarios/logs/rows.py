@@ -6,17 +6,18 @@ from datetime import UTC, datetime
 from itertools import pairwise
 
 from attrition.core.records import Json
-from attrition.scenarios.logs.fields import CONVERSATION_IDS, Fields, fields_of, first, label
+from attrition.scenarios.logs.fields import CONVERSATION_IDS, Broken, Fields, fields_of, first, label
 from attrition.scenarios.logs.messages import role_of
 
 POSITION_KEYS = (
-    *("message_index", "position", "sequence", "seq", "order", "index"),
+    *("message_index", "position", "sequence", "seq", "message_order", "index"),
     *("turn", "turn_index", "turn_number", "turn_id"),
 )
 TIME_KEYS = ("start_time", "timestamp", "created_at", "create_time", "sent_at", "created", "datetime", "time", "date")
 _DATES = ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%Y/%m/%d", "%d/%m/%y", "%m/%d/%y")
+_NAMED_DATES = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d-%b-%Y", "%d-%b-%y")
 _CLOCKS = ("%H:%M:%S", "%H:%M", "%I:%M:%S %p", "%I:%M %p")
-_SPELLINGS = (*(f"{date} {clock}" for date in _DATES for clock in _CLOCKS), *_CLOCKS)
+_SPELLINGS = (*(f"{date} {clock}" for date in (*_DATES, *_NAMED_DATES) for clock in _CLOCKS), *_CLOCKS)
 _NOT_A_CONVERSATION = ("message", "turn", "parent", "request", "response", "trace", "span", "run", "call")
 
 Row = tuple[int, Json]
@@ -26,8 +27,9 @@ Row = tuple[int, Json]
 def moment(fields: Fields) -> tuple[Json, Json]:
     """What a record says of its place in a conversation: its position and its time."""
     time = first(fields, TIME_KEYS)
-    if isinstance(fields.get("date"), str) and isinstance(time, str) and time == fields.get("time"):
-        time = f"{fields['date']} {time}"
+    if time is not None and time == fields.get("time"):
+        # Without a colon it is how long something took.
+        time = f"{label(fields, 'date')} {time}".strip() if ":" in str(time) else None
     return first(fields, POSITION_KEYS), time
 
 
@@ -57,16 +59,16 @@ def _seconds(time: datetime) -> float:
 
 
 def conversations_in(rows: list[Row], name: str) -> Iterator[tuple[str, list[Row]]]:
-    """Rows that share a conversation's id, or that all lack one, as named conversations with their rows in order."""
+    """Rows that share a conversation's id, or that all lack one, as named conversations."""
     if name:
-        yield name, _sorted(rows)
+        yield name, rows
     elif key := _shared_id(rows):
         groups: dict[str, list[Row]] = {}
         for row in rows:
             groups.setdefault(label(fields_of(row[1]), key), []).append(row)
-        yield from ((name, _sorted(group)) for name, group in groups.items())
+        yield from groups.items()
     else:
-        yield from (("", _sorted(group)) for group in _split_at_restarts(rows))
+        yield from (("", group) for group in _split_at_restarts(rows))
 
 
 def has_several_conversations(messages: list[Json]) -> bool:
@@ -104,17 +106,21 @@ def _split_at_restarts(rows: list[Row]) -> Iterator[list[Row]]:
     yield rows[start:]
 
 
-def _sorted(rows: list[Row]) -> list[Row]:
-    if (order := order_of([moment(fields_of(message)) for _, message in rows])) is None:
-        return rows
-    forwards = [rows[at] for at in sorted(range(len(rows)), key=order.__getitem__)]
+def in_order(rows: list[Row]) -> list[Json]:
+    """One conversation's messages."""
+    messages = [message for _, message in rows]
+    moments = [moment(fields_of(message)) for message in messages]
+    if (order := order_of(moments)) is None:
+        if (time := moments[0][1]) and _answered(messages[::-1]) > _answered(messages):
+            raise Broken(f"its rows seem out of order, and times such as {str(time)[:40]!r} cannot be read. Use ISO 8601")
+        return messages
+    orders = [sorted(range(len(rows)), key=order.__getitem__)]
     # A question and its answer may share a time. If the newest rows come first, the answer can stand above it.
-    backwards = [rows[at] for at in sorted(range(len(rows)), key=lambda at: (order[at], -at))]
-    if order[0] >= order[-1] and _answered(backwards) > _answered(forwards):
-        return backwards
-    return forwards
+    if order[0] >= order[-1]:
+        orders.append(sorted(range(len(rows)), key=lambda at: (order[at], -at)))
+    return max(([messages[at] for at in each] for each in orders), key=_answered)
 
 
-def _answered(rows: list[Row]) -> int:
-    roles = [role_of(message) for _, message in rows]
+def _answered(messages: list[Json]) -> int:
+    roles = map(role_of, messages)
     return sum(pair == ("user", "assistant") for pair in pairwise(roles))

@@ -179,6 +179,10 @@ TABLES = {
     "newest_first.csv": table(
         "thread_id,timestamp,role,text", *((n, f"31/12/2026 10:0{at // 2}", *rest) for n, at, *rest in ROWS[::-1])
     ),
+    "month_names.csv": table(
+        "thread_id,Created At,role,text", *((n, f"Mar 2, 2026 1:0{at} PM", *rest) for n, at, *rest in ROWS[::-1])
+    ),
+    "latency.csv": table("thread_id,time,role,text", *((n, 9 - at, *rest) for n, at, *rest in ROWS)),
     "id_on_first_row.csv": table("chat_id,role,text", *(("" if at else n, *rest) for n, at, *rest in BY_NAME)),
     "numbered.csv": table("turn,role,text", *(row[1:] for row in BY_NAME)),
     "pairs.csv": table("conversation_id,Question,Answer", *PAIRS),
@@ -193,6 +197,11 @@ TABLES = {
 @pytest.mark.parametrize("name", TABLES)
 def test_rows_are_gathered_into_their_conversations(saved, name):
     assert sorted(as_chat(imported(saved(name, TABLES[name])).run), key=str) == [ANN, BOB]
+
+
+def test_rows_out_of_order_whose_times_cannot_be_read_are_named(saved, refusal):
+    text = table("timestamp,role,text", ("just now", "assistant", "Sorry."), ("a minute ago", "user", "Hi"))
+    assert "times such as 'just now' cannot be read" in refusal(imported, saved("log.csv", text))
 
 
 def test_with_no_id_messages_are_one_conversation_and_pairs_are_one_each(saved, read):
