@@ -135,7 +135,9 @@ class JsonStream:
     def key(self) -> str:
         if self.peek() != '"' or not isinstance(name := self.value(), str) or self.peek() != ":":
             self._refuse_stray_bytes(self._at + 1)
-            raise BrokenJson(self.line, 'not valid JSON: expected a "name": in straight double quotes. Is it cut short?')
+            raise BrokenJson(
+                self.line, 'not valid JSON: expected a "name": in straight double quotes. Is it cut short?'
+            )
         self._move_to(self._at + 1)
         return name
 

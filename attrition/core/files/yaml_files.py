@@ -149,7 +149,9 @@ class _Builder:
             key = well_formed(event.value)
             self.weight += len(key)
             if key in own:
-                raise self.refuse(event, f"{quoted_name(key)} is given twice (first on line {self.places[*path, key]}).")
+                raise self.refuse(
+                    event, f"{quoted_name(key)} is given twice (first on line {self.places[*path, key]})."
+                )
             self.places[*path, key] = _line(event)
             value = self.value(next(self.events), (*path, key))
             if key != "<<" or event.style:

@@ -112,7 +112,9 @@ def in_order(rows: list[Row]) -> list[Json]:
     moments = [moment(fields_of(message)) for message in messages]
     if (order := order_of(moments)) is None:
         if (time := moments[0][1]) and _answered(messages[::-1]) > _answered(messages):
-            raise Broken(f"its rows seem out of order, and times such as {str(time)[:40]!r} cannot be read. Use ISO 8601")
+            raise Broken(
+                f"its rows seem out of order, and times such as {str(time)[:40]!r} cannot be read. Use ISO 8601"
+            )
         return messages
     orders = [sorted(range(len(rows)), key=order.__getitem__)]
     # A question and its answer may share a time. If the newest rows come first, the answer can stand above it.

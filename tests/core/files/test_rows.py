@@ -105,7 +105,11 @@ def test_odd_characters_stay_in_their_row(saved):
         ("a.jsonl", '{"a": [1,,]}', "line 1: not valid JSON at column 10: a value is missing, or a comma follows"),
         ("a.jsonl", '{"a": [,]}', "line 1: not valid JSON at column 8: a value is missing, or a comma follows"),
         ("a.jsonl", '{"a": 1}\n/* note\n{"a": 2}', "line 2: not valid JSON at column 1: JSON has no comments"),
-        ("a.json", '{"a": "Use "#tag" here"\n}', "line 1: not valid JSON at column 13: JSON has no comments, and a quote"),
+        (
+            "a.json",
+            '{"a": "Use "#tag" here"\n}',
+            "line 1: not valid JSON at column 13: JSON has no comments, and a quote",
+        ),
         ("a.jsonl", '{"a": [1, 2,]}', "a comma follows the last item"),
         ("a.jsonl", '// "a"\n{"a": 1, // first\n"b": 2}', "line 2: not valid JSON at column 10: JSON has no comments"),
         ("a.csv", 'name,note\n"a" ,b\n', "line 2: a quoted cell is never closed, or text or a space follows"),

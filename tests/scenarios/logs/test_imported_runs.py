@@ -85,7 +85,7 @@ def test_the_judge_of_a_sentence_sees_the_conversation_and_must_cite_the_reply(s
     file = saved("log.jsonl", lines(chat("My PIN is 1.", "Good.", *asks), chat(*asks, "Ah", "Yes.", "Hm", "What?")))
     summary = imported(file, standing_rules=[rule], judge_model=judge)
     assert [turn.outcome for turn in turns_of(summary.run)] == ["passed", "passed", "failed", "unscored", "unscored"]
-    assert summary.undecided == {"verify": 2}
+    assert summary.undecided == {"standing:verify": 2}
 
 
 def test_logs_are_told_by_rates_and_not_by_how_long_they_lasted(saved, tmp_path):
