@@ -14,6 +14,7 @@ from attrition.lab.diagnosis.weaknesses import with_weaknesses
 from attrition.models.connecting import connect
 from attrition.models.endpoints import Endpoint
 from attrition.models.targets.base import Request, Target
+from attrition.runner.baseline import with_baseline
 from attrition.runner.estimating import Estimate, estimate_of
 from attrition.runner.launching import OnProgress, launch, play_in_memory
 from attrition.scenarios.evolif.formats import check_has_none, dialog_files, write_numbered
@@ -28,14 +29,17 @@ async def arun(
     scenario: str | Path | Scenario | None = None,
     *,
     out: str | Path | None = None,
+    baseline: str | Path | None = None,
     on_progress: OnProgress | None = None,
     **options: Unpack[RunOptions],
 ) -> Summary:
     """Play sessions against an assistant, save them in `out`, and score them. Options override the scenario.
 
     A run that an endpoint or a budget stops returns too, with `complete` false. A wrong setting raises `InputError`.
+    `baseline` is the run that `gate` will be given. If another version played it, its stored messages are sent.
     """
-    return with_weaknesses(await launch(Evolve.plan(scenario, options), out, on_progress))
+    plan = with_baseline(Evolve.plan(scenario, options), baseline, options)
+    return with_weaknesses(await launch(plan, out, on_progress))
 
 
 run = blocking(arun)

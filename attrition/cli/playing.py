@@ -2,7 +2,9 @@
 
 import shlex
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from importlib import import_module
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +47,8 @@ def play(
     existed, plugins = is_run(out), flags.get("plugins") or ()
     foreseeable = gates.asked and not existed and (scenario is None or scenario.is_file())
     check_gates(gates, kind, _settings(kind, scenario, flags) if foreseeable else None)
+    if gates.baseline and "baseline" in signature(start).parameters:
+        start = partial(start, baseline=gates.baseline)
     try:
         with showing_progress() as on_progress:
             summary = start(out=out, on_progress=on_progress, **options_from(flags))

@@ -7,6 +7,7 @@ from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt
 
 from attrition.core.errors import PluginError
 from attrition.core.records import EndReason, Role, Session
+from attrition.graph.baseline import BaselineSession
 from attrition.graph.behaviour_nodes import into_turn
 from attrition.graph.journal import Journal, Ledger
 from attrition.graph.script import Opening, Script
@@ -26,6 +27,9 @@ _log = logging.getLogger("attrition")
 
 async def opened(script: Script, session: int, read: Callable[[int], Session]) -> Rows:
     """A new session's first transition. It is not saved here."""
+    if stored := script.baseline.get(str(session)):
+        then = BaselineSession.model_validate(stored)
+        return await first_rows(script, session, Opening(then.history, then.data, then.memory))
     return await first_rows(script, session, script.open(session, read))
 
 

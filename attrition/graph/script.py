@@ -34,6 +34,8 @@ class Script:
     max_replies_a_turn: ClassVar[int] = 12
     settings: PlaySettings
     behaviours: Sequence[Behaviour] = ()
+    baseline: Mapping[str, Json] = {}
+    """Sessions of another run, by number, whose messages are sent for as long as they last."""
 
     def sessions(self) -> Sequence[int]:
         raise NotImplementedError

@@ -16,7 +16,7 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command
 from langsmith import tracing_context
 
-from attrition.graph import nodes
+from attrition.graph import baseline, nodes
 from attrition.graph.behaviour_nodes import behaviour, behaviour_node
 from attrition.graph.script import Script
 from attrition.graph.state import State
@@ -81,6 +81,17 @@ async def _arrow(cursor: Cursor) -> list[str]:
     return [cursor.arrow] if cursor.arrow else []
 
 
+async def _users_step(node: Node, script: Script, step: Step) -> None:
+    """One of the nodes that make the user's message, unless the turn is taken from a baseline."""
+    stored = script.baseline.get(str(step.state.session))
+    if stored and step.node == "topic":
+        baseline.take_turn(stored, script.behaviours, step)
+    if not (stored and baseline.BASELINE in step.state.turn_data):
+        await node(script, step)
+    elif step.node == "synthesis":
+        baseline.say_message(stored, step)
+
+
 def _layout(behaviours: Sequence[str]) -> tuple[list[str], dict[str, tuple[Node, dict[str, str]]]]:
     """The nodes that a turn can begin with; and every node, with where each of its arrows leads."""
     entries = [*map(behaviour_node, behaviours), "topic"]
@@ -90,10 +101,10 @@ def _layout(behaviours: Sequence[str]) -> tuple[list[str], dict[str, tuple[Node,
 
     return entries, {
         **{entries[at]: (partial(behaviour, name), to(*entries[at + 1 :])) for at, name in enumerate(behaviours)},
-        "topic": (nodes.topic, {"": "constraint_stack"}),
-        "constraint_stack": (nodes.constraint_stack, {"": "instruction"}),
-        "instruction": (nodes.instruction, {"": "synthesis"}),
-        "synthesis": (nodes.synthesis, {"": "assistant"}),
+        "topic": (partial(_users_step, nodes.topic), {"": "constraint_stack"}),
+        "constraint_stack": (partial(_users_step, nodes.constraint_stack), {"": "instruction"}),
+        "instruction": (partial(_users_step, nodes.instruction), {"": "synthesis"}),
+        "synthesis": (partial(_users_step, nodes.synthesis), {"": "assistant"}),
         "assistant": (nodes.assistant, to("tools", "checker")),
         "tools": (nodes.tools, to("assistant", "checker")),
         "checker": (nodes.checker, dict.fromkeys(("passed", "failed", "unscored", "unplayed"), "patience")),

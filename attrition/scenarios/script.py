@@ -8,6 +8,7 @@ from attrition.core.errors import InputError
 from attrition.core.files import validate
 from attrition.core.records import Json
 from attrition.core.registry import lookup
+from attrition.graph.baseline import BASELINE
 from attrition.graph.script import Script
 from attrition.scenarios.plans import Plan
 
@@ -20,6 +21,7 @@ class ScenarioScript(Script):
 
     def __init__(self, plan: Plan[Any]) -> None:
         self.settings: Any = plan.settings
+        self.baseline = plan.inputs.get(BASELINE, {})
         kind = self.behaviour_kind or plan.kind
         own = {cls.id: cls for cls in self.own_behaviours}
         self.behaviours = [

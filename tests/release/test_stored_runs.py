@@ -8,9 +8,12 @@ import pytest
 import attrition
 from tests.release import archive
 from tests.release.archive import RELEASES, recorded, sessions_of
-from tests.release.kinds import KINDS, flags_for, plugin_flags
+from tests.release.kinds import KINDS, flags_for, play, plugin_flags
 from tests.release.pinned import assert_kept
 from tests.support.command import cli
+
+# A hunt is never paired. An import has no messages of ours, and an audit is compared rule by rule.
+GATED = [kind for kind in KINDS if not kind.startswith(("hunt", "adaptive", "import", "audit"))]
 
 
 def runs(*states, quick=None):
@@ -21,7 +24,7 @@ def runs(*states, quick=None):
         return () if is_quick else pytest.mark.heavy
 
     found = [(release, name) for release in RELEASES for name in recorded(release)["runs"]]
-    wanted = [each for each in found if not states or each[1].endswith(states)]
+    wanted = [(release, name) for release, name in found if not states or name.endswith(states)]
     return pytest.mark.parametrize(("release", "name"), [pytest.param(*each, marks=marks(*each)) for each in wanted])
 
 
@@ -151,6 +154,16 @@ def test_an_unfinished_adaptive_run_goes_on_as_a_hunt(release, server):
     with attrition.open_run(folder) as run:
         assert any("aim" in turn.data for turn in list(run.sessions())[-1].turns)
         assert sum("adaptive" in note for note in run.manifest.notes) == 1
+
+
+@runs(*(f"{kind}.finished" for kind in GATED), quick=("evolve", "everyday", "behaviours", "procedures", "plugin"))
+def test_it_still_gates(release, name, server):
+    baseline, then = unpack(release, name)
+    assert play(kind_of(name), server, "new", "--baseline", baseline).code in (0, 1, 3)
+    (pair,) = attrition.compare("new", baseline).pairs
+    assert (pair.paired, pair.sessions) == (True, then["score"]["sessions"]), pair.sentence
+    assert pair.differences["isr"].difference == 0
+    assert_replays("new", name)
 
 
 @pytest.mark.parametrize(("release", "file"), [(each, file) for each in RELEASES for file in recorded(each)["cases"]])
