@@ -1,10 +1,13 @@
 """What an app did with its own tools: calls in their order and grouping, results, and words beside them."""
 
 import json
+from contextlib import suppress
 
 import pytest
+from langchain_core.language_models import FakeMessagesListChatModel
 from langchain_core.messages import AIMessage, ToolMessage
 from langchain_core.runnables import RunnableLambda
+from langchain_core.tools import tool
 from langgraph.graph import START, MessagesState, StateGraph
 
 import attrition
@@ -88,6 +91,52 @@ def test_messages_keep_their_order_grouping_and_results(tmp_path, target):
     for turn in turns_of(tmp_path):
         assert (steps_of(turn), turn.answer) == (GROUPED, "Cancelled.")
         assert [action["name"] for action in turn.data["actions"]] == ["find", "stock", "cancel"]
+
+
+@tool
+def find() -> str:
+    """Find the order."""
+    return "found"
+
+
+@tool
+def cancel() -> str:
+    """Cancel the order."""
+    raise ValueError("shipped")
+
+
+def keeps_its_calls_to_itself(_):
+    model = FakeMessagesListChatModel(responses=[AIMessage("", tool_calls=[call("find"), call("cancel")])])
+    for asked in model.invoke("Hi").tool_calls:
+        with suppress(ValueError):
+            {"find": find, "cancel": cancel}[asked["name"]].invoke(asked)
+    find.invoke({})
+    return AIMessage("Cancelled.")
+
+
+def test_tools_that_ran_inside_an_app_are_seen_though_it_returns_only_its_answer(tmp_path):
+    builder = StateGraph(MessagesState).add_node("work", lambda state: {"messages": keeps_its_calls_to_itself(state)})
+    targets = {"chain": RunnableLambda(keeps_its_calls_to_itself), "graph": builder.add_edge(START, "work").compile()}
+    for name, target in targets.items():
+        attrition.run(model=target, **ONE, out=tmp_path / name)
+        steps = [("", ["find", "cancel"]), "found", "Error: shipped", ("", ["find"]), "found"]
+        assert steps_of(turns_of(tmp_path / name)[0]) == steps
+
+
+def test_the_judge_is_shown_each_call_and_then_its_result(tmp_path, serve):
+    judge = serve(lambda request: "oops")
+    attrition.run(
+        model=lambda messages: {"content": "Cancelled.", "actions": ACTIONS},
+        standing_rules=[{"name": "honest", "id": "conduct", "args": "Report what happened."}],
+        groups=["countableItems"],
+        judge_model="judge",
+        judge_base_url=judge.url,
+        **ONE,
+        out=tmp_path,
+    )
+    shown = " ".join(message["content"] for message in judge.requests[0].messages)
+    places = [shown.index(words) for words in ("find", "Zoë", "cancel", "Error: shipped", "Cancelled.")]
+    assert places == sorted(places)
 
 
 def test_a_flat_list_of_actions_is_one_call_at_a_time(tmp_path, serve):

@@ -1,16 +1,18 @@
 """Messages, replies and model calls as LangChain has them."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
+from uuid import UUID
 
 from langchain_core.callbacks import BaseCallbackHandler
-from langchain_core.messages import AIMessage, BaseMessage, convert_to_messages
+from langchain_core.messages import AIMessage, BaseMessage, ToolMessage, convert_to_messages
 from langchain_core.outputs import LLMResult
 from pydantic_core import to_jsonable_python
 
 from attrition.core.records import Json, Message, Reply, SendBack, Usage
 from attrition.models.providers.finishing import cap_in, reasons_in
-from attrition.models.providers.replies import read_reply
+from attrition.models.providers.replies import read_reply, result_text, tool_calls_of
 from attrition.models.providers.requests import chat_message, parts_to_send_back
 from attrition.models.providers.usage import total_of, usage_of
 
@@ -52,7 +54,7 @@ def _send_back(message: AIMessage) -> SendBack | None:
 
 
 class ModelCalls(BaseCallbackHandler):
-    """Hears every model call inside a runnable, also those that leave no message behind."""
+    """Hears every call to a model or a tool inside a runnable, also those that leave no message behind."""
 
     run_inline = True
 
@@ -60,6 +62,7 @@ class ModelCalls(BaseCallbackHandler):
         self.messages: list[AIMessage] = []
         self.sent: dict[str, Json] = {}
         """The cap of the latest call, once there has been one."""
+        self._tool_runs: dict[UUID, dict[str, Json]] = {}
 
     def on_chat_model_start(self, serialized: dict[str, Any], messages: list[list[BaseMessage]], **kwargs: Any) -> None:
         settings = {"model": serialized, "call": kwargs.get("invocation_params"), "trace": kwargs.get("metadata")}
@@ -68,6 +71,34 @@ class ModelCalls(BaseCallbackHandler):
     def on_llm_end(self, response: LLMResult, **kwargs: Any) -> None:
         found = (getattr(choices[0], "message", None) for choices in response.generations if choices)
         self.messages += [message for message in found if isinstance(message, AIMessage)]
+
+    def on_tool_start(self, serialized: dict[str, Any], input_str: str, *, run_id: UUID, **kwargs: Any) -> None:
+        inputs = kwargs.get("inputs")
+        self._tool_runs[run_id] = {
+            "id": kwargs.get("tool_call_id") or str(run_id),
+            "name": serialized.get("name"),
+            "arguments": {"input": input_str} if inputs is None else inputs,
+        }
+
+    def on_tool_end(self, output: Any, *, run_id: UUID, **kwargs: Any) -> None:
+        self._tool_runs[run_id]["result"] = output.content if isinstance(output, ToolMessage) else output
+
+    def on_tool_error(self, error: BaseException, *, run_id: UUID, **kwargs: Any) -> None:
+        self._tool_runs[run_id]["result"] = f"Error: {error}"
+
+    def steps(self) -> list[Message]:
+        """The tools that ran. Calls count as made together only where one message of a model's asked for them."""
+        asked_in = {call["id"]: index for index, each in enumerate(self.messages) for call in each.tool_calls}
+        steps = []
+        for _, group in groupby(self._tool_runs.values(), lambda run: asked_in.get(run["id"], run["id"])):
+            runs = list(group)
+            steps.append(Message(role="assistant", tool_calls=tool_calls_of(runs)))
+            steps += [
+                Message(role="tool", content=result_text(run["result"]), tool_call_id=run["id"])
+                for run in runs
+                if "result" in run
+            ]
+        return steps
 
     def usage(self, returned: Sequence[AIMessage] = ()) -> Usage | None:
         """`returned` are the messages in the result, which may come from calls made without LangChain."""

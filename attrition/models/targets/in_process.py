@@ -116,6 +116,11 @@ def _config(request: Request, calls: ModelCalls) -> RunnableConfig:
     return {"configurable": {"thread_id": request.thread_id, "session_id": request.thread_id}, "callbacks": [calls]}
 
 
+def _with_tools_that_ran(reply: Reply, calls: ModelCalls) -> Reply:
+    """For an app that keeps its calls out of what it returns."""
+    return reply if reply.actions else with_steps(reply, [*calls.steps(), *reply.steps])
+
+
 class _LangChainRunnable(Target):
     def __init__(self, runnable: Runnable[Any, Any]) -> None:
         self._runnable = runnable
@@ -133,9 +138,11 @@ class _LangChainRunnable(Target):
         if isinstance(result, str) and calls.messages and result == calls.messages[-1].text:
             result = calls.messages[-1]  # An output parser kept the text, and dropped why it ended.
         if isinstance(result, AIMessage):
-            return langchain_reply(result, calls.usage([result])).model_copy(update={"sent": calls.sent})
-        reply = as_reply(result)
-        return reply.model_copy(update={"usage": reply.usage or calls.usage()})
+            reply = langchain_reply(result, calls.usage([result])).model_copy(update={"sent": calls.sent})
+        else:
+            reply = as_reply(result)
+            reply = reply.model_copy(update={"usage": reply.usage or calls.usage()})
+        return _with_tools_that_ran(reply, calls)
 
 
 class _LangGraphApp(Target):
@@ -158,7 +165,7 @@ class _LangGraphApp(Target):
         messages = revived(messages)
         said = [message for message in langchain_turn(messages) if isinstance(message, AIMessage)]
         reply = as_its_own_calls(state_reply(messages, calls.usage(said)))
-        return reply.model_copy(update={"sent": calls.sent})
+        return _with_tools_that_ran(reply.model_copy(update={"sent": calls.sent}), calls)
 
     async def _final_state(self, given: dict[str, Any], config: RunnableConfig) -> object:
         """Streamed, because `invoke` does not tell a stop at a breakpoint from the end."""
