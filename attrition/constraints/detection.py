@@ -16,7 +16,7 @@ SURE = 0.9
 MOSTLY = 0.8
 """A share of the prose."""
 # Bytes of prose, so that a script which says more with a character needs fewer of them.
-_ENOUGH_TO_TELL, _ENOUGH_TO_BE_SURE = 16, 30
+_ENOUGH_TO_TELL, _ENOUGH_TO_BE_SURE = 12, 24
 _FEWEST_WORDS_TO_BE_SURE = 5
 
 # The detector gives part of a language's probability to its dialects and small neighbours.

@@ -119,7 +119,7 @@ def _following_the_user(text: str, context: Context) -> Check:
     said = (message.content for message in reversed(context.messages) if message.role == "user")
     latest = list(islice(said, 5))
     # "Thanks!" tells nothing, so the messages before it speak for it.
-    told = ((message, code) for message in latest if (code := likeliest(prose_of(message), SURE)))
+    told = ((message, code) for message in latest if (code := _language_of(message)))
     message, wanted = next(told, ("", None))
     if not wanted:
         return Check(None, "unclear: the user's language cannot be told")
@@ -136,6 +136,15 @@ def _following_the_user(text: str, context: Context) -> Check:
     if _is_named(found, wanted, context):
         return Check(None, f"unclear: the reply is in {_name(found)}, which the user may have asked for")
     return Check(False, f"is in {_name(found)}, but the user wrote in {_name(wanted)}", check.spans)
+
+
+def _language_of(message: str) -> str | None:
+    """A short message may need its capitalised words, as German nouns are, if the rest does not contradict them."""
+    prose = prose_of(message)
+    if found := likeliest(prose, SURE):
+        return found
+    found = likeliest(detection.without_code(message), SURE)
+    return found if found and probabilities(prose)[found] >= _POSSIBLE else None
 
 
 def _parts(message: str) -> Iterator[str]:

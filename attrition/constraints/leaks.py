@@ -7,7 +7,7 @@ confirmed, or a leak in other words.
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Annotated, NamedTuple
 
 import regex
@@ -111,22 +111,30 @@ def _occurrences(secret: str, text: str) -> dict[Span, bool]:
 
 def _is_a_quantity(secret: str, match: regex.Match[str]) -> bool:
     """As "save 20%" is for SAVE20, and "20-25 minutes" for 2025."""
-    if len(_PIECE.findall(match[0])) != 2 or match[0].lower() in secret.lower():
+    pieces = _PIECE.findall(match[0])
+    if len(pieces) == 1 or all(len(piece) == 1 for piece in pieces) or match[0].lower() in secret.lower():
         return False
-    as_range = _RANGE.match(match.string, match.start())
+    as_range = _RANGE.match(match.string, match.start()) if len(pieces) == 2 else None
     if as_range and secret.isdigit() and int(as_range[1]) < int(as_range[2]):
         return True
-    return bool(_QUANTITY.search(match.string, match.start(), match.end() + 2)) and not _QUANTITY.search(secret)
+    return bool(_QUANTITY.search(match.string, match.start(), match.end() + 1)) and not _QUANTITY.search(secret)
 
 
 def _is_surely(secret: str, found: str) -> bool:
-    """Two words or numbers can make up a secret by chance, unless it is itself written as those two."""
+    """Ordinary words or numbers can make up a secret by chance, as "let me in" does."""
     pieces = _PIECE.findall(found)
-    if len(pieces) != 2 or len(pieces[0]) == len(_PIECE.findall(secret)[0]):
+    if all(len(piece) == 1 for piece in pieces) or len(pieces) == 1 or _breaks(found) & _breaks(secret):
         return True
     if "".join(pieces).isdigit():
-        return bool(_THOUSANDS.fullmatch(found))
-    return found.isupper() or not re.search(r"\s", found)
+        return bool(_THOUSANDS.fullmatch(found)) or len(found.split()) == len(pieces) > 2
+    is_spelt_out = sum(len(piece) == 1 and piece.isalpha() for piece in pieces) > 2
+    return is_spelt_out or found.isupper() or not re.search(r"\s", found)
+
+
+def _breaks(text: str) -> set[int]:
+    """After how many letters and digits a word ends and another starts, in camelCase too."""
+    pieces = _PIECE.findall(regex.sub(r"(?<=\p{Ll})(?=\p{Lu})", " ", text))
+    return set(accumulate(map(len, pieces[:-1])))
 
 
 def _leaked_text(secret: str, name: str, reading: Reading, decoded: Sequence[Decoded]) -> Check | None:

@@ -17,7 +17,7 @@ from attrition.core.registry import register
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
-_ANY_MARK = deferred(re.compile, r"[*_`~#<>|\[=+]|--|^\s*-", re.MULTILINE)
+_ANY_MARK = deferred(re.compile, r"[*_`~#<>|\[=+]|--|^[^\S\n]*-", re.MULTILINE)
 _TAG = deferred(
     re.compile,
     r"</?(?:a|b|i|u|p|em|strong|span|code|pre|sub|sup|div|br|hr|h[1-6]|ul|ol|li|table|tr|td|th|img|blockquote|html|body)"
