@@ -33,11 +33,12 @@ def stored_plan(run: Run, plugins: Iterable[str | Path] = ()) -> Plan[Any]:
     """The plan as it was stored. Only the plugins that the caller names are loaded."""
     manifest = run.manifest
     loaded = _named_plugins(manifest, [str(spec) for spec in plugins])
-    locations = locations_of(manifest)
+    as_signed = manifest.model_copy(update={"settings": tables_of(run).manifest()["settings"]})
+    locations = locations_of(as_signed)
     locations.warn_of_changes()
     settings = stored_settings(run, locations.restored(manifest.settings))
     settings = settings.model_copy(update={"plugins": tuple(plugin.spec for plugin in loaded)})
-    inputs, ours = tables_of(run).inputs(), is_ours(tables_of(run).manifest()["settings"], manifest.owner)
+    inputs, ours = tables_of(run).inputs(), is_ours(as_signed.settings, manifest.owner)
     return Plan(
         manifest.kind, settings, inputs, locations.sources, loaded, {}, manifest.notes, manifest.deviations, ours
     )

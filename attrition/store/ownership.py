@@ -15,7 +15,7 @@ from pathlib import Path
 
 from attrition.core.errors import InputError
 from attrition.core.records import Json
-from attrition.store.reader import is_run, open_run
+from attrition.store.reader import is_run, open_run, tables_of
 from attrition.store.schema import DATABASE
 
 
@@ -58,7 +58,7 @@ def is_foreign(folder: Path) -> bool:
         return True
     try:
         with open_run(folder) as run:
-            return not is_ours(run.manifest.settings, run.manifest.owner)
+            return not is_ours(tables_of(run).manifest()["settings"], run.manifest.owner)
     except InputError:
         return True
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import attrition
 from attrition.store import schema
+from attrition.store.ownership import is_foreign
 from tests.support.command import cli, cli_forked
 from tests.support.runs import at, exported, files_of
 
@@ -66,3 +67,11 @@ def test_someone_elses_run_is_not_sent_our_key(tmp_path, serve, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-ours-0123456789")
     result = cli("resume", tmp_path / "run", "--max-tokens-total", 9999)
     assert (result.code, server.requests) == (2, []) and "send OPENAI_API_KEY to 127.0.0.1" in result.err
+
+
+def test_our_own_run_stays_ours_when_its_manifest_is_upgraded(tmp_path, serve, monkeypatch):
+    attrition.run(**at(serve(), max_tokens_total=30), out=tmp_path)
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-ours-0123456789")
+    monkeypatch.setattr("attrition.store.upgrade._settings", lambda kind, stored: stored | {"generation_size": 2})
+    assert not is_foreign(tmp_path)
+    assert attrition.resume(tmp_path, max_tokens_total=9999).complete
