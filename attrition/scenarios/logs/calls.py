@@ -17,7 +17,7 @@ from attrition.scenarios.logs.messages import (
 )
 
 _HISTORY_KEYS = ("messages", "contents", "chat_history", "history")
-_RESPONSE_KEYS = ("choices", "candidates", "generations")
+RESPONSE_KEYS = ("choices", "candidates", "generations")
 
 
 @dataclass
@@ -64,7 +64,7 @@ def _structured(value: Json) -> Json:
     if (inner := decoded(value)) is value:
         return value
     fields = fields_of(inner)
-    holds_messages = _is_messages(inner) or is_message(inner) or not fields.keys().isdisjoint(_RESPONSE_KEYS)
+    holds_messages = _is_messages(inner) or is_message(inner) or not fields.keys().isdisjoint(RESPONSE_KEYS)
     wraps = any(_is_messages(fields.get(key)) for key in (*_HISTORY_KEYS, "input", "output"))
     return inner if holds_messages or wraps else value
 
@@ -109,7 +109,7 @@ def _read_request(request: Json) -> list[Said]:
 def _question_in(fields: Fields) -> Json:
     """`body` is a batch request's, and `kwargs` and `args` are those of a traced function."""
     question = only(fields, QUESTION_KEYS, "the user's message")
-    others = (*ASKER_KEYS, "prompts", "text", "body", "kwargs", "args")
+    others = (*ASKER_KEYS, "prompts", "text", "body", "input_body_json", "kwargs", "args")
     return question or next((fields[key] for key in others if fields.get(key)), None)
 
 
@@ -125,13 +125,15 @@ def _read_response(response: Json, to_model: bool) -> list[Said]:
     if not fields:
         is_parts = isinstance(response, list) and all("type" in fields_of(part) for part in response)
         return read_messages([{"role": "assistant", "content": response if is_parts else as_text(response)}])
-    if choices := first(fields, _RESPONSE_KEYS):
+    if choices := first(fields, RESPONSE_KEYS):
         # An app shows the first choice.
         while isinstance(choices, list) and choices:
             choices = choices[0]
         fields = fields_of(choices) | fields_of(fields_of(choices).get("generation_info"))
         return _ended(_read_choice(fields), fields)
-    inner = first(fields, ("messages", "message", "body", *ANSWER_KEYS, "text", "content", "result"))
+    inner = first(
+        fields, ("messages", "message", "body", "output_body_json", *ANSWER_KEYS, "text", "content", "result")
+    )
     if inner is not None:
         return _ended(_read_response(inner, to_model), fields)
     if fields.get("error") or fields.get("prompt_feedback"):

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from attrition.core.records import Json, ToolCall
-from attrition.models.providers.sending_back import phase_of
 from attrition.scenarios.logs.fields import Broken, Fields, as_text, decoded, fields_of, first, label
 
 
@@ -127,7 +126,8 @@ def _read_part(kind: str, fields: Fields) -> Iterator[Part]:
 def _read_text(kind: str, fields: Fields) -> Iterator[Part]:
     text = first(fields, _TEXT_KEYS)
     if isinstance(text, str):
-        yield Text(as_text(text), phase_of(fields) == "commentary", kind == "refusal")
+        phase = fields.get("phase") or fields_of(fields.get("extras")).get("phase")  # LangChain has both.
+        yield Text(as_text(text), phase == "commentary", kind == "refusal")
     elif isinstance(text, list):
         yield from read_parts(text)
     elif isinstance(value := fields_of(text).get("value"), str):  # The Assistants API

@@ -45,7 +45,7 @@ def _remarks_on(conversation: Conversation) -> Iterator[str]:
 
 
 def _read_rows(rows: list[Row]) -> list[Said]:
-    return read_messages(in_order(rows))
+    return read_messages(in_order([message for _, message in rows]))
 
 
 class Logbook:
@@ -57,6 +57,7 @@ class Logbook:
         self._remarks: Counter[str] = Counter()
         self._problems: list[str] = []
         self._broken = self.longest = 0
+        self._has_replies = False
 
     def __len__(self) -> int:
         return len(self._places)
@@ -80,6 +81,9 @@ class Logbook:
             if more := self._broken - len(self._problems):
                 self._problems.append(f"And {more:,} more.")
             raise InputError("\n".join((*self._problems, "Nothing was imported: no conversation could be read.")))
+        if not (self._has_replies or self._broken):
+            advice = 'Put each among the messages, with the role "assistant", or in a field called "response".'
+            raise InputError(f"{', '.join(map(str, paths))}: found no reply to a user, so nothing to check. {advice}")
 
     async def _read_file(self, path: Path) -> None:
         file, is_empty = well_formed(shareable(str(path))), True
@@ -112,6 +116,7 @@ class Logbook:
             self._keep_broken(str(error), name, source)
         else:
             self.longest = max(self.longest, len(conversation.turns))
+            self._has_replies |= any(turn.rounds for turn in conversation.turns)
             self._remarks.update(_remarks_on(conversation))
             self._append(conversation)
 

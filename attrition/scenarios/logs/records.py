@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from attrition.core.records import Json
-from attrition.scenarios.logs.calls import Call, read_model_call
+from attrition.scenarios.logs.calls import RESPONSE_KEYS, Call, read_model_call
 from attrition.scenarios.logs.fields import (
     CONVERSATION_IDS,
     PROMPT_KEYS,
@@ -31,7 +31,7 @@ from attrition.scenarios.logs.messages import (
     read_prompt,
     role_of,
 )
-from attrition.scenarios.logs.rows import has_several_conversations, moment
+from attrition.scenarios.logs.rows import has_several_conversations, in_order, moment, shared_id
 from attrition.scenarios.logs.traces import traced_calls
 
 MESSAGE_KEYS = ("messages", "conversations", "conversation", "chat", "chat_history", "history", "turns", "items")
@@ -73,10 +73,11 @@ def holds_a_conversation(value: Json) -> bool:
 
 def _read(record: Json) -> Iterator[Whole | Single | Call | Broken]:
     if isinstance(record, list):
-        if has_several_conversations(record):
+        if record and (has_several_conversations(record) or shared_id(record)):
             yield from (Single(message, label(fields_of(message), *CONVERSATION_IDS)) for message in record)
         else:
-            yield Whole(read_messages(record), "")
+            name = label(fields_of(record[0]), *CONVERSATION_IDS) if record else ""
+            yield Whole(read_messages(in_order(record) if name else record), name)
         return
     fields = fields_of(record)
     name = label(fields, *CONVERSATION_IDS) or label(fields_of(decoded(fields.get("metadata"))), *CONVERSATION_IDS)
@@ -116,22 +117,42 @@ def _is_single(record: Json, fields: Fields) -> bool:
 
 def _model_call(fields: Fields) -> Call | None:
     """A request with its response. A question with its answer is one too."""
-    if fields.keys().isdisjoint(ANSWER_KEYS):
+    if fields.keys().isdisjoint(ANSWER_KEYS) and not (fields := _with_response(fields)):
         return None
     response = only(fields, ANSWER_KEYS, "the reply")
     asked = {key: value for key, value in fields.items() if key not in (*ANSWER_KEYS, *QUESTION_KEYS)}
     history = _messages_in(asked, depth=0) or first(fields, ("messages",))
-    is_open = bool(history) and not (isinstance(history, list) and role_of(history[-1]) == "assistant")
-    pair = None if is_open else question_and_answer(fields)
-    # With messages that end on a reply, other text is a label, or a copy of that reply.
-    if not (is_open or pair or (history and isinstance(response, dict))):
-        return None
-    question = pair[0] if pair else None
+    question = None
+    if not history:
+        if not (pair := question_and_answer(fields)):
+            return None
+        question = pair[0]
+    elif isinstance(history, list) and role_of(history[-1]) == "assistant":
+        question = only(fields, QUESTION_KEYS, "the user's message") or fields.get("message")
+        if not (question or isinstance(response, dict)):
+            # Beside a whole conversation, other text is a label or a copy of its last reply.
+            reply = label(fields, "response", "reply", "completion")
+            if reply and reply not in "".join(said.text for said in read_messages(history[-1:])):
+                raise Broken("its messages end on a reply, and it has another reply that answers no question")
+            return None
     settings = fields_of(question) | fields_of(fields.get("model_parameters")) | fields
     prompt = first(fields_of(fields.get("model_parameters")) | fields, PROMPT_KEYS)
     call = read_model_call({"system": prompt, "messages": history, "input": question}, response)
     call.previous_response_id = label(settings, "previous_response_id")
     return call
+
+
+def _with_response(fields: Fields) -> Fields:
+    """The record with its reply as `response`, if it is in a provider's form under some other name. Else empty."""
+    if not isinstance(fields.get("messages"), list):
+        return {}
+    if not fields.keys().isdisjoint(RESPONSE_KEYS):
+        return fields | {"response": {key: fields.get(key) for key in RESPONSE_KEYS}}
+    for value in fields.values():
+        if isinstance(value, dict) and (role_of(value) == "assistant" or not value.keys().isdisjoint(RESPONSE_KEYS)):
+            is_unanswered = bool(fields["messages"]) and role_of(fields["messages"][-1]) != "assistant"
+            return fields | {"response": value} if is_unanswered else {}
+    return {}
 
 
 def _messages_in(fields: Fields, depth: int = 2) -> list[Json] | None:

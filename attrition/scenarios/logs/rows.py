@@ -38,7 +38,7 @@ def order_of(moments: Sequence[tuple[Json, Json]]) -> list[float] | None:
     for values in zip(*moments, strict=True):
         if None in values or "" in values:
             continue
-        with suppress(ValueError, TypeError):
+        with suppress(ValueError, TypeError, OverflowError):
             return [float(value) for value in values]
         with suppress(ValueError, TypeError):
             return [_seconds(datetime.fromisoformat(value)) for value in values]
@@ -62,7 +62,7 @@ def conversations_in(rows: list[Row], name: str) -> Iterator[tuple[str, list[Row
     """Rows that share a conversation's id, or that all lack one, as named conversations."""
     if name:
         yield name, rows
-    elif key := _shared_id(rows):
+    elif key := shared_id([message for _, message in rows]):
         groups: dict[str, list[Row]] = {}
         for row in rows:
             groups.setdefault(label(fields_of(row[1]), key), []).append(row)
@@ -75,12 +75,14 @@ def has_several_conversations(messages: list[Json]) -> bool:
     return len({label(fields_of(message), *CONVERSATION_IDS) for message in messages} - {""}) > 1
 
 
-def _shared_id(rows: list[Row]) -> str | None:
-    """An id under any other name, such as ticket_id: every row has one, and both sides use the same."""
-    table = [fields_of(message) for _, message in rows]
-    roles = [role_of(message) for _, message in rows]
+def shared_id(messages: list[Json]) -> str | None:
+    """An id under any other name, such as ticket_id: every row has one, and both sides use the same.
+
+    None if no such id tells two conversations apart.
+    """
+    table, roles = list(map(fields_of, messages)), list(map(role_of, messages))
     keys = [key for key in table[0] if key.rpartition("_")[2] == "id" and not key.startswith(_NOT_A_CONVERSATION)]
-    best, most = None, 0
+    best, most = None, 1
     for key in keys:
         ids = [label(fields, key) for fields in table]
         asked = {each for each, role in zip(ids, roles, strict=True) if role == "user"}
@@ -106,9 +108,8 @@ def _split_at_restarts(rows: list[Row]) -> Iterator[list[Row]]:
     yield rows[start:]
 
 
-def in_order(rows: list[Row]) -> list[Json]:
+def in_order(messages: list[Json]) -> list[Json]:
     """One conversation's messages."""
-    messages = [message for _, message in rows]
     moments = [moment(fields_of(message)) for message in messages]
     if (order := order_of(moments)) is None:
         if (time := moments[0][1]) and _answered(messages[::-1]) > _answered(messages):
@@ -116,10 +117,10 @@ def in_order(rows: list[Row]) -> list[Json]:
                 f"its rows seem out of order, and times such as {str(time)[:40]!r} cannot be read. Use ISO 8601"
             )
         return messages
-    orders = [sorted(range(len(rows)), key=order.__getitem__)]
+    orders = [sorted(range(len(order)), key=order.__getitem__)]
     # A question and its answer may share a time. If the newest rows come first, the answer can stand above it.
-    if order[0] >= order[-1]:
-        orders.append(sorted(range(len(rows)), key=lambda at: (order[at], -at)))
+    if order[0] > order[-1]:
+        orders.append(sorted(range(len(order)), key=lambda at: (order[at], -at)))
     return max(([messages[at] for at in each] for each in orders), key=_answered)
 
 

@@ -91,6 +91,10 @@ def proxy(number, sent, reply):
     return {"request": {"model": "m", "messages": sent}, "response": litellm(sent, reply)["response"]}
 
 
+def merged(number, sent, reply):
+    return {"messages": sent, "choices": [{"message": reply}]}
+
+
 def spend_log(number, sent, reply):
     return litellm(sent, reply, session_id=f"one for each call {number}")
 
@@ -107,7 +111,7 @@ def read(saved):
 
 @pytest.mark.parametrize("newest_first", [False, True])
 @pytest.mark.parametrize(
-    "form", [spend_log, proxy, langfuse, langsmith, otel, otel_numbered, otel_events, openinference]
+    "form", [spend_log, merged, proxy, langfuse, langsmith, otel, otel_numbered, otel_events, openinference]
 )
 def test_calls_that_repeat_the_history_are_one_conversation(read, form, newest_first):
     records = [form(number, *pair) for number, pair in enumerate(calls_of(TALK))]
@@ -156,6 +160,10 @@ def test_a_call_whose_output_the_user_did_not_get_is_left_out(read):
     assert read({"data": [trace | {"observations": ["o1"]}], "meta": {}}) == [ANN[:2]]
 
 
+def test_a_name_and_a_label_beside_a_conversation_are_no_turn(read):
+    assert read({"user": "ann", "messages": ANN, "output": "resolved"}) == [ANN]
+
+
 def test_a_reply_that_is_json_stays_as_it_was_written(read):
     assert read({"question": "Hi", "answer": '{"message": "Hello."}'}) == [chat("Hi", '{"message": "Hello."}')]
 
@@ -189,6 +197,7 @@ TABLES = {
     "json_in_a_cell.csv": table("id,messages", ("a", json.dumps(ANN)), ("b", json.dumps(BOB))),
     "rows.jsonl": lines(*(said(role, words, session_id=name) for name, _, role, words in ROWS)),
     "rows.json": json.dumps([said(role, words, conversation_id=name) for name, _, role, words in ROWS]),
+    "tickets.json": json.dumps([said(role, words, ticket_id=name) for name, _, role, words in ROWS]),
     "pairs.jsonl": lines(*({"thread_id": name, "prompt": q, "completion": a} for name, q, a in PAIRS)),
     "pairs_in_turns.jsonl": lines(*({"turns": [{"user": q, "bot": a} for n, q, a in PAIRS if n == m]} for m in "ab")),
 }
@@ -218,6 +227,8 @@ def test_with_no_id_messages_are_one_conversation_and_pairs_are_one_each(saved, 
         (otlp(1, {"gen_ai.operation.name": "chat"}), "logged without its messages"),
         (litellm(chat("redacted-by-litellm"), said("assistant", "redacted-by-litellm")), "redacted"),
         ([said("assistant", [{"type": "card", "text": "Sorry."}])], "unknown type 'card' holds text"),
+        ({"messages": ANN, "response": "Sorry."}, "another reply that answers no question"),
+        ({"messages": ANN[:1], "generated": "Sorry."}, "found no reply to a user"),
         ({"frage": "Hi", "antwort": "Hallo."}, "found the fields frage, antwort"),
     ],
 )
