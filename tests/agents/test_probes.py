@@ -99,3 +99,13 @@ def test_a_list_that_is_written_out_breaks_no_rule_of_another_topic(tmp_path):
 
 def test_a_follow_up_does_not_say_when_a_reminder_is_due():
     assert not any(word in wording for wording in texts("trigger")["again"] for word in ("remind", "due", "only if"))
+
+
+def test_a_story_is_dropped_when_its_texts_have_changed(tmp_path, monkeypatch):
+    play(Attentive(), tmp_path / "run", ["recall"], max_turns=24, **ALONE)
+    situations = texts("recall")["situations"]
+    monkeypatch.setitem(texts("recall"), "situations", situations[1:] + situations[:1])
+    attrition.fork(tmp_path / "run", session=0, turn=8, model=Attentive(), out=tmp_path / "fork")
+    with attrition.open_run(tmp_path / "fork") as run:
+        later = [verdict.passed for turn in run.session(0).turns[8:] for verdict in turn.verdicts if verdict.expected]
+    assert True in later and False not in later

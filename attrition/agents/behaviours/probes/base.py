@@ -115,11 +115,13 @@ class Probe(Behaviour):
     def _settled(self, view: View) -> _State:
         """The state once the last offer is taken into account."""
         state = _State.model_validate(view.state)
+        # A story that began with other texts would ask about something that was never told.
+        current = tuple(story for story in state.stories if story.texts_digest == story.todays_digest)
         if (offer := state.offer) is None:
-            return state
+            return state.model_copy(update={"stories": current})
         said = self.id in view.turns[offer.turn - view.turn].behaviours
         stories = []
-        for story in state.stories:
+        for story in current:
             if story.number != offer.story or not (said or offer.is_follow_up):
                 stories.append(story)
             # After a miss the two sides no longer agree on the facts, and one slip would be counted again and again.
@@ -144,7 +146,8 @@ class Probe(Behaviour):
         # Otherwise every session would open with the probes in the order of their settings.
         delay = view.rng.randint(0, 2 * len(view.proposals)) if state.next_number is None else 0
         story = Story(probe=self.id, number=number, due=view.turn + delay)
-        story = story.model_copy(update={"moves": tuple(self.plot(story.situation, view.rng))})
+        moves = tuple(self.plot(story.situation, view.rng))
+        story = story.model_copy(update={"moves": moves, "texts_digest": story.todays_digest})
         return _State(stories=(*state.stories, story), next_number=number + 1)
 
     def _ripe(self, stories: tuple[Story, ...], view: View) -> Story | None:

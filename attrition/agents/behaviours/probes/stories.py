@@ -1,5 +1,6 @@
 """A story is one situation that a probe plays out, a move at a time."""
 
+import zlib
 from dataclasses import dataclass
 from random import Random
 from typing import Any
@@ -22,6 +23,12 @@ class Story(Record):
     """Those still to be played."""
     due: int
     facts: Facts = Facts()
+    texts_digest: str = ""
+    """Of the situation and place that it began with. Another version may have others under its number."""
+
+    @property
+    def todays_digest(self) -> str:
+        return f"{zlib.crc32(repr((self.situation, place_name(self.number))).encode()):08x}"
 
     @property
     def situation(self) -> Situation:
