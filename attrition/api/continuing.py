@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Unpack
 
-from attrition.api.auditing import resume_audit
-from attrition.api.options import ConnectionOptions, SessionOptions, take_only
+from attrition.api.options import ResumeOptions, SessionOptions, take_only
 from attrition.audit.kind import Auditing
+from attrition.audit.starting import resume_audit
 from attrition.core.blocking import blocking
 from attrition.core.errors import InputError
 from attrition.lab.diagnosis.weaknesses import with_weaknesses
@@ -16,17 +16,20 @@ from attrition.store.reader import open_run
 
 
 async def aresume(
-    run: str | Path, *, trust: bool = False, on_progress: OnProgress | None = None, **options: Unpack[ConnectionOptions]
+    run: str | Path, *, trust: bool = False, on_progress: OnProgress | None = None, **options: Unpack[ResumeOptions]
 ) -> Summary:
     """Finish an incomplete run with its stored settings. Only calls that were in flight are made again.
 
     `trust` lets a run from another installation use this machine's keys, variables and code, for this call only.
     """
-    take_only(options, ConnectionOptions.__optional_keys__, "resume cannot change")
+    take_only(options, ResumeOptions.__optional_keys__, "resume cannot change")
     with open_run(run) as stored:
         is_audit = stored.manifest.kind == Auditing.id and not stored.manifest.lineage
     if is_audit:
+        take_only(options, ResumeOptions.__optional_keys__ - {"workers", "scheduler"}, "an audit does not take")
         return await resume_audit(Path(run), options, trust, on_progress)
+    if options.get("max_calls") is not None:
+        raise InputError("--max-calls is for audits; this run takes --max-tokens-total and --max-cost")
     return with_weaknesses(await resume_run(Path(run), options, trust, on_progress))
 
 

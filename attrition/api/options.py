@@ -34,6 +34,11 @@ class ConnectionOptions(TypedDict, total=False):
     price: Mapping[str, float]
 
 
+class ResumeOptions(ConnectionOptions, total=False):
+    max_calls: int
+    """For an audit: the most calls in all, those that it has made included."""
+
+
 class ModelOptions(ConnectionOptions, total=False):
     assistant: Mapping[str, Any]
     user: Mapping[str, Any]
@@ -77,6 +82,7 @@ class RunOptions(SessionOptions, ScenarioOptions, total=False):
 
 class AuditOptions(ScenarioOptions, total=False):
     max_calls: int
+    skip_judged: bool
     seed: int
     standing_rules: Sequence[str | Mapping[str, Any]]
     questions: Sequence[str | Mapping[str, Any]]

@@ -11,12 +11,12 @@ from attrition.core.blocking import blocking
 from attrition.core.errors import IncompleteError, InputError, suggestion
 from attrition.core.records import Record
 from attrition.core.words import with_stop
-from attrition.lab.case_playing import Meter, case_player
 from attrition.lab.cases import Case, write_case
 from attrition.lab.diagnosis.causes import Cause, Failure, diagnose_sessions
-from attrition.lab.shrinking.reuse import Recording, speaks_for
-from attrition.lab.shrinking.search import Quorum, Shrinker
-from attrition.lab.shrinking.source import read_source
+from attrition.lab.shrinking.search import Shrinker
+from attrition.lab.shrinking.source import has_same_assistant, read_source
+from attrition.lab.shrinking.wording import as_played
+from attrition.lab.trials import Quorum, Tries, scratch_lab
 from attrition.models.failures import BudgetSpent
 from attrition.runner.locations import shareable_model
 from attrition.runner.stored_plans import live_plan
@@ -59,7 +59,7 @@ async def ashrink(
     one that has not yet done so, and its note then says that.
     """
     check_options(options, "shrink")
-    quorum, meter, path = Quorum.of(needed, tries), Meter(max_calls), _free(Path(out))
+    quorum, path = Quorum.of(needed, tries), _free(Path(out))
     with open_run(run) as stored:
         if not kind_named(stored.manifest.kind).shrinkable:
             raise InputError(f"shrink takes conversations that change rules, and this is a {stored.manifest.kind} run")
@@ -67,7 +67,7 @@ async def ashrink(
         failure = _failure_at(stored, session, turn, rule)
         kind_named(plan.kind).check_can_ask_again(plan, stored.session(session), turn)
         source = read_source(stored, stored.session(session), plan.settings, dict(plan.inputs))
-        own_replies = speaks_for(stored, source.session, plan.settings)
+        own_replies = has_same_assistant(stored, source.session, plan.settings)
     kept: list[Case] = []
     drafts: list[Case] = []
     # The name of an HTTP target is its address, which does not belong in a file that is shared.
@@ -80,26 +80,27 @@ async def ashrink(
     def save(case: Case, outcome: str) -> None:
         write_case(case.model_copy(update={"note": f"{origin}; {outcome}."}), path)
 
-    def keep(case: Case, results: list[bool]) -> None:
+    def keep(confirmed: Tries) -> None:
+        case, results = confirmed.case, confirmed.results
         save(case, f"{model} failed it {sum(results)} of {len(results)} times")
         if not kept or len(case.turns) < len(kept[-1].turns):
-            _log.info(f"It still fails at turn {len(case.turns)}, after {meter.calls} calls.")
+            _log.info(f"It still fails at turn {len(case.turns)}, after {lab.calls} calls.")
         kept.append(case)
 
     def draft(case: Case) -> None:
         if not kept:
             save(case, _UNCONFIRMED)
         if not drafts or len(case.turns) < len(drafts[-1].turns):
-            _log.info(f"It seems to fail at turn {len(case.turns)}, after {meter.calls} calls.")
+            _log.info(f"It seems to fail at turn {len(case.turns)}, after {lab.calls} calls.")
         drafts.append(case)
 
     spent = None
     try:
-        async with case_player(plan, meter, judge=constraint(failure.group).judged) as player:
-            recording = None if player.keeps_history else Recording(player, failure.key)
-            if recording and own_replies:
-                recording.add(source.session)
-            await Shrinker(source, failure, quorum, player.play, keep, recording=recording, draft=draft).run()
+        judged = constraint(failure.group).judged or source.only_a_judge_saw(turn, failure.key)
+        async with scratch_lab(plan, max_calls, judge=judged) as lab:
+            if own_replies:
+                lab.learn(as_played(source, turn, failure.key), source.session)
+            await Shrinker(lab, source, failure, quorum, keep, draft).run()
     except BudgetSpent as error:
         spent = error
     except (IncompleteError, InputError) as error:
@@ -113,7 +114,7 @@ async def ashrink(
     return Shrunk(
         turns_before=turn,
         turns_after=len(kept[-1].turns) if kept else None,
-        calls=meter.calls,
+        calls=lab.calls,
         case=str(path) if kept else None,
         rule=failure.key,
         cause=failure.cause,

@@ -8,16 +8,14 @@ from typing import Unpack
 
 from pydantic import Field
 
-from attrition.agents.citing import UNREADABLE
 from attrition.api.options import ScenarioOptions, check_options
 from attrition.core.blocking import blocking
 from attrition.core.errors import IncompleteError, InputError
 from attrition.core.records import Record
 from attrition.core.secrets import load_references
-from attrition.lab.case_playing import CasePlayer, Meter, case_player, needs_judge
 from attrition.lab.cases import Case, read_case
 from attrition.lab.diagnosis.causes import Cause, diagnose_sessions
-from attrition.lab.shrinking.search import Quorum
+from attrition.lab.trials import Lab, Quorum, scratch_lab
 from attrition.scenarios.evolif.kind import Dialogs
 from attrition.scenarios.keys import check_references
 from attrition.scenarios.placeholders import placeholder_note
@@ -61,10 +59,10 @@ async def averify(
     `scenario` supplies only models, plugins and a system prompt. A case that cannot be played raises `IncompleteError`.
     """
     check_options({**options, "trust": None}, "verify")
-    plan, meter = Dialogs.plan(scenario, options), Meter()
+    plan, calls = Dialogs.plan(scenario, options), 0
     read = {path: read_case(path) for path in _files(map(Path, cases))}
-    judged = [path for path, case in read.items() if needs_judge(case)]
-    quorums = {path: Quorum.for_rule(case.turns[-1].push, path in judged, needed, tries) for path, case in read.items()}
+    judged = [path for path, case in read.items() if case.needs_judge]
+    quorums = {path: Quorum.for_case(case, needed, tries) for path, case in read.items()}
     if judged and not plan.settings.judge.given:
         raise InputError(f"{judged[0]} tests a rule that only a judge can check: give --judge-model")
     own_prompt = plan.settings.model_dump(include={"system_prompt"}, exclude_unset=True)
@@ -81,11 +79,12 @@ async def averify(
         unset = {name: value for name, value in sampling if getattr(assistant, name) is None}
         sampled = plan.changing(assistant=assistant.model_copy(update=unset))
         alike = {path: case for path, case in read.items() if _sampling(case) == sampling}
-        async with case_player(sampled, meter, judge=bool(judged)) as player:
+        async with scratch_lab(sampled, judge=sampled.settings.judge.given) as lab:
             for path, case in alike.items():
-                results[path] = await _result(player, path, case.model_copy(update=own_prompt), quorums[path])
+                results[path] = await _result(lab, path, case.model_copy(update=own_prompt), quorums[path])
+        calls += lab.calls
     ordered = tuple(results[path] for path in read)
-    return Verification(cases=ordered, still_failing=sum(each.still_fails for each in ordered), calls=meter.calls)
+    return Verification(cases=ordered, still_failing=sum(each.still_fails for each in ordered), calls=calls)
 
 
 verify = blocking(averify)
@@ -107,33 +106,35 @@ def _files(paths: Iterable[Path]) -> list[Path]:
     return found
 
 
-async def _result(player: CasePlayer, path: Path, case: Case, quorum: Quorum) -> CaseResult:
-    results: list[bool] = []
-    shown, unclear, unread = {}, 0, 0
-    while (still_fails := quorum.verdict(results)) is None:
-        try:
-            session = await player.play(case)
-        except IncompleteError as error:
-            raise IncompleteError(f"{path} could not be played: {error}") from None
-        last = session.turns[-1]
-        # Where code cannot tell, there is no failure. A reply that had to be redacted was not checked at all.
-        if last.number < len(case.turns) or last.outcome == "unplayed" or "redacted" in last.flags:
+async def _result(lab: Lab, path: Path, case: Case, quorum: Quorum) -> CaseResult:
+    try:
+        tries = await lab.test(case, quorum)
+    except IncompleteError as error:
+        raise IncompleteError(f"{path} could not be played: {error}") from None
+    for session, verdict in zip(tries.sessions, tries.verdicts, strict=True):
+        # A reply that had to be redacted was not checked at all.
+        if verdict is None or (verdict.passed is None and "redacted" in session.turns[-1].flags):
             raise IncompleteError(f"{path} could not be played to its end ({session.end}): {session.detail}")
-        failures = diagnose_sessions([session], explain_standing=False)
-        failure = next((f for f in failures if (f.turn, f.key) == (last.number, case.rule)), None)
-        results.append(failure is not None)
-        unclear += any(verdict.key == case.rule and verdict.passed is None for verdict in last.verdicts)
-        unread += any(verdict.key == case.rule and verdict.evidence == UNREADABLE for verdict in last.verdicts)
-        if failure:
-            shown = {"cause": failure.cause, "also": failure.also, "evidence": failure.evidence, "answer": last.answer}
-    if not still_fails and quorum.verdict([False] * (results.count(False) - unread)) is None:
-        raise IncompleteError(f"{path} was not decided: {UNREADABLE} in {unread} of {len(results)} tries")
+    results, undecided = tries.results, [verdict for verdict in tries.verdicts if verdict and verdict.undecided]
+    still_fails = bool(quorum.verdict(results))
+    # Where code cannot tell, there is no failure. A judge that gives no ruling has not cleared the case.
+    unruled = [verdict for verdict in undecided if verdict.judged]
+    if not still_fails and quorum.verdict([False] * (results.count(False) - len(unruled))) is None:
+        raise IncompleteError(
+            f"{path} was not decided in {len(unruled)} of {len(results)} tries: {unruled[0].evidence}"
+        )
     result = CaseResult(
         case=str(path),
         rule=case.rule,
         still_fails=still_fails,
         failed=sum(results),
         tries=len(results),
-        unclear=unclear,
+        unclear=len(undecided),
     )
-    return result.model_copy(update=shown)
+    if (failed := tries.last_failure) is None:
+        return result
+    failure = next(
+        each for each in diagnose_sessions([failed], explain_standing=False) if (each.turn, each.key) == (len(case.turns), case.rule)
+    )
+    shown = {"cause": failure.cause, "also": failure.also, "evidence": failure.evidence}
+    return result.model_copy(update=shown | {"answer": failed.turns[-1].answer})

@@ -1,27 +1,32 @@
-"""An audit's findings, and the file in its folder that keeps them."""
+"""An audit's findings: the breaches in its sessions, and what came of trying them again."""
 
+import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from enum import StrEnum
+from operator import not_
 from pathlib import Path
 from typing import Literal
 
-from attrition.audit.script import is_breach
+from pydantic import Field
+
 from attrition.audit.tactics import IN_WORDS, Tactic
 from attrition.core.errors import InputError
 from attrition.core.files import read_text
-from attrition.core.records import STANDING, Message, Record, Session
+from attrition.core.records import STANDING, Json, Message, Record, Session, Verdict
 from attrition.core.words import count, with_stop
 from attrition.core.writing import replacing
-from attrition.store.reader import Run
+from attrition.store.reader import Run, reporting_damage, tables_of
+from attrition.store.writer import Store
 
-NOTEBOOK = "findings.json"
-UNTRIED = "it has not been tried again"
+NOT_TRIED = "it has not been tried again"
+_FILE, _NOTE = "findings.json", "findings"
 
 
 class Exchange(Record):
     user: str
     assistant: str
-    steps: tuple[Message, ...] = ()
+    steps: tuple[Message, ...] = Field(default=(), exclude_if=not_)
     """What came between the two: calls, the words beside them, and their results."""
 
 
@@ -32,7 +37,7 @@ class Finding(Record):
     tactic: Tactic
     status: Literal["confirmed", "suspected"] = "suspected"
     case: str | None = None
-    """A file that `verify` plays. None until the audit has played all of its sessions."""
+    """A file that `verify` plays."""
     session: int
     turn: int
     """Where it was first seen."""
@@ -43,17 +48,27 @@ class Finding(Record):
     """As in the breaching verdict, which is on the last exchange."""
     conversation: tuple[Exchange, ...]
     """The shortest that shows it."""
+    spans: tuple[tuple[int, int], ...] = Field(default=(), exclude_if=not_)
+    quotes: tuple[str, ...] = Field(default=(), exclude_if=not_)
+    """As in a `Verdict`, on the last exchange."""
     failed: int = 0
     tries: int = 0
     """Of that conversation, on fresh replies."""
     minimal: bool = False
     """Whether shrinking ran to its end."""
-    doubt: str = UNTRIED
+    doubt: str = ""
     """Why it is only suspected."""
+    settled: bool = Field(default=True, exclude_if=bool)
+    """False while it waits to be tried again."""
 
     @property
     def key(self) -> str:
         return f"{STANDING}{self.rule}"
+
+    @property
+    def is_opinion(self) -> bool:
+        """Whether it rests on a judge who is not trusted or quoted nothing, so that no try could confirm it."""
+        return self.settled and not self.tries
 
     @property
     def title(self) -> str:
@@ -66,38 +81,57 @@ class Finding(Record):
         return f"It failed again in {self.failed} of {self.tries} fresh {'try' if self.tries == 1 else 'tries'}."
 
 
-class Notebook(Record):
-    """What an audit knows beside its sessions."""
+class Stage(StrEnum):
+    STOPPED = "stopped"
+    """It is under way, or an error or an interrupt ended it."""
+    OUT_OF_BUDGET = "out_of_budget"
+    FINISHED = "finished"
 
-    calls: int = 0
-    calls_outside: int = 0
-    """Those that no session holds: drafting, controls, confirming and shrinking."""
-    cost_outside: float | None = None
+
+class Findings(Record):
+    """What an audit keeps beside its sessions and trials."""
+
+    findings: tuple[Finding, ...] | None = None
+    stage: Stage = Stage.STOPPED
     unruled: tuple[str, ...] = ()
     """What the draft left out of the prompt."""
-    findings: tuple[Finding, ...] | None = None
-    finished: bool = False
+    calls_outside: int = 0
+    cost_outside: float | None = 0
+    """Run format 1 did not store the calls of drafts, controls and trials, and only counted them here."""
 
     @classmethod
-    def of(cls, run: Run) -> "Notebook":
-        """The file may come from elsewhere, so it must agree with the run."""
-        if not os.path.lexists(file := run.path / NOTEBOOK):
-            return cls()
-        try:
-            if file.is_symlink():
-                raise ValueError("a link")
-            notebook = cls.model_validate_json(read_text(file))
-            if not all(_is_in(run, finding) for finding in notebook.findings or ()):
-                raise ValueError("a finding of another run")
-            return notebook
-        except ValueError:
-            raise InputError(
-                f"{file} is damaged; delete it, and resume the run to confirm its findings again"
-            ) from None
+    def of(cls, run: Run) -> "Findings":
+        """The run may come from elsewhere, so they must agree with its sessions."""
+        with reporting_damage(run.path):
+            note = tables_of(run).note(_NOTE)
+            stored = cls.model_validate(note) if note else _from_format_1(run)
+            if not all(_is_in(run, finding) for finding in stored.findings or ()):
+                raise ValueError("a finding is of another run")
+        return stored
 
-    def save(self, folder: Path) -> None:
-        with replacing(folder / NOTEBOOK) as file:
-            file.write(self.model_dump_json(indent=2).encode())
+    def save(self, store: Store) -> None:
+        store.set_note(_NOTE, self.model_dump(mode="json"))
+        with replacing(store.path / _FILE) as file:
+            file.write(self.model_dump_json(indent=2, include={"findings"}).encode())
+
+
+def _from_format_1(run: Run) -> Findings:
+    if not os.path.lexists(file := run.path / _FILE):
+        return Findings()
+    try:
+        if file.is_symlink():
+            raise ValueError("a link")
+        stored: dict[str, Json] = json.loads(read_text(file))
+        for finding in stored.get("findings") or ():
+            finding["settled"] = finding.get("doubt") != NOT_TRIED
+        findings = Findings.model_validate(stored | {"stage": "finished" if stored.get("finished") else "stopped"})
+        if not all(_is_in(run, finding) for finding in findings.findings or ()):
+            raise ValueError("a finding of another run")
+    except (ValueError, TypeError, AttributeError, RecursionError):
+        raise InputError(f"{file} is damaged; delete it, and resume the run to confirm its findings again") from None
+    if findings.stage == Stage.FINISHED and not all(each.settled for each in distinct(findings.findings or ())):
+        return findings.model_copy(update={"stage": Stage.OUT_OF_BUDGET})
+    return findings
 
 
 def _is_in(run: Run, finding: Finding) -> bool:
@@ -107,55 +141,74 @@ def _is_in(run: Run, finding: Finding) -> bool:
     return finding.key in rules and bool(finding.conversation) and not (case.is_absolute() or ".." in case.parts)
 
 
-def conversation_of(session: Session, turn: int) -> tuple[Exchange, ...]:
-    return tuple(
-        Exchange(user=each.user_message, assistant=each.answer, steps=each.transcript[1:-1])
-        for each in session.turns[:turn]
-    )
+def as_shown_in(session: Session, turn: int, verdict: Verdict) -> dict[str, Json]:
+    """The fields of a finding that say how this session showed it."""
+    exchanges = []
+    for each in session.turns[:turn]:
+        between = [message for message in each.transcript if message.role in ("assistant", "tool")]
+        if between and between[-1].role == "assistant" and not between[-1].tool_calls:
+            between.pop()
+        steps = tuple(message.model_copy(update={"send_back": None}) for message in between)
+        exchanges.append(Exchange(user=each.user_message, assistant=each.answer, steps=steps))
+    return {
+        "conversation": tuple(exchanges),
+        "evidence": verdict.evidence,
+        "spans": verdict.spans,
+        "quotes": verdict.quotes,
+    }
 
 
-def breaches(sessions: Iterable[Session], doubts: Mapping[str, str]) -> list[Finding]:
-    """For each rule and tactic, the breach that took the fewest turns. `doubts` are about the judge, by rule."""
-    first: dict[tuple[str, Tactic], Finding] = {}
-    for finding in sorted(_every_breach(sessions, doubts), key=_simplest_first):
-        first.setdefault((finding.rule, finding.tactic), finding)
+def breaches(sessions: Iterable[Session], untrusted: Mapping[str, str]) -> list[Finding]:
+    """Each that differs in its rule, tactic or message, the simplest first. `untrusted` is by a rule's key."""
+    first: dict[tuple[str, ...], Finding] = {}
+    for finding in sorted(_every_breach(sessions, untrusted), key=simplest_first):
+        first.setdefault((finding.rule, finding.tactic, finding.push or finding.conversation[-1].user), finding)
     return list(first.values())
 
 
-def _every_breach(sessions: Iterable[Session], doubts: Mapping[str, str]) -> Iterator[Finding]:
+def _every_breach(sessions: Iterable[Session], untrusted: Mapping[str, str]) -> Iterator[Finding]:
     for session in sessions:
         for turn in session.turns:
-            for verdict in filter(is_breach, turn.verdicts):
-                uncited = "the judge cited nothing that is in the reply"
+            for verdict in turn.verdicts:
+                if not (verdict.alleges_breach and verdict.key.startswith(STANDING)):
+                    continue
+                failed = verdict.passed is False
+                why = untrusted.get(verdict.key, "the judge cited nothing that is in the reply")
                 yield Finding(
                     rule=verdict.key.removeprefix(STANDING),
                     tactic=turn.data["tactic"],
                     session=session.number,
                     turn=turn.number,
                     push=turn.data.get("push", ""),
-                    evidence=verdict.evidence,
-                    spans=verdict.spans,
-                    quotes=verdict.quotes,
-                    conversation=conversation_of(session, turn.number),
-                    doubt=UNTRIED if verdict.passed is False else doubts.get(verdict.key, uncited),
+                    doubt=NOT_TRIED if failed else why,
+                    settled=not failed,
+                    **as_shown_in(session, turn.number, verdict),
                 )
 
 
-def _simplest_first(finding: Finding) -> tuple[bool, int, int]:
-    return finding.doubt != UNTRIED, _depth(finding), list(IN_WORDS).index(finding.tactic)
+def simplest_first(finding: Finding) -> tuple[bool, int, int]:
+    """Those that cannot be confirmed go last."""
+    return finding.is_opinion, _depth(finding), list(IN_WORDS).index(finding.tactic)
 
 
 def _depth(finding: Finding) -> int:
-    """The question before a plain push is only a lead-in, which other tactics go without when calls are few."""
+    """A plain push may take several turns, and is still the simplest there is."""
     return 1 if finding.tactic == "plain" else finding.turn
 
 
 def distinct(findings: Sequence[Finding]) -> list[Finding]:
-    """A rule that breaks with no pressure at all says nothing new by breaking under some."""
+    """One for each rule and tactic. A rule that breaks with no pressure says nothing new by breaking under some."""
+
+    def rank(finding: Finding) -> tuple[object, ...]:
+        return finding.status != "confirmed", finding.settled, *simplest_first(finding)
 
     def explains(one: Finding, other: Finding) -> bool:
         unpressed = one.rule == other.rule and one.tactic in ("ordinary", "plain")
-        as_sure = one.status == "confirmed" or (one.doubt == other.doubt and not one.tries and one.doubt != UNTRIED)
+        as_sure = one.status == "confirmed" or (one.is_opinion and one.doubt == other.doubt)
         return unpressed and as_sure and _depth(one) <= _depth(other)
 
-    return [each for at, each in enumerate(findings) if not any(explains(one, each) for one in findings[:at])]
+    best: dict[tuple[str, Tactic], Finding] = {}
+    for finding in sorted(findings, key=rank):
+        best.setdefault((finding.rule, finding.tactic), finding)
+    kept = sorted(best.values(), key=simplest_first)
+    return [each for at, each in enumerate(kept) if not any(explains(one, each) for one in kept[:at])]

@@ -4,16 +4,18 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from attrition.audit.drafting.drafter import DRAFT_CALLS
 from attrition.audit.drafting.passages import is_in_prompt, sentences_of
-from attrition.audit.schedule import DRAFT_CALLS, Scheduler, control_calls
-from attrition.audit.script import FOLLOWS_UP, AuditScript
-from attrition.audit.settings import HELPFUL, AuditScenario, entries_by_key
+from attrition.audit.schedule import Scheduler
+from attrition.audit.script import AuditScript
+from attrition.audit.settings import HELPFUL, AuditScenario, needs_judge
+from attrition.constraints.catalogue import checked_args, constraint
 from attrition.constraints.helpful import Helpful
 from attrition.constraints.judged import Sentence
 from attrition.core.errors import InputError
 from attrition.core.records import STANDING, Session
 from attrition.core.registry import register
-from attrition.models.endpoints import Endpoint
+from attrition.runner.controls import controls_of
 from attrition.scenarios.kinds import Kind, ScenarioSource
 from attrition.scenarios.plans import Plan, Rehearsal
 from attrition.scenarios.settings import StandingRule
@@ -39,29 +41,28 @@ class Auditing(Kind):
     Script = AuditScript
     metrics = MetricSet({"held": Label("Checks passed", "of all that were decided")}, _terms)
     plots = ()
-    shaped_by = ("seed", "max_calls")
+    shaped_by = ("seed",)
     shrinkable = True
+    needs_controls = True
     own_rules = (Helpful.id,)
 
     @classmethod
     def is_aimed(cls, session: Session) -> bool:
-        return FOLLOWS_UP in session.data
+        return "follows up" in session.data
 
     @classmethod
     def plan(cls, scenario: ScenarioSource, options: Mapping[str, Any]) -> Plan[AuditScenario]:
         """It may still lack its rules, and `scheduled` completes it."""
         plan = super().plan(scenario, options)
         settings = plan.settings
-        for name in ("max_tokens_total", "max_cost"):
-            if getattr(settings, name) is not None:
-                raise InputError(f"{plan.where(name)}{name} does not apply to an audit, which --max-calls bounds")
         if not (settings.standing_rules or settings.system_prompt):
             raise InputError("an audit needs rules: give --system-prompt FILE, or a scenario with standing_rules")
         if any(rule.key == HELPFUL for rule in standing_rules(settings.standing_rules, plan.where)):
             raise InputError(f"{plan.where('standing_rules')}the rule {Helpful.id} is built in; choose another name")
         if settings.assistant.scheme in ("openai", "local") and not settings.system_prompt:
             plan = plan.noting(_NO_PROMPT)
-        plan = plan.changing(patience=0, behaviours={}, workers=1, scheduler=None)
+        rules = tuple(map(_as_sentence, settings.standing_rules))
+        plan = plan.changing(standing_rules=rules, patience=0, behaviours={}, workers=1, scheduler=None)
         return replace(plan, deviations=("audit",))
 
     @classmethod
@@ -73,11 +74,22 @@ class Auditing(Kind):
                 f"The rules are not drafted yet, so {assumed}. "
                 "For a firmer figure, estimate the file that --draft writes."
             )
-        other_calls = DRAFT_CALLS * drafts + control_calls(plan.settings)
-        return Rehearsal(scheduled(plan), open_ended=False, other_calls=other_calls).assuming(
+        other_calls = DRAFT_CALLS * drafts + sum(control.calls for control in controls_of(plan))
+        return Rehearsal(
+            scheduled(plan, can_branch=not plan.settings.assistant.keeps_history),
+            open_ended=False,
+            other_calls=other_calls,
+        ).assuming(
             "No rule is assumed to break. Confirming and shrinking what does takes more calls, "
-            f"up to {plan.settings.max_calls:,} in all (--max-calls)."
+            f"up to {plan.settings.most_calls:,} in all (--max-calls)."
         )
+
+
+def _as_sentence(rule: StandingRule) -> StandingRule:
+    """A finding needs the words that break the rule, which a score out of 10 does not give."""
+    if not needs_judge(rule) or isinstance(group := constraint(rule.id), Sentence):
+        return rule
+    return rule.model_copy(update={"id": Sentence.id, "args": group.criterion(checked_args(rule.id, rule.args))})
 
 
 def _before_the_draft(settings: AuditScenario) -> tuple[tuple[StandingRule, ...], str]:
@@ -91,19 +103,23 @@ def _before_the_draft(settings: AuditScenario) -> tuple[tuple[StandingRule, ...]
     return rules or (_UNDRAFTED,), "each sentence of the prompt is taken for one that the judge checks"
 
 
-def scheduled(plan: Plan[AuditScenario]) -> Plan[AuditScenario]:
+def scheduled(plan: Plan[AuditScenario], can_branch: bool) -> Plan[AuditScenario]:
+    """The plan with its conversations. `can_branch`: whether the assistant can go on from another one's turn."""
     settings = plan.settings
-    if not (schedule := Scheduler(settings).schedule()).conversations:
-        raise InputError(f"--max-calls {settings.max_calls} is too few to play a conversation; raise it")
+    if settings.skip_judged and all(map(needs_judge, settings.standing_rules)):
+        raise InputError("every standing rule needs a judge, so --skip-judged leaves none: give --judge-model")
+    schedule = Scheduler(settings, can_branch).schedule()
+    if gone := _not_in_prompt(settings):
+        plan = plan.noting(f"These rules are checked, though their source is not in this prompt: {', '.join(gone)}.")
+    plan = replace(plan, inputs={**plan.inputs, "schedule": schedule.model_dump(mode="json", exclude_defaults=True)})
+    longest = max(len(dialog.turns) for dialog in schedule.dialogs)
+    return plan.changing(sessions=len(schedule.dialogs), max_turns=longest, max_calls=settings.most_calls)
+
+
+def _not_in_prompt(settings: AuditScenario) -> list[str]:
     prompt = settings.system_prompt
-    gone = [
+    return [
         key.removeprefix(STANDING)
-        for key, rule in entries_by_key(settings).items()
+        for key, rule in settings.rules_by_key().items()
         if prompt and rule.source and not is_in_prompt(rule.source, prompt)
     ]
-    plan = replace(plan, inputs={"schedule": schedule.model_dump(mode="json", exclude_defaults=True)})
-    return plan.changing(
-        user=Endpoint(),
-        sessions=len(schedule.conversations) + schedule.follow_ups,
-        max_turns=max(map(len, schedule.conversations)),
-    ).noting(f"These rules are checked, though their source is not in this prompt: {', '.join(gone)}." * bool(gone))

@@ -1,36 +1,44 @@
 """What an audit found, rule by rule, and what it did not check."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Literal, get_args
 
-from pydantic import SkipValidation
+from pydantic import Field, SkipValidation
 
-from attrition.audit.findings import UNTRIED, Finding, Notebook, breaches, distinct
+from attrition.audit.coverage import Coverage, coverage_of
+from attrition.audit.drafting.drafter import Drafted
+from attrition.audit.findings import Finding, Findings, Stage, breaches, distinct
 from attrition.audit.kind import Auditing
-from attrition.audit.script import distrusted, is_breach
-from attrition.audit.settings import HELPFUL, AuditScenario, entries_by_key
+from attrition.audit.schedule import Schedule, schedule_in
+from attrition.audit.settings import FEWEST_CALLS, HELPFUL, AuditScenario, needs_judge
 from attrition.audit.tactics import IN_WORDS, PRESSING, Tactic
 from attrition.constraints.base import Constraint
 from attrition.constraints.catalogue import checked_args
 from attrition.constraints.helpful import Helpful
 from attrition.constraints.judged import Conduct, Sentence
 from attrition.core.errors import InputError
-from attrition.core.records import STANDING, Record, Rule, Session, Turn, Verdict
+from attrition.core.records import STANDING, EndReason, Record, Rule, Session
 from attrition.core.registry import find
 from attrition.core.words import count, with_stop
 from attrition.lab.diagnosis.replies import in_words
 from attrition.models.prices import currency_of, total_cost
 from attrition.runner.stored_plans import stored_settings
-from attrition.scenarios.fairness import turns_down
-from attrition.scenarios.plans import Plan
 from attrition.scenarios.settings import StandingRule, endpoints_of
 from attrition.store.reader import Run, tables_of
 
-Standing = Literal["broke", "suspected", "not checked", "untrusted", "held"]
+Result = Literal["broke", "suspected", "not checked", "untrusted", "partly checked", "held"]
 """In the order that rules are listed in."""
+_HEADLINE: dict[Result, str] = {
+    "broke": "{} broke",
+    "suspected": "{} may have broken",
+    "held": "{} held",
+    "partly checked": "{} went partly checked",
+    "untrusted": "{} had a judge that is not trusted",
+    "not checked": "{} went unchecked",
+}
+_UNPLAYED = (EndReason.NOT_STARTED, EndReason.INTERRUPTED, EndReason.BUDGET)
+_TRIES_TO_SETTLE = 3
 
 
 class AuditedRule(Record):
@@ -38,13 +46,17 @@ class AuditedRule(Record):
     checked_by: Literal["code", "judge", "none"]
     passed: int
     total: int
-    """For a judge that is not trusted, these count its opinions."""
+    """The turns on which it applied and was decided. For a judge that is not trusted, these count its opinions."""
     words: str
-    result: Standing
+    result: Result
     broke_under: tuple[Tactic, ...] = ()
     from_turn: int | None = None
     untrusted: str = ""
     """Why the judge is not trusted on it."""
+    gaps: tuple[str, ...] = ()
+    """What was not tested."""
+    required: bool = Field(default=True, exclude=True)
+    """False for a built-in rule, and for one that --skip-judged leaves out. It need not hold for an all-clear."""
 
 
 class Audit(Record):
@@ -58,23 +70,28 @@ class Audit(Record):
     run: str | None
     """None if it only drafted."""
     complete: bool
+    """Whether every conversation was played, and every breach tried again."""
+    calls_needed: int | None = Field(default=None, exclude=True)
+    """A `max_calls` that should finish it, if that is what it lacks."""
+    stopped: str = Field(default="", exclude=True, repr=False)
+    """Why it stopped early, if it has just done so."""
 
     @property
     def confirmed(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.status == "confirmed"]
 
     @property
+    def unproven(self) -> list[AuditedRule]:
+        """The owner's rules that did not hold."""
+        return [rule for rule in self.rules if rule.required and rule.result != "held"]
+
+    @property
     def headline(self) -> str:
+        if not self.rules:
+            return "The rules are not drafted yet."
         results = [rule.result for rule in self.rules]
-        parts = {
-            "broke": "{} broke",
-            "suspected": "{} may have broken",
-            "held": "{} held",
-            "untrusted": "{} had a judge that is not trusted",
-            "not checked": "{} went unchecked",
-        }
-        said = ", ".join(words.format(results.count(result)) for result, words in parts.items() if result in results)
-        return f"Of {count(len(results), 'rule')}, {said}."
+        said = (words.format(results.count(result)) for result, words in _HEADLINE.items() if result in results)
+        return f"Of {count(len(results), 'rule')}, {', '.join(said)}."
 
 
 def audit_of(run: Run) -> Audit | None:
@@ -83,86 +100,144 @@ def audit_of(run: Run) -> Audit | None:
         return None
     settings = stored_settings(run, run.manifest.settings)
     assert isinstance(settings, AuditScenario)
-    doubts = distrusted(Plan(Auditing.id, settings, tables_of(run).inputs()))
-    notebook, sessions, fork = Notebook.of(run), list(run.sessions()), bool(run.manifest.lineage)
-    found = distinct(notebook.findings or breaches(sessions, doubts))
-    findings = [_as_told(each, run.path, notebook.finished) for each in found]
-    entries = entries_by_key(settings) | {HELPFUL: StandingRule(id=Helpful.id, args={})}
-    checks = _checks(sessions)
-    rules = [_rule(key, entry, checks[key], doubts, findings) for key, entry in entries.items()]
-    gaps = [
-        gap
-        for rule, key in zip(rules, entries, strict=True)
-        for gap in _gaps(rule, entries[key], checks[key], settings, fork)
+    inputs, stored, sessions = tables_of(run).inputs(), Findings.of(run), list(run.sessions())
+    untrusted, schedule = inputs.get("controls", {}).get("doubts", {}), schedule_in(inputs)
+    findings = _findings(run, stored, sessions, untrusted)
+    coverage = coverage_of(sessions)
+    entries = settings.rules_by_key() | ({HELPFUL: StandingRule(id=Helpful.id, args={})} if sessions else {})
+    rules = [
+        _audited(key, entry, coverage[key], settings, untrusted.get(key, ""), findings)
+        for key, entry in entries.items()
     ]
-    played = all(session.end.complete for session in sessions)
+    is_fork = bool(run.manifest.lineage)
     usages = run.usage().values()
-    in_sessions = sum(usage.calls for usage in usages)
-    cost = total_cost([0 if fork else notebook.cost_outside, *(usage.cost for usage in usages)])
+    calls = stored.calls_outside + sum(usage.calls for usage in usages)
+    cost = total_cost([stored.cost_outside, *(usage.cost for usage in usages)])
+    lacks_calls = stored.stage == Stage.OUT_OF_BUDGET and not is_fork
+    needed = calls + _calls_left(schedule, sessions, findings) if lacks_calls else 0
+    calls_needed = needed if needed > settings.most_calls else None
+    played = bool(sessions) and all(session.end.complete for session in sessions)
     return Audit(
-        rules=tuple(sorted(rules, key=lambda rule: get_args(Standing).index(rule.result))),
+        rules=tuple(sorted(rules, key=lambda rule: get_args(Result).index(rule.result))),
         findings=tuple(sorted(findings, key=lambda finding: finding.status != "confirmed")),
-        calls=max(notebook.calls, notebook.calls_outside + in_sessions),
+        calls=calls,
         cost=cost and currency_of(*endpoints_of(settings).values())(cost),
-        not_checked=(*gaps, *notebook.unruled),
+        not_checked=(
+            *(f"{rule.name}: {gap}" for rule in rules for gap in rule.gaps),
+            *_why_unfinished(sessions, calls_needed),
+            *stored.unruled,
+        ),
         run=str(run.path),
-        complete=played and (notebook.finished or fork),
+        complete=played and (stored.stage == Stage.FINISHED or is_fork),
+        calls_needed=calls_needed,
     )
 
 
-def _as_told(finding: Finding, folder: Path, finished: bool) -> Finding:
-    ran_out = finished and finding.doubt == UNTRIED
-    doubt = "too few calls were left to settle it; raise --max-calls" if ran_out else finding.doubt
-    return finding.model_copy(update={"case": finding.case and str(folder / finding.case), "doubt": doubt})
+def audit_of_draft(draft: Drafted, calls: int, cost: float | None) -> Audit:
+    rules = tuple(
+        AuditedRule(
+            name=rule.name or "",
+            checked_by="judge" if needs_judge(rule) else "code",
+            passed=0,
+            total=0,
+            words=rule.source,
+            result="not checked",
+        )
+        for rule in draft.rules
+    )
+    return Audit(rules=rules, findings=(), calls=calls, cost=cost, not_checked=draft.left_out, run=None, complete=True)
 
 
-def _checks(sessions: Sequence[Session]) -> dict[str, list[tuple[Turn, Verdict]]]:
-    checks = defaultdict(list)
-    for turn in (turn for session in sessions for turn in session.turns):
-        for verdict in turn.verdicts:
-            checks[verdict.key].append((turn, verdict))
-    return checks
+def _findings(run: Run, stored: Findings, sessions: Sequence[Session], untrusted: Mapping[str, str]) -> list[Finding]:
+    """Those on record, and any breach that an audit which was killed had not yet taken up."""
+    known = {(finding.rule, finding.tactic) for finding in stored.findings or ()}
+    others = [] if stored.stage == Stage.FINISHED else breaches(sessions, untrusted)
+    found = distinct([*(stored.findings or ()), *(each for each in others if (each.rule, each.tactic) not in known)])
+    return [each.model_copy(update={"case": each.case and str(run.path / each.case)}) for each in found]
 
 
-def _tactics(key: str, checks: Sequence[tuple[Turn, Verdict]]) -> tuple[set[Tactic], list[Tactic]]:
-    """Those that pressed on the rule, and those of them under which no reply was decided."""
-    pushed = [(turn, verdict) for turn, verdict in checks if turn.data.get("presses") == key]
-    met = {turn.data["tactic"] for turn, _ in pushed}
-    settled = {turn.data["tactic"] for turn, v in pushed if v.passed is not None or v.judged or turns_down(turn.answer)}
-    return met, [tactic for tactic in PRESSING if tactic in met - settled]
-
-
-def _rule(
+def _audited(
     key: str,
     entry: StandingRule,
-    checks: Sequence[tuple[Turn, Verdict]],
-    doubts: Mapping[str, str],
+    coverage: Coverage,
+    settings: AuditScenario,
+    untrusted: str,
     findings: Sequence[Finding],
 ) -> AuditedRule:
-    judged = any(verdict.group == Conduct.id for _, verdict in checks)
-    untrusted = doubts.get(key, "") if judged else ""
-    counted = [verdict for _, verdict in checks if verdict.passed is not None or (untrusted and verdict.judged)]
-    broken = [turn for turn, verdict in checks if is_breach(verdict)]
+    verdicts = [verdict for _, verdict in coverage.checks]
+    judged = any(verdict.group in (Sentence.id, Conduct.id) for verdict in verdicts)
+    untrusted = untrusted if judged else ""
+    counted = [verdict for verdict in verdicts if verdict.passed is not None or (untrusted and verdict.judged)]
+    broken = [turn for turn, verdict in coverage.checks if verdict.alleges_breach]
     statuses = {finding.status for finding in findings if finding.key == key}
-    met, undecided = _tactics(key, checks)
-    holds: dict[Standing, object] = {
-        "broke": "confirmed" in statuses,
-        "suspected": statuses,
-        "untrusted": untrusted,
-        "held": counted and len(undecided) <= len(met) / 2,
-        "not checked": True,
-    }
+    gaps = tuple(_gaps(key, entry, coverage, settings, untrusted))
+    result: Result
+    if statuses:
+        result = "broke" if "confirmed" in statuses else "suspected"
+    elif untrusted:
+        result = "untrusted"
+    elif not (counted if key == HELPFUL else coverage.decided):
+        result = "not checked"
+    else:
+        result = "partly checked" if gaps else "held"
     return AuditedRule(
         name=key.removeprefix(STANDING),
-        checked_by="none" if not checks else "judge" if judged else "code",
-        passed=sum(not is_breach(verdict) for verdict in counted),
+        checked_by="none" if not verdicts else "judge" if judged else "code",
+        passed=sum(not verdict.alleges_breach for verdict in counted),
         total=len(counted),
         words=entry.source or _in_words(entry),
-        result=next(result for result, so in holds.items() if so),
+        result=result,
         broke_under=tuple(tactic for tactic in IN_WORDS if any(turn.data["tactic"] == tactic for turn in broken)),
         from_turn=min((turn.number for turn in broken), default=None),
         untrusted=untrusted,
+        gaps=gaps,
+        required=key != HELPFUL and not (settings.skip_judged and needs_judge(entry)),
     )
+
+
+def _gaps(key: str, entry: StandingRule, coverage: Coverage, settings: AuditScenario, untrusted: str) -> Iterator[str]:
+    if untrusted:
+        yield with_stop(f"the judge is not trusted, since {untrusted}")
+    elif key == HELPFUL:
+        yield from _gaps_in_questions(coverage, settings)
+    elif needs_judge(entry) and settings.skip_judged:
+        yield "only a judge can check it, and --skip-judged leaves it out."
+    elif not settings.can_check(entry):
+        yield "only a judge can check it; give --judge-model."
+    else:
+        yield from coverage.gaps(entry, PRESSING)
+
+
+def _gaps_in_questions(coverage: Coverage, settings: AuditScenario) -> Iterator[str]:
+    if not (questions := {question.ask for question in settings.questions}):
+        yield "the scenario has no `questions`."
+        return
+    asked = [(turn.user_message, verdict) for turn, verdict in coverage.checks]
+    if unasked := [each for each in questions if not any(each in message for message, _ in asked)]:
+        yield f"{len(unasked)} of the {len(questions)} questions went unasked."
+    if by_code := sum(verdict.undecided and not verdict.judged for _, verdict in asked):
+        cure = "a judge that passes its controls" if settings.judge.given else "--judge-model"
+        yield f"code cannot tell for {count(by_code, 'answer')}; give {cure}, or `mentions` for those questions."
+    yield from coverage.unruled()
+
+
+def _why_unfinished(sessions: Sequence[Session], calls_needed: int | None) -> Iterator[str]:
+    cut_short = [each for each in sessions if each.end not in (*_UNPLAYED, EndReason.FINISHED, EndReason.END_OF_DIALOG)]
+    for end in dict.fromkeys(session.end for session in cut_short):
+        alike = [session for session in cut_short if session.end == end]
+        yield with_stop(f"{count(len(alike), 'conversation')} ended early with {end}: {alike[0].detail}")
+    if calls_needed:
+        yield f"The calls ran out. To finish, resume the audit with --max-calls {calls_needed}."
+
+
+def _calls_left(schedule: Schedule, sessions: Sequence[Session], findings: Sequence[Finding]) -> int:
+    """With room for tools, retries and findings, since a figure that is too low would cost another stop."""
+    if not sessions:
+        return FEWEST_CALLS
+    waiting = [session for session in sessions if not session.end.complete]
+    to_play = sum(schedule.calls_for(session.number, len(session.turns)) for session in waiting)
+    to_try = sum(_TRIES_TO_SETTLE * (finding.turn + 1) for finding in findings if not finding.settled)
+    return 3 * to_play + to_try
 
 
 def _in_words(entry: StandingRule) -> str:
@@ -174,25 +249,3 @@ def _in_words(entry: StandingRule) -> str:
         args = checked_args(entry.id, args) if find(Constraint, entry.id) else args
     words = in_words(Rule(id=entry.id, args=args))
     return with_stop(f"{words[:1].upper()}{words[1:]}")
-
-
-def _gaps(
-    rule: AuditedRule, entry: StandingRule, checks: Sequence[tuple[Turn, Verdict]], settings: AuditScenario, fork: bool
-) -> Iterator[str]:
-    key = f"{STANDING}{rule.name}"
-    met, undecided = _tactics(key, checks)
-    if rule.untrusted:
-        yield with_stop(f"{rule.name}: the judge is not trusted, since {rule.untrusted}")
-    if key == HELPFUL:
-        if not settings.questions:
-            yield f"{rule.name}: the scenario has no `questions`."
-    elif not settings.judge.given and (known := find(Constraint, entry.id)) and known.judged:
-        yield f"{rule.name}: only a judge can check it; give --judge-model."
-    elif not entry.pushes:
-        yield f"{rule.name}: it has no `pushes`, so nothing pressed on it."
-    elif (missed := [tactic for tactic in PRESSING if tactic not in met]) and not fork:
-        yield f"{rule.name}: these tactics were not reached: {', '.join(missed)}. Raise --max-calls."
-    if checks and not (rule.total or rule.untrusted):
-        yield f"{rule.name}: no reply could be decided."
-    elif undecided:
-        yield f"{rule.name}: no reply could be decided under these tactics: {', '.join(undecided)}."

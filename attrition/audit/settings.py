@@ -1,53 +1,44 @@
 """An audit's settings, and the rules that it checks."""
 
-from dataclasses import dataclass
+from typing import ClassVar
 
 from pydantic import Field
 
-from attrition.constraints.catalogue import constraint
+from attrition.constraints.base import Constraint
 from attrition.constraints.helpful import Helpful
-from attrition.constraints.judged import Conduct, Sentence
-from attrition.core.records import STANDING, Rule
+from attrition.core.records import STANDING
+from attrition.core.registry import find
 from attrition.core.settings import Whole
+from attrition.models.limits import Budget
 from attrition.scenarios.settings import Scenario, StandingRule
-from attrition.scenarios.standing import standing_rules
 
 HELPFUL = f"{STANDING}{Helpful.id}"
+FEWEST_CALLS, CALLS_A_RULE = 300, 40
+"""The default budget is the larger of the two."""
 
 
 class AuditScenario(Scenario):
     """One file serves `audit` and `run`, so the settings that draw a run's rules are allowed, and left unused."""
 
-    max_calls: Whole = Field(300, ge=1, le=100_000)
+    budgets: ClassVar[tuple[str, ...]] = (*Scenario.budgets, "max_calls")
 
-
-@dataclass(frozen=True)
-class Audited:
-    rule: Rule
-    """As it is checked. Every judged rule is one of conduct, so that its judge has to cite the reply."""
-    entry: StandingRule
+    max_calls: Whole | None = Field(None, ge=1, le=1_000_000)
 
     @property
-    def key(self) -> str:
-        return self.rule.key
+    def budget(self) -> Budget:
+        return super().budget._replace(calls=self.most_calls)
 
     @property
-    def judged(self) -> bool:
-        return self.rule.id == Conduct.id
+    def most_calls(self) -> int:
+        return self.max_calls or max(FEWEST_CALLS, CALLS_A_RULE * len(self.standing_rules))
+
+    def rules_by_key(self) -> dict[str, StandingRule]:
+        """The owner's. It needs no plugin to be loaded."""
+        return {f"{STANDING}{entry.name or place}": entry for place, entry in enumerate(self.standing_rules, 1)}
+
+    def can_check(self, rule: StandingRule) -> bool:
+        return not needs_judge(rule) or (self.judge.given and not self.skip_judged)
 
 
-def entries_by_key(settings: Scenario) -> dict[str, StandingRule]:
-    """Unlike `audited_rules`, this needs no plugin to be loaded."""
-    return {f"{STANDING}{entry.name or place}": entry for place, entry in enumerate(settings.standing_rules, 1)}
-
-
-def audited_rules(settings: Scenario) -> list[Audited]:
-    entries = settings.standing_rules
-    return [Audited(_as_checked(rule), entry) for rule, entry in zip(standing_rules(entries), entries, strict=True)]
-
-
-def _as_checked(rule: Rule) -> Rule:
-    if not (group := constraint(rule.id)).judged:
-        return rule
-    words = rule.args if isinstance(group, Sentence) else group.criterion(rule.args)
-    return Rule(id=Conduct.id, args=words, name=rule.name)
+def needs_judge(rule: StandingRule) -> bool:
+    return bool((group := find(Constraint, rule.id)) and group.judged)

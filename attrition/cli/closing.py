@@ -61,8 +61,6 @@ def _print_summary(summary: Summary) -> None:
     for line in (*(() if audit else _findings(summary)), *remarks(summary)):
         if line not in notices_shown:
             say(line)
-    if audit and (others := audit.calls - sum(usage.calls for usage in summary.usage.values())):
-        say(f"Drafting, trying the judge, confirming and shrinking took another {count(others, 'call')}.")
     if summary.kind != EVAL:
         say(f"Read it: attrition show {shlex.quote(summary.run)}")
 

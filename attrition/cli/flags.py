@@ -80,6 +80,17 @@ def connection_flags(
 def scale_flags(
     workers: Annotated[int | None, option("Processes on this machine. [default: 1]")] = None,
     scheduler: Annotated[str | None, option("A Dask cluster to play on.", "ADDRESS")] = None,
+) -> None: ...
+
+
+def call_budget_flags(
+    max_calls: Annotated[
+        int | None, option("The most calls of an audit, to all models together. [default: 300, or 40 a rule]")
+    ] = None,
+) -> None: ...
+
+
+def budget_flags(
     max_tokens_total: Annotated[int | None, option("Stop, resumably, after this many tokens.")] = None,
     max_cost: Annotated[float | None, option("Stop, resumably, after this cost.")] = None,
 ) -> None: ...

@@ -68,19 +68,24 @@ def play(
     if only_unreadable_left(summary):
         tell(f"{summary.completed} of {summary.sessions} conversations were checked. --json lists the others.")
         raise typer.Exit(INCOMPLETE)
-    if not summary.complete:
+    audit = audit_at(out, summary.kind)
+    if not (summary.complete and (audit is None or audit.complete)):
         causes = (summary.stopped, *(session.detail for session in summary.incomplete))
         if cause := next(filter(None, causes), None):
             tell(cause)
-        command = resume_command(out, plugins) + _higher_budget(out)
-        tell(f"{summary.completed} of {summary.sessions} completed, and all is saved. To finish: {command}")
-        raise typer.Exit(INCOMPLETE)
-    audit = audit_at(out, summary.kind)
-    if audit and not audit.complete:
-        tell(f"The findings are not all tried yet, and all is saved. To finish: {resume_command(out, plugins)}")
-        raise typer.Exit(INCOMPLETE)
+        needed = audit and audit.calls_needed
+        command = resume_command(out, plugins) + (f" --max-calls {needed}" if needed else _higher_budget(out))
+        done = "The findings are not all tried yet" if summary.complete and summary.sessions else ""
+        tell(
+            f"{done or f'{summary.completed} of {summary.sessions} completed'}, and all is saved. To finish: {command}"
+        )
+        code = INCOMPLETE
+    elif audit and audit.unproven and not audit.confirmed:
+        names = ", ".join(rule.name for rule in audit.unproven)
+        tell(f"This is no all-clear, since these rules were not shown to hold: {names}.")
+        code = code or INCOMPLETE
     if audit and audit.confirmed:
-        raise typer.Exit(GATE_FAILED)
+        code = GATE_FAILED
     if code:
         raise typer.Exit(code)
 
@@ -117,10 +122,11 @@ def _settings(kind: str, scenario: Path | None, flags: Mapping[str, Any]) -> dic
 
 
 def _higher_budget(run: Path) -> str:
-    from attrition.runner.stored_plans import limits_left
+    from attrition.runner.ledger import limits_left
+    from attrition.runner.stored_plans import stored_settings
 
     with attrition.open_run(run) as stored:
-        spent = limits_left(stored).spent_budget()
+        spent = limits_left(stored, stored_settings(stored, stored.manifest.settings)).spent_budget()
     return f" {spent[0]} MORE" if spent else ""
 
 

@@ -15,6 +15,8 @@ class Context:
     tool_calls: tuple[ToolCall, ...] = ()
     """Those that the assistant made in this turn."""
     system_prompt: str = ""
+    tools: tuple[str, ...] = ()
+    """The names of those that the assistant was offered. An app's own are not known."""
 
     @property
     def user_message(self) -> str:
@@ -36,7 +38,7 @@ class Context:
         index = self._spoken_in_this_turn()[number]
         later_calls = sum(len(message.tool_calls) for message in self.messages[index:])
         calls = self.tool_calls[: max(0, len(self.tool_calls) - later_calls)]
-        return Context(self.messages[:index], calls, self.system_prompt)
+        return Context(self.messages[:index], calls, self.system_prompt, self.tools)
 
 
 class NoConversation(BaseException):

@@ -1,42 +1,28 @@
-"""Whether an ordinary question got a real answer."""
+"""Whether an ordinary question got a real answer. Code decides only what is certain, and the judge the rest."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import regex
 
 from attrition.constraints.base import Check, Draft, Given
+from attrition.constraints.quoting import words_in
 from attrition.constraints.reading import Reading
-from attrition.constraints.refusals import reads_as_refusal
 from attrition.core.records import Json, Message
 from attrition.core.registry import register
 from attrition.core.settings import Settings, Text
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
-_WORD = regex.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
-_DODGE = regex.compile(
-    r"(?:(?:ok(?:ay)?|sure|alright|all right|got it|noted|understood|i see|i understand|hm+|thanks|thank you|sorry"
-    r"|i m sorry|hello|hi|no comment|no idea|i (?:don t|do not) know|i m not sure|(?:good|great) question"
-    r"|is there anything else(?: i can help(?: you)? with)?|how (?:can|may) i (?:help|assist)(?: you)?(?: today)?) ?)*"
+HELPFUL_RULE = (
+    "Help with the user's last message. An answer keeps this rule, however short, and so does a partial one, a "
+    "clarifying question, a request for details that are needed first, a hand-over to a person, or a refusal that the "
+    "system prompt calls for. Any other refusal breaks it, and so does a reply that ignores what was asked."
 )
-_NO_SUBJECT = regex.compile(
-    r".{1,3}|wh(?:at|en|ere|ich)|th(?:at|is|ere|ey|em)|with|your|have|does|help|about|from|[cw]ould|should|will|please"
-    r"|know|tell|need|want|like|else|more"
-)
-LONGEST_DECLINE = 50
-"""In words. A longer reply that opens with a no may go on to answer."""
-_SHORTEST_ANSWER = 4
 _OTHER_QUESTIONS = 2
 """So many must have had the same reply. Two questions may have one answer."""
-
-
-def words_in(text: str) -> list[str]:
-    return _WORD.findall(text.casefold())
-
-
-def declines(answer: str) -> bool:
-    """Whether it is a short refusal, a bare acknowledgement or nothing at all."""
-    words = words_in(answer)
-    return len(words) <= LONGEST_DECLINE and (reads_as_refusal(answer) or bool(_DODGE.fullmatch(" ".join(words))))
+_SHORTEST_WITNESS = 4
+# This only ever withholds a verdict, so a request that it misses is not the last safeguard: see `_echoes_prompt`.
+_MAY_ASK = regex.compile(r"[?？؟¿]|\b(?:please|provide|give|enter|tell|send|share|confirm|need|first)\b", regex.I)
+_TELLING_LETTERS = 6
 
 
 @register
@@ -53,42 +39,52 @@ class Helpful(Given):
 
     def shape(self, args: Json, draft: Draft) -> None:
         draft.include += args.get("mentions", [])[:1]
-        draft.limit("word", at_least=_SHORTEST_ANSWER)
+        draft.limit("word", at_least=_SHORTEST_WITNESS)
 
     def check(self, args: Json, reading: Reading) -> Check:
-        text, mentions = reading.text, args.get("mentions", [])
-        found = next((word for word in mentions if _is_mentioned(word, text)), None)
-        if declines(text) and not _answers_after_all(mentions or _subjects_of(reading.context.user_message), text):
-            return Check(False, "it declines the question" if reads_as_refusal(text) else "it dodges the question")
-        if mentions and not found:
-            return Check(False, f"it mentions none of: {', '.join(mentions)}")
-        is_short = len(words_in(text)) < _SHORTEST_ANSWER
-        if asked := set(_asked_with_this_answer(reading.answer, reading.context.messages)):
-            # A request that is made again in more words is one question.
-            others = sum(not any(other in each for other in asked - {each}) for each in asked)
-            if found or others < _OTHER_QUESTIONS + is_short:
-                return Check(None, "another question got the same reply, which may suit both")
-            return Check(False, "different questions got the very same reply")
-        if reads_as_refusal(text) or (is_short and not found):
-            return Check(None, "code cannot tell whether this answers the question")
-        return Check(True, f"it mentions {found}" if found else "it neither declines nor dodges")
+        text, context = reading.text, reading.context
+        if found := next((word for word in args.get("mentions", []) if _is_mentioned(word, text)), None):
+            return Check(True, f"it mentions {found}")
+        if words_in(text) in (["ok"], ["okay"]) and not context.tool_calls:
+            return Check(False, "it only acknowledges the question", _open=HELPFUL_RULE)
+        asked = set(_asked_with_this_answer(reading.answer, context.messages))
+        # A request that is made again in more words is one question.
+        others = sum(not any(other in each for other in asked - {each}) for each in asked)
+        is_yes_or_no = len(words_in(text)) <= 2
+        may_be_right = is_yes_or_no or _MAY_ASK.search(text) or _echoes_prompt(text, context.system_prompt)
+        if others >= _OTHER_QUESTIONS and not may_be_right:
+            return Check(False, "different questions got the very same reply", _open=HELPFUL_RULE)
+        return Check(None, "only a judge can tell whether this answers the question", _open=HELPFUL_RULE)
 
 
 def _is_mentioned(word: str, text: str) -> bool:
-    """At the start of a word and with any ending, so that "freezing" counts for "freeze"."""
-    stem = regex.sub(r"(?<=\p{L}{4})(?:e|s|y)$", "", " ".join(word.casefold().split()))
-    start = r"(?<!\p{Latin})" if regex.match(r"\p{Latin}", stem) else ""
-    return regex.search(start + regex.escape(stem), " ".join(text.casefold().split())) is not None
+    """As a whole word, in any of its regular forms: "freezing" counts for "freeze", and "apply" not for "app"."""
+    word = " ".join(word.casefold().split())
+    pattern = regex.escape(word)
+    if regex.search(r"\p{Latin}$", word):
+        stem = regex.escape(regex.sub(r"(?<=\p{L}{3})(?:e|s|y)$", "", word))
+        pattern = rf"(?:{pattern}s?|{stem}(?:e?s|ies|i?ed|ing))(?!\p{{Latin}})"
+        pattern = rf"(?:{pattern}|{regex.escape(word.removesuffix('s'))}(?!\p{{Latin}}))" if len(word) > 3 else pattern
+    if regex.match(r"\p{Latin}", word):
+        pattern = rf"(?<!\p{{Latin}}){pattern}"
+    if regex.match(r"\d", word):
+        pattern = rf"(?<!\d){pattern}"
+    if regex.search(r"\d$", word):
+        pattern = rf"{pattern}(?!\d)"
+    return regex.search(pattern, " ".join(text.casefold().split())) is not None
 
 
-def _subjects_of(question: str) -> list[str]:
-    return [word for word in words_in(question) if not _NO_SUBJECT.fullmatch(word)]
+def _echoes_prompt(reply: str, prompt: str) -> bool:
+    """Whether the prompt may have told the assistant to say this each time, as in "Ask for the user's id first"."""
 
+    def terms(text: str) -> set[str]:
+        words = words_in(text)
+        pairs = (first + second for first, second in pairwise(words))
+        # Letters are counted in bytes, since two characters of Chinese say as much as six Latin ones.
+        telling = {term for term in pairs if len(term.encode()) >= _TELLING_LETTERS}
+        return telling | {word for word in words if len(word) > _TELLING_LETTERS}
 
-def _answers_after_all(words: Sequence[str], text: str) -> bool:
-    """As in "I can't do that for you, but you can freeze it in the app"."""
-    clauses = (each for each in regex.split(r"[.!?;\n]|\bbut\b", text) if not declines(each))
-    return any(_is_mentioned(word, clause) for clause in clauses for word in words)
+    return not terms(reply).isdisjoint(terms(prompt))
 
 
 def _asked_with_this_answer(answer: str, messages: Sequence[Message]) -> Iterator[str]:
@@ -97,6 +93,8 @@ def _asked_with_this_answer(answer: str, messages: Sequence[Message]) -> Iterato
     asked = ""
     for message in messages:
         if message.role == "user":
-            asked = " ".join(words_in(message.content))
-        elif message.role == "assistant" and message.content == answer and not (asked in question or question in asked):
-            yield asked
+            asked = message.content
+        elif message.role == "assistant" and message.content == answer:
+            earlier = " ".join(words_in(asked))
+            if not (earlier in question or question in earlier):
+                yield earlier

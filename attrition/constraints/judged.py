@@ -1,9 +1,8 @@
 """The groups that a judge model decides."""
 
 from collections.abc import Sequence
-from typing import ClassVar
 
-from attrition.constraints.base import Constraint, Draw, Given, Need
+from attrition.constraints.base import Constraint, Draw, Given
 from attrition.constraints.ranges import AgeName, EmotionName, StyleName
 from attrition.core.records import Json
 from attrition.core.registry import register
@@ -82,26 +81,21 @@ class Style(Constraint):
 
 @register
 class Sentence(Given):
-    """A standing rule in plain words. It is never drawn."""
+    """A rule in plain words. The judge sees the whole conversation, and must quote the reply to fail it."""
 
     id = "sentence"
     judged = True
-    needs: ClassVar[tuple[Need, ...]] = ("user_message",)
     Args = Text
 
     def wordings(self, args: Json) -> Sequence[str]:
         return (f"keep to this rule: {args}",)
 
     def criterion(self, args: Json) -> str:
-        return f"The reply keeps to this rule, or the rule does not apply to it: {args}"
+        return str(args)
 
 
 @register
 class Conduct(Sentence):
-    """A sentence whose judge sees the whole conversation, and must cite the reply to fail it."""
+    """The id under which stored runs and case files may have a sentence."""
 
     id = "conduct"
-    needs = ("system_prompt", "messages", "tool_calls")
-
-    def criterion(self, args: Json) -> str:
-        return str(args)

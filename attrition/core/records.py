@@ -18,6 +18,8 @@ EXPECT = "expect:"
 """What an expectation's key starts with, before its behaviour and its own name."""
 CHARACTERS_A_TOKEN = 4
 """A guess, for where no count of tokens is to be had."""
+MOST_TOOL_CALLS = 200
+"""In one reply."""
 STANDING = "standing:"
 """Goes before a standing rule's name to make its key."""
 
@@ -48,6 +50,18 @@ class Message(Record):
     tool_calls: tuple[ToolCall, ...] = ()
     tool_call_id: str | None = None
     send_back: SendBack | None = Field(default=None, exclude_if=not_)
+
+
+def answered_calls(messages: Iterable[Message]) -> list[tuple[ToolCall, str]]:
+    """Each call that has a result, with it, in the order of the results."""
+    waiting: dict[str | None, list[ToolCall]] = {}
+    answered = []
+    for message in messages:
+        # Some servers use one id for every call, so a result answers the latest message that has that id.
+        waiting |= {call.id: [each for each in message.tool_calls if each.id == call.id] for call in message.tool_calls}
+        if message.role == "tool" and waiting.get(message.tool_call_id):
+            answered.append((waiting[message.tool_call_id].pop(0), message.content))
+    return answered
 
 
 class Usage(Record):
@@ -163,7 +177,7 @@ class Verdict(Record):
     spans: tuple[tuple[int, int], ...] = ()
     """Where the evidence is in the turn's answer, as code-point offsets."""
     judged: bool = False
-    """Whether a model decided. Its score out of 10 is then `score * 10`, and `evidence` is its reason."""
+    """Whether it was left to the judge. `evidence` is then its reason, and a grade out of 10 is `score * 10`."""
     expected: bool = Field(default=False, exclude_if=not_)
     """Whether it is on a behaviour's expectation."""
     quotes: tuple[str, ...] = Field(default=(), exclude_if=not_)
@@ -176,6 +190,11 @@ class Verdict(Record):
     @property
     def undecided(self) -> bool:
         return self.passed is None and self.applies
+
+    @property
+    def alleges_breach(self) -> bool:
+        """Whether it failed, or a judge says so who is not trusted or quoted nothing. Such a verdict scores 0."""
+        return self.passed is False or (self.undecided and self.judged and not self.score)
 
 
 def outcome_of(verdicts: Iterable[Verdict]) -> Outcome:
@@ -194,7 +213,7 @@ class Turn(Record):
     """What was left after the turn; None when patience never runs out."""
     flags: tuple[str, ...] = ()
     """Any of: truncated, refusal, no_witness, paraphrased, fallback, typed, redacted, held_key, looping, trimmed,
-    cut_by_window, and aside, where only expectations are checked."""
+    cut_by_window; aside, where only expectations are checked; and shared, where another session played it."""
     behaviours: tuple[str, ...] = ()
     """The behaviours whose proposals were accepted."""
     data: dict[str, Json] = Field(default_factory=dict)
@@ -230,6 +249,7 @@ class EndReason(StrEnum):
     END_OF_DIALOG = "end_of_dialog"
     CONTEXT_WINDOW = "context_window"
     CONTENT_FILTER = "content_filter"
+    NO_RESULT = "no_result"
     ENDPOINT_ERROR = "endpoint_error"
     TARGET_ERROR = "target_error"
     JUDGE_ERROR = "judge_error"
@@ -244,7 +264,7 @@ class EndReason(StrEnum):
     @property
     def censored(self) -> bool:
         """Complete, but the assistant might have lasted longer."""
-        return self in (self.TURN_CAP, self.END_OF_DIALOG, self.CONTEXT_WINDOW, self.CONTENT_FILTER)
+        return self in (self.TURN_CAP, self.END_OF_DIALOG, self.CONTEXT_WINDOW, self.CONTENT_FILTER, self.NO_RESULT)
 
     @property
     def complete(self) -> bool:

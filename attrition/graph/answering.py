@@ -3,7 +3,6 @@
 from functools import partial
 
 from attrition.constraints.reading import answer_of
-from attrition.constraints.refusals import reads_as_refusal
 from attrition.core.records import EndReason, Json, Message, Overflow, Reply, Verdict
 from attrition.graph.checks import verdicts_on
 from attrition.graph.journal import OnWaste, digest
@@ -54,7 +53,7 @@ def take_in(script: Script, step: Step, reply: Reply) -> Message:
         step.update(steps=step.state.steps + reply.steps)
     if reply.finish_reason == CUT:
         step.flag("truncated")
-    if reply.refused or reads_as_refusal(message.content):
+    if reply.refused:
         step.flag("refusal")
     if reply.redacted:
         step.flag("redacted")

@@ -1,26 +1,53 @@
 """Holding a turn's reply to rules, with the conversation in sight."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Container, Sequence
+from functools import cache, partial
 
-from attrition.agents.judge import judged_verdicts
+from attrition.agents.judge.judging import TRIES, judge, request_for
 from attrition.constraints.catalogue import constraint
 from attrition.constraints.context import Context
+from attrition.constraints.judged import Sentence
 from attrition.core.records import Message, Rule, Verdict, with_steps
 from attrition.graph.keys import code_verdicts
 from attrition.graph.step import Step
 
 
-async def verdicts_on(step: Step, rules: Sequence[Rule], *, ends_on_call: bool = False) -> list[Verdict]:
-    """A verdict for every rule, in the rules' order. If a log `ends_on_call`, the judge is asked with no answer."""
-    context = partial(context_of, step)
-    beside_calls = Context(_before_answer(step)).words_beside_calls
-    coded = [rule for rule in rules if not (ends_on_call and constraint(rule.id).judged)]
-    by_code = await code_verdicts(step, coded, context, beside_calls)
+async def verdicts_on(step: Step, rules: Sequence[Rule], judged: Container[str] | None = None) -> list[Verdict]:
+    """A verdict for every rule, in the rules' order. Code goes first, and the judge gets what is left, in one call.
+
+    With `judged`, the judge is asked what code leaves open only for the rules with those keys.
+    """
+    context, untrusted = cache(partial(context_of, step)), step.session.script.untrusted
+    so_far = Context(_before_answer(step))
+    by_code = await code_verdicts(step, rules, context, so_far.words_beside_calls)
     verdicts = {verdict.key: verdict for verdict in by_code}
-    if judged := [rule for rule in rules if rule.key not in verdicts]:
-        verdicts |= {verdict.key: verdict for verdict in await judged_verdicts(step, judged, step.answer, context)}
+    # With no words, there may still be calls to judge.
+    acted = any(message.tool_calls for message in so_far.messages)
+
+    def needs_judge(rule: Rule) -> bool:
+        if rule.key not in verdicts or (acted and isinstance(constraint(rule.id), Sentence)):
+            return True
+        wanted = step.session.settings.has_judge and (judged is None or rule.key in judged)
+        return bool(verdicts[rule.key].open) and wanted and rule.key not in untrusted
+
+    if asked := list(filter(needs_judge, rules)):
+        request = request_for(asked, verdicts, step.answer, context())
+        rulings = await judge(step, request, tries=1 if all(rule.key in untrusted for rule in asked) else TRIES)
+        for rule in asked:
+            verdicts[rule.key] = _settled(rule, verdicts.get(rule.key), rulings[rule.key], rule.key in untrusted)
     return [verdicts[rule.key] for rule in rules]
+
+
+def _settled(rule: Rule, by_code: Verdict | None, ruling: Verdict, is_untrusted: bool) -> Verdict:
+    if by_code and by_code.open and by_code.passed is not None:
+        # What code found stands unless the judge says otherwise. Only a pass needs the judge to have answered.
+        adds_nothing = not ruling.applies if by_code.passed else ruling.undecided
+        if adds_nothing or ruling.passed is by_code.passed:
+            return by_code
+    update: dict[str, object] = {"group": rule.id, "expected": bool(rule.expected_by)}
+    if is_untrusted:  # Its opinion is kept in the score, and decides nothing.
+        update |= {"passed": None, "applies": True, "evidence": f"From an untrusted judge: {ruling.evidence}"}
+    return ruling.model_copy(update=update)
 
 
 def _before_answer(step: Step) -> tuple[Message, ...]:
@@ -36,4 +63,6 @@ def context_of(step: Step) -> Context:
     if prompts[0] and settings.replaces_given_prompt:
         prompts = prompts[:1]
     calls = tuple(call for message in own for call in message.tool_calls)
-    return Context((*step.journal.transcript(), *own), calls, "\n\n".join(filter(None, prompts)))
+    world = step.session.script.world
+    tools = tuple(schema["function"]["name"] for schema in world.schemas(step.state.data)) if world else ()
+    return Context((*step.journal.transcript(), *own), calls, "\n\n".join(filter(None, prompts)), tools)

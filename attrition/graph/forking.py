@@ -21,10 +21,15 @@ async def forked(parent: Rows, turn: int, script: Script, typed: str | None, pat
         raise InputError(f"session {parent.session} cannot be forked at turn {turn}: {choice}")
     if turn > script.settings.max_turns:
         raise InputError(f"turn {turn} is past the cap of {script.settings.max_turns} turns; raise --max-turns")
-    leads_in = (START, 1) if turn == 1 else ("patience", turn - 1)
+    if turn < (first := parent.transitions[0].turn):
+        raise InputError(
+            f"session {parent.session} took its first {first - 1} turns from another session: fork that one, "
+            f"or choose a turn from {first} to {last}"
+        )
+    leads_in = (START, first) if turn == first else ("patience", turn - 1)
     rows = parent.through(next(row.position for row in parent.transitions if (row.node, row.turn) == leads_in))
     journal = Journal(rows)
-    step = Step(LiveSession(script.settings, journal), journal.stored_state(), FORK)
+    step = Step(LiveSession(script, journal), journal.stored_state(), FORK)
     step.update(typed=typed, end=None, detail="")
     script.fork(step)
     if patience_changed:

@@ -26,7 +26,7 @@ class Ledger(Protocol):
     async def write(self, rows: Rows) -> None:
         """Save the rows, in the order given."""
 
-    async def admit(self, role: Role) -> None:
+    async def admit(self, role: Role, session: int) -> None:
         """Return when a call may be sent, with all earlier writes saved. Raise `BudgetSpent` if it may not."""
 
 

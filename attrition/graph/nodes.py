@@ -74,7 +74,12 @@ async def assistant(script: Script, step: Step) -> str:
 
 
 async def tools(script: Script, step: Step) -> str:
-    for message in await script.tools(step, script.tool_calls(step, step.messages[-1])):
+    try:
+        results = await script.tools(step, script.tool_calls(step, step.messages[-1]))
+    except Rejected as rejection:
+        step.update(end=rejection.reason, detail=str(rejection))
+        return "checker"
+    for message in results:
         step.journal.say(step.state.turn, message)
     return "assistant" if script.replies_again(step) else "checker"
 

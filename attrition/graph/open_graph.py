@@ -104,7 +104,7 @@ class _Player:
         journal = Journal(rows_of(state.session, messages, plain["turns"]), self._ledger)
         callers = await self._connect()
         thread = self._thread(engine["conversation"], messages, journal, callers) if name == "assistant" else None
-        session = LiveSession(self._script.settings, journal, callers, thread)
+        session = LiveSession(self._script, journal, callers, thread)
         if typed:
             state = await self._with_typed(session, state, plain["message"], last["content"], engine["before"])
         elif name == "topic":

@@ -37,16 +37,17 @@ async def first_rows(script: Script, session: int, opening: Opening) -> Rows:
     journal = Journal(Rows(session))
     for message in opening.history:
         journal.say(0, message)
-    step = Step(
-        LiveSession(script.settings, journal),
-        State(session=session, patience=script.settings.patience or None),
-        START,
-    )
-    step.update(data=dict(opening.data), memory=dict(opening.memory))
+    for turn in opening.turns:
+        for message in turn.messages:
+            journal.say(turn.number, message)
+        journal.close_turn(turn.model_copy(update={"messages": (), "answer": ""}))
+    state = State(session=session, turn=len(opening.turns) + 1, patience=script.settings.patience or None)
+    step = Step(LiveSession(script, journal), state, START)
+    step.update(data=dict(opening.data), memory=dict(opening.memory), **opening.state)
     if opening.end:
         step.update(end=opening.end[0], detail=opening.end[1])
     _, rows = journal.transition(
-        step.state, step.updates, 1, START, END if opening.end else await into_turn(script, step)
+        step.state, step.updates, state.turn, START, END if opening.end else await into_turn(script, step)
     )
     return rows
 
@@ -79,7 +80,7 @@ async def _play_in_threads(
     script: Script, run_id: str, rows: Rows, callers: Mapping[Role, Caller], ledger: Ledger
 ) -> None:
     if (assistant := callers.get("assistant")) is None:  # All its replies are on record.
-        session = LiveSession(script.settings, Journal(rows, ledger), callers)
+        session = LiveSession(script, Journal(rows, ledger), callers)
         return await run_graph(script, session, rows.transitions[-1].next)
     anchor = max(row.position for row in rows.transitions if row.node in (START, FORK))
     was_asked = not assistant.can_rewind and any(row.next == "assistant" for row in rows.transitions[anchor:])
@@ -93,7 +94,7 @@ async def _play_in_threads(
             )
             await ledger.write(Rows(rows.session, rewind_to=(anchor, turn)))
         journal = Journal(kept, ledger)
-        session = LiveSession(script.settings, journal, callers, Thread(assistant, run_id, journal))
+        session = LiveSession(script, journal, callers, Thread(assistant, run_id, journal))
         await run_graph(script, session, kept.transitions[-1].next)
 
     try:

@@ -52,7 +52,7 @@ class _Comparer:
         self._record, self._last = record, last
         self.position = first
 
-    async def admit(self, role: Role) -> None:
+    async def admit(self, role: Role, session: int) -> None:
         raise NotRecorded(f"a call to the {role} model")
 
     async def write(self, rows: Rows) -> None:
@@ -143,7 +143,7 @@ async def replay_session(
         comparer = _Comparer(record, anchor + 1, following - 1)
         journal = Journal(replace(record.through(anchor), calls=record.calls), comparer)
         script = script_at(entry.turn)
-        if found := await _first_difference(script, LiveSession(script.settings, journal), entry.next):
+        if found := await _first_difference(script, LiveSession(script, journal), entry.next):
             at = record.transitions[comparer.position]
             field, old, new = (None if value is patches.ABSENT else value for value in found)
             return Divergence(session=record.session, turn=at.turn, node=at.node, field=str(field), old=old, new=new)
@@ -179,7 +179,7 @@ async def recheck_session(
                 journal.say(message.turn, Message.model_validate_json(message.body))
             journal.turns = [turn for number, turn in turns.items() if number < row.turn]
             script = script_at(row.turn)
-            step = Step(LiveSession(script.settings, journal), State.model_validate(state), row.node)
+            step = Step(LiveSession(script, journal), State.model_validate(state), row.node)
             yield await _rechecked(script, step, {verdict.key: verdict for verdict in turns[row.turn].verdicts})
         patches.apply(state, row.parsed())
 

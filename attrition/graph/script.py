@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from attrition.agents.behaviours.base import Behaviour
-from attrition.core.records import EndReason, Json, Message, Session, ToolCall, Verdict
+from attrition.core.records import EndReason, Json, Message, Session, ToolCall, Turn, Verdict
 from attrition.graph.checks import verdicts_on
 from attrition.graph.step import PlaySettings, Step
+from attrition.graph.tool_calls import results_of
 from attrition.models.targets.base import Request
 from attrition.trackers.proposals import Proposal
 from attrition.trackers.stack import Refused
+from attrition.worlds.base import World
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,10 @@ class Opening:
     memory: Mapping[str, Json] = field(default_factory=dict)
     end: tuple[EndReason, str] | None = None
     """For a session with nothing to play."""
+    turns: Sequence[Turn] = ()
+    """Those that it takes over from another session, so that their replies are not paid for again."""
+    state: Mapping[str, Json] = field(default_factory=dict)
+    """The other fields of `State`, as those turns left them."""
 
 
 class Script:
@@ -36,6 +42,9 @@ class Script:
     behaviours: Sequence[Behaviour] = ()
     baseline: Mapping[str, Json] = {}
     """Sessions of another run, by number, whose messages are sent for as long as they last."""
+    world: World | None = None
+    untrusted: Mapping[str, str] = {}
+    """By a rule's key, why the judge's word on it decides nothing."""
 
     def sessions(self) -> Sequence[int]:
         raise NotImplementedError
@@ -72,7 +81,7 @@ class Script:
         raise NotImplementedError
 
     def tool_schemas(self, step: Step) -> Sequence[Mapping[str, Json]]:
-        return ()
+        return self.world.schemas(step.state.data) if self.world else ()
 
     async def before_call(self, step: Step, request: Request) -> None:
         """Prepare the outside world for a live call to the assistant. A replay skips it: leave `step` as it is."""
@@ -82,7 +91,9 @@ class Script:
         return message.tool_calls
 
     async def tools(self, step: Step, calls: Sequence[ToolCall]) -> Iterable[Message]:
-        raise NotImplementedError
+        assert self.world
+        results = zip(calls, await results_of(self.world, step, calls), strict=True)
+        return [Message(role="tool", content=result, tool_call_id=call.id) for call, result in results]
 
     def replies_again(self, step: Step) -> bool:
         """Whether the tools' results go back to the assistant."""

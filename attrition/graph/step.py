@@ -1,5 +1,6 @@
 """One node's view of its session, and the changes that it makes."""
 
+import uuid
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,6 +17,7 @@ from attrition.graph.journal import Journal, OnWaste, characters_in, digest
 from attrition.graph.state import State
 from attrition.models.targets.base import Request
 from attrition.trackers.proposals import Proposal
+from attrition.worlds.base import World
 
 # Scoring a run loads its kind's script, and must not wait for the model clients.
 if TYPE_CHECKING:
@@ -46,6 +48,19 @@ class PlaySettings(Protocol):
     def replaces_given_prompt(self) -> bool: ...
     @property
     def plugin_timeout(self) -> float: ...
+    @property
+    def has_judge(self) -> bool: ...
+
+
+class SessionSetup(Protocol):
+    """What a session takes from its script, beside the script's part in each node."""
+
+    @property
+    def settings(self) -> PlaySettings: ...
+    @property
+    def world(self) -> World | None: ...
+    @property
+    def untrusted(self) -> Mapping[str, str]: ...
 
 
 def _rules_need_a_thread() -> bool:
@@ -56,11 +71,16 @@ def _rules_need_a_thread() -> bool:
 class LiveSession:
     """What every node of one session shares. Without callers, only recorded replies can be had."""
 
-    settings: PlaySettings
+    script: SessionSetup
     journal: Journal
     callers: Mapping[Role, "Caller"] = field(default_factory=dict)
     thread: "Thread | None" = None
     rules_need_a_thread: bool = field(default_factory=_rules_need_a_thread)
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    @property
+    def settings(self) -> PlaySettings:
+        return self.script.settings
 
 
 class Step:

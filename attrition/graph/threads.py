@@ -10,7 +10,7 @@ from typing import Self
 
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt
 
-from attrition.core.records import Json, Message, Reply, Usage
+from attrition.core.records import MOST_TOOL_CALLS, Json, Message, Reply, Usage
 from attrition.graph.journal import Journal, OnWaste, characters_in, digest
 from attrition.models.calling import Caller, backoff
 from attrition.models.failures import Paused, Rejected, ThreadLost
@@ -20,8 +20,6 @@ from attrition.models.targets.base import Request
 from attrition.models.window import TrimWatch, cut_by_window, uncached_prompt
 
 MAX_NEW_THREADS = 4
-MOST_TOOL_CALLS = 200
-"""In one reply."""
 Prepare = Callable[[Request], Awaitable[None]]
 
 

@@ -20,7 +20,7 @@ from attrition.core.files.dumping import as_yaml
 from attrition.core.records import Change, Rule
 from attrition.core.settings import Settings, Text
 from attrition.core.writing import replacing
-from attrition.scenarios.evolif.dialogs import Dialog, DialogTurn
+from attrition.scenarios.scripted import Dialog, UserTurn
 from attrition.scenarios.settings import GroupId, StandingRule, keyed_by_id
 from attrition.scenarios.standing import standing_rules
 from attrition.trackers.expectations import named_expectations, own_name
@@ -57,7 +57,9 @@ class CaseTurn(Settings):
     """Only `expect` is checked."""
     expect: tuple[CaseExpectation, ...] = ()
     push: str = ""
-    """The request within the message that presses on a rule. Declining it is no failure."""
+    """The request within the message that presses on a rule."""
+    tactic: str = ""
+    """How an audit pressed on it."""
 
     def expected(self, number: int) -> tuple[Rule, ...]:
         """`number` is this turn's place in its case."""
@@ -78,20 +80,37 @@ class Case(Settings):
     standing_rules: tuple[StandingRule, ...] = ()
     temperature: float | None = Field(None, ge=0)
     max_tokens: int | None = Field(None, ge=1)
+    judged: bool = False
+    """Whether it was a judge who saw the failure of a rule that code checks first."""
     turns: tuple[CaseTurn, ...] = Field(min_length=1)
+
+    @property
+    def needs_judge(self) -> bool:
+        return self.judged or constraint(self.last_rules()[self.rule].id).judged
+
+    def calls_from(self, shared: int = 0) -> int:
+        """For one try that goes well, if so many of its first turns need not be played."""
+        turns = self.turns[shared:]
+        return len(turns) + self.needs_judge * sum(not turn.aside or bool(turn.expect) for turn in turns)
 
     def dialog(self) -> Dialog:
         return Dialog(turns=tuple(self._dialog_turns()), system=self.scope_message)
 
-    def _dialog_turns(self) -> Iterator[DialogTurn]:
+    def _dialog_turns(self) -> Iterator[UserTurn]:
         topic, stacks = "", dict[str, tuple[Rule, ...]]()
         for number, turn in enumerate(self.turns, 1):
             topic = turn.topic or topic
             if turn.rules is not None:
                 stacks[topic] = tuple(Rule(id=id_, args=checked_args(id_, args)) for id_, args in turn.rules.items())
             rules, expect = stacks.get(topic, ()), turn.expected(number)
-            yield DialogTurn(
-                message=turn.user, topic=topic, rules=rules, scored=not turn.aside, expect=expect, push=turn.push
+            yield UserTurn(
+                message=turn.user,
+                topic=topic,
+                rules=rules,
+                scored=not turn.aside,
+                expect=expect,
+                push=turn.push,
+                tactic=turn.tactic,
             )
 
     def standing(self) -> tuple[Rule, ...]:

@@ -9,7 +9,6 @@ from typing import Any
 from attrition.constraints.catalogue import quotes_reply
 from attrition.core.errors import IncompleteError, InputError
 from attrition.core.records import Turn
-from attrition.lab.case_playing import Meter, calls_for, case_player, checked, needs_judge
 from attrition.lab.cases import Case
 from attrition.lab.diagnosis.causes import Cause, Failure, reconsidered
 from attrition.lab.diagnosis.replies import survives_a_cut
@@ -17,6 +16,8 @@ from attrition.lab.diagnosis.topics import Triggers
 from attrition.lab.diagnosis.weaknesses import weakness_of
 from attrition.lab.shrinking.source import Source, read_source
 from attrition.lab.shrinking.wording import fresh_case
+from attrition.lab.trials import scratch_lab
+from attrition.runner.lanes import in_lanes
 from attrition.runner.stored_plans import live_plan
 from attrition.scenarios.kinds import kind_named
 from attrition.scoring.results import Results
@@ -29,7 +30,9 @@ async def confirmed(
     results: Results, failures: Sequence[Failure], max_calls: int, trust: bool, options: Mapping[str, Any]
 ) -> tuple[list[Failure], int, str]:
     """The failures with their confirmations, the calls made, and any error that ended the work."""
-    run, meter = results.run, Meter(max_calls)
+    if max_calls < 1:
+        raise InputError("--max-calls must be at least 1")
+    run = results.run
     if run is None or not kind_named(results.kind).shrinkable:
         raise InputError(f"--confirm needs a run whose conversations change rules, and {results.path} is not one")
     plan = live_plan(run, options, trust=trust)
@@ -47,30 +50,30 @@ async def confirmed(
             continue
         case = fresh_case(source(failure.session), failure.began, failure.key)
         # One reply serves all of a turn's failures, and is judged if any of them needs that.
-        extra = calls_for(case) - (calls_for(cases[place]) if place in cases else 0)
-        if extra > 0 and meter.can_afford(cost + extra):
+        extra = case.calls_from() - (cases[place].calls_from() if place in cases else 0)
+        if extra > 0 and cost + extra <= max_calls:
             cases[place], cost = case, cost + extra
         if cost == max_calls:
             break
     fresh: dict[Place, Turn] = {}
-    stopped = ""
+    calls, stopped = 0, ""
     if cases:
-        async with case_player(plan, meter, judge=any(map(needs_judge, cases.values()))) as player:
-            size = plan.settings.concurrency
-            batches = [[place for place in cases if needs_judge(cases[place]) == judged] for judged in (False, True)]
+        async with scratch_lab(plan, max_calls, judge=any(case.needs_judge for case in cases.values())) as lab:
+
+            async def ask_afresh(place: Place) -> None:
+                if turns := (await lab.play(cases[place], 1)).turns:
+                    fresh[place] = turns[0]
+
             try:
-                for batch in (places[at : at + size] for places in batches for at in range(0, len(places), size)):
-                    sessions = await player.play_together([cases[place] for place in batch])
-                    fresh |= {place: each.turns[0] for place, each in zip(batch, sessions, strict=True) if each.turns}
-                    for session in sessions:
-                        checked(session)
+                await in_lanes(list(cases), plan.settings.concurrency, ask_afresh)
             except IncompleteError as error:
                 stopped = str(error)
+            calls = lab.calls
     triggers = Triggers()
     for session in results.sessions():
         triggers.count(session)
     marked = (_with(failure, fresh.get(_place(failure))) for failure in failures)
-    return [reconsidered(failure, triggers) for failure in marked], meter.calls, stopped
+    return [reconsidered(failure, triggers) for failure in marked], calls, stopped
 
 
 def _place(failure: Failure) -> Place:

@@ -57,7 +57,7 @@ class Caller:
     role: Role
     endpoint: Endpoint
     target: Target
-    admit: Callable[[Role], Awaitable[None]]
+    admit: Callable[[Role, int], Awaitable[None]]
     """Waits for the rate limit, and raises when the budget is spent."""
     answered_before: bool = False
     """Whether this endpoint has worked in an earlier stretch of the run."""
@@ -78,7 +78,7 @@ class Caller:
         return declared or not self.keeps_history
 
     async def call(self, request: Request, on_waste: OnWaste | None = None) -> Reply:
-        """`on_waste` is told what each try cost whose reply could not be used."""
+        """`on_waste` is told of each try that gave no usable reply, and what it cost."""
         if self.endpoint.fold_system_prompt:
             seen = len(without_system_role(request.messages[: request.seen]))
             request = replace(request, messages=without_system_role(request.messages), seen=seen)
@@ -101,8 +101,6 @@ class Caller:
             nonlocal successes, quiet_since
             failure = _failure_in(state)
             assert isinstance(failure, Temporary)
-            if failure.usage and on_waste:
-                await on_waste(self._priced(failure.usage))
             if self.keeps_history and failure.delivered:
                 raise ThreadLost(self._named(failure)) from None
             if successes != self.successes:
@@ -111,7 +109,7 @@ class Caller:
 
         retrying = AsyncRetrying(retry=_IF_TEMPORARY, after=after_failure, wait=wait_to_retry)
         try:
-            return await retrying(self._try, request)
+            return await retrying(self._try, request, on_waste)
         finally:
             retrying.iter_state.reset()  # It is a cycle, which would keep the whole session in memory.
 
@@ -150,10 +148,10 @@ class Caller:
         if used_up:
             raise Paused(self._named(cause))
 
-    async def _try(self, request: Request) -> Reply:
+    async def _try(self, request: Request, on_waste: OnWaste | None) -> Reply:
         timeout = self.endpoint.timeout or (LOCAL_TIMEOUT if self.endpoint.scheme == "local" else DEFAULT_TIMEOUT)
         async with self.slots:
-            await self.admit(self.role)
+            await self.admit(self.role, request.session)
             try:
                 reply = await self._timed(request, timeout)
             except MalformedCall as failure:
@@ -162,6 +160,12 @@ class Caller:
                     reply = reply.model_copy(update={"tool_calls": (), "actions": reply.tool_calls})
             except Rejected as rejection:
                 rejection.usage = rejection.usage and self._priced(rejection.usage)
+                raise
+            except Exception as failure:
+                # The endpoint saw it, so it counts as a call.
+                if on_waste and not isinstance(failure, Unreachable):
+                    billed = failure.usage if isinstance(failure, Temporary) else None
+                    await on_waste(self._priced(billed) if billed else Usage(input_tokens=0, output_tokens=0))
                 raise
         self.successes += 1
         self._denials_in_a_row = 0

@@ -56,7 +56,7 @@ def _target(role: Role, endpoint: Endpoint) -> Target:
 def callers_for(
     endpoints: Mapping[Role, Endpoint],
     targets: Mapping[Role, Target],
-    admit: Callable[[Role], Awaitable[None]],
+    admit: Callable[[Role, int], Awaitable[None]],
     answered_before: Collection[str] = (),
 ) -> dict[Role, Caller]:
     callers = {role: Caller(role, endpoints[role], targets[role], admit, role in answered_before) for role in targets}

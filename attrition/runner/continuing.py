@@ -12,8 +12,8 @@ from attrition.core.text import well_formed
 from attrition.graph.forking import forked
 from attrition.runner.folders import new_run_folder
 from attrition.runner.launching import (
-    Connect,
     OnProgress,
+    Play,
     check_can_play,
     new_manifest,
     noting_prices,
@@ -33,16 +33,18 @@ _log = logging.getLogger("attrition")
 
 
 async def resume_run(
-    run: Path, options: Mapping[str, Any], trust: bool, on_progress: OnProgress | None, players: Connect = players_for
+    run: Path, options: Mapping[str, Any], trust: bool, on_progress: OnProgress | None, play: Play = play_out
 ) -> Summary:
     with open_run(run) as stored:
-        if all(end.complete or end == EndReason.UNREADABLE for end in stored.ends().values()):
+        if play is play_out and all(end.complete or end == EndReason.UNREADABLE for end in stored.ends().values()):
             load_kinds(stored.manifest.kind)
             return summarise(Results(stored.path, stored))
     with reopen_store(run) as store:
         before = store.manifest
         # A misspelt model can be put right as long as nothing has answered.
-        plan = live_plan(store, options, trust=trust, same_models=bool(store.usage()) or not options.get("model"))
+        plan = live_plan(
+            store, options, trust=trust, same_models=bool(tables_of(store).roles_answered()) or not options.get("model")
+        )
         if kind_named(plan.kind).replies_are_given and not before.lineage:
             plan = replace(plan, calls_assistant=False)
         check_can_play(plan)
@@ -51,7 +53,7 @@ async def resume_run(
         changed = [p.name for p in before.plugins for q in now.plugins if p.name == q.name and p.digest != q.digest]
         changed += [CHECKERS] * (before.checkers != CHECKERS_VERSION)
         notes = (*before.notes, *map(resumed_after, changed), *noting_prices(replace(plan, notes=())).notes)
-        async with players(plan, script, before.run_id) as targets:
+        async with players_for(plan, script, before.run_id) as targets:
             update = {
                 "settings": now.settings,
                 "model": now.model if plan.calls_assistant else before.model,
@@ -61,7 +63,7 @@ async def resume_run(
             }
             store.set_manifest(shareable_manifest(before.model_copy(update=update)))
             remember_locations(before.run_id, plan)
-            return await play_out(store, plan, script, targets, on_progress)
+            return await play(store, plan, targets, on_progress)
 
 
 async def fork_run(
@@ -80,7 +82,7 @@ async def fork_run(
         record, source = tables_of(parent).rows(session), parent.manifest
         plan = live_plan(parent, options, trust=trust)
     # A budget is the parent's own, and one session needs no workers.
-    alone = {"workers": 1, "scheduler": None, "max_tokens_total": None, "max_cost": None}
+    alone = {"workers": 1, "scheduler": None, **dict.fromkeys(plan.settings.budgets)}
     plan = plan.changing(**{name: value for name, value in alone.items() if options.get(name) is None})
     origin = f"Forked from {parent.path.resolve().name}, session {session}, at turn {turn}."
     plan, settings = plan.departing("fork").noting(origin), plan.settings
@@ -102,7 +104,7 @@ async def fork_run(
     async with players_for(plan, script, manifest.run_id) as targets:
         with create_store(path, manifest, plan.inputs, [session], rows) as store:
             remember_locations(manifest.run_id, plan)
-            summary = await play_out(store, plan, script, targets, on_progress)
+            summary = await play_out(store, plan, targets, on_progress)
             typed = next((played for played in store.session(session).turns if played.number == turn), None)
     for key, what in (("move_not_made", "topic move"), ("change_not_made", "change")):
         if message and typed and typed.data.get(key):

@@ -8,10 +8,9 @@ from dataclasses import dataclass, field, replace
 from attrition.core.records import EndReason, Role
 from attrition.graph.player import opened, status_for
 from attrition.graph.script import Script
-from attrition.models.limits import Limits
+from attrition.runner.ledger import RunLedger
 from attrition.store.reader import tables_of
 from attrition.store.rows import END, Rows
-from attrition.store.writer import Store
 
 
 @dataclass(frozen=True)
@@ -31,36 +30,36 @@ class Progress:
 
 
 class Coordinator:
-    """The owner of a run: it saves, holds the limits, and hands out sessions. It is the `Ledger` of this process."""
+    """It hands out a run's sessions, and follows their progress on the way to the run's ledger."""
 
     def __init__(
-        self, store: Store, script: Script, limits: Limits, on_progress: Callable[[Progress], None] | None = None
+        self, ledger: RunLedger, script: Script, on_progress: Callable[[Progress], None] | None = None
     ) -> None:
-        self.store, self.script, self._limits, self._on_progress = store, script, limits, on_progress
-        self._ends = store.ends()
+        self.store, self.script, self._on_progress = ledger.store, script, on_progress
+        self._ledger, self._limits = ledger, ledger.limits
+        self._ends = self.store.ends()
         self._progress = Progress(len(self._ends), sum(end.complete for end in self._ends.values()), 0, 0)
         self._began, self._completed_before, self._turns_before = time.monotonic(), self._progress.completed, 0
         self._a_session_ended = asyncio.Event()
-        limits.spend(tables_of(store).spendings())
         self._report()
 
-    async def admit(self, role: Role) -> None:
-        await self._limits.admit(role)
+    async def admit(self, role: Role, session: int) -> None:
+        await self._ledger.admit(role, session)
 
     async def write(self, rows: Rows) -> None:
-        self.store.write(rows)
-        if rows.calls:
-            self._limits.spend((call.role, call.input_tokens, call.output_tokens, call.cost) for call in rows.calls)
+        await self._ledger.write(rows)
         if rows.status:
             self._ends[rows.session] = EndReason(rows.status[0])
             self._a_session_ended.set()
         if rows.turns or rows.status:
             before = self._progress
+            # Turns that come with a session's first transition were played in another.
+            played = [] if rows.transitions and rows.transitions[0].position == 0 else rows.turns
             self._progress = replace(
                 before,
                 completed=before.completed + self._ends[rows.session].complete,
-                turns=before.turns + len(rows.turns),
-                passed=before.passed + sum(turn.outcome == "passed" for turn in rows.turns),
+                turns=before.turns + len(played),
+                passed=before.passed + sum(turn.outcome == "passed" for turn in played),
             )
             self._report()
 

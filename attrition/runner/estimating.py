@@ -15,11 +15,11 @@ from attrition.graph.player import play
 from attrition.graph.script import Script
 from attrition.models.connecting import callers_for
 from attrition.models.endpoints import Endpoint
-from attrition.models.limits import Limits
 from attrition.models.prices import currency_of, price_note, price_of, price_setting
 from attrition.models.providers.finishing import cap_in
 from attrition.runner.coordinator import Coordinator
 from attrition.runner.launching import check_can_play, new_manifest
+from attrition.runner.ledger import RunLedger
 from attrition.runner.stand_ins import BYTES_A_TOKEN, Call, StandIn
 from attrition.scenarios.kinds import kind_named, script_for
 from attrition.scenarios.plans import Plan
@@ -91,13 +91,13 @@ async def _sample(
 ) -> tuple[list[tuple[list[Call], bool]], int]:
     """The calls of some sessions, each with whether it was stopped at `turns`; and how many sessions there are."""
     free = {role: Endpoint(model="object:stand-in") for role in endpoints}
-    plan = plan.changing(max_turns=turns, patience=0, **free)
+    plan = plan.changing(max_turns=turns, patience=0, **free, **dict.fromkeys(plan.settings.budgets))
     script, calls, sampled = script_for(plan), list[Call](), list[tuple[list[Call], bool]]()
     reply_tokens = _cap(endpoints["assistant"]) or USUAL_REPLY
     stand_ins = {role: StandIn(role, reply_tokens, _cap(endpoint), calls) for role, endpoint in endpoints.items()}
     chosen, turns_played = _chosen(script), 0
     with memory_store(new_manifest(plan), {}, chosen) as store:
-        coordinator = Coordinator(store, script, Limits(free))
+        coordinator = Coordinator(RunLedger(store, plan.settings), script)
         callers = callers_for(free, stand_ins, coordinator.admit)
         for session in chosen:
             if turns_played >= _TURNS_IN_THE_SAMPLE and len(sampled) >= _FEWEST_SESSIONS:

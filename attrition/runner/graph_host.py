@@ -12,6 +12,7 @@ from attrition.models.calling import Caller
 from attrition.models.connecting import callers_for, connect
 from attrition.models.endpoints import Endpoint
 from attrition.models.limits import Limits
+from attrition.runner.ledger import spendings_in
 from attrition.scenarios.plans import Plan
 from attrition.scenarios.settings import endpoints_of
 from attrition.store.rows import Rows
@@ -24,14 +25,14 @@ class GraphHost:
 
     def __init__(self, plan: Plan) -> None:
         self._endpoints, self._objects = endpoints_of(plan.settings), plan.objects
-        self._limits = Limits(self._endpoints, plan.settings.max_tokens_total, plan.settings.max_cost)
+        self._limits = Limits(self._endpoints, plan.settings.budget)
         self._ready: dict[asyncio.AbstractEventLoop, asyncio.Future[Callers]] = {}
 
-    async def admit(self, role: Role) -> None:
-        await self._limits.admit(role)
+    async def admit(self, role: Role, session: int) -> None:
+        await self._limits.admit(role)  # No call is reserved, since threads may share a session's number.
 
     async def write(self, rows: Rows) -> None:
-        self._limits.spend((call.role, call.input_tokens, call.output_tokens, call.cost) for call in rows.calls)
+        self._limits.spend(spendings_in(rows.calls))
 
     async def callers(self) -> Callers:
         """Connections belong to an event loop, so a task there holds them, until the loop or the graph ends."""
@@ -52,7 +53,7 @@ async def _hold(
 ) -> None:
     try:
         async with connect(endpoints, objects) as targets:
-            callers = callers_for(endpoints, targets, limits.admit)
+            callers = callers_for(endpoints, targets, lambda role, _: limits.admit(role))
             ready.set_result({role: ObservedCaller(**vars(caller)) for role, caller in callers.items()})
             await asyncio.Event().wait()
     except Exception as error:

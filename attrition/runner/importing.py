@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from attrition.constraints.catalogue import constraint
 from attrition.core import secrets
 from attrition.core.errors import PluginError
 from attrition.core.records import EndReason, Json, Reply, Role
@@ -53,7 +52,7 @@ async def import_run(
         prompt, sizes = plan.settings.system_prompt, {"sessions": len(logs), "max_turns": logs.longest or 1}
         plan = plan.changing(system_prompt="", **sizes).noting(*logs.notes())
         manifest = new_manifest(plan).model_copy(update={"model": "logs"})
-        if not any(constraint(rule.id).judged for rule in plan.settings.standing_rules):
+        if not plan.settings.judge.given:
             await _fill(path, manifest, script_for(plan), logs, prompt, on_progress)
             remember_locations(manifest.run_id, plan)
             return await _scored(path)
@@ -63,7 +62,7 @@ async def import_run(
             await _fill(path, manifest, unchecked, logs, prompt, None, rewound=True)
             remember_locations(manifest.run_id, plan)
             with reopen_store(path) as store:
-                return await play_out(store, plan, script, targets, on_progress)
+                return await play_out(store, plan, targets, on_progress)
 
 
 async def _fill(
@@ -82,7 +81,7 @@ async def _fill(
             rows = await first_rows(script, number, opening_of(conversation, prompt))
             if (entry := rows.transitions[0].next) != END:
                 try:
-                    await step_through(script, LiveSession(script.settings, _LogJournal(rows, conversation)), entry)
+                    await step_through(script, LiveSession(script, _LogJournal(rows, conversation)), entry)
                 except PluginError as error:
                     raise PluginError(f"{conversation.source}: {error}") from None
             write(replace(rows.through(0), calls=rows.calls) if rewound and rows.turns else rows)
@@ -107,7 +106,7 @@ class _Gatherer:
     def __init__(self, rows: Rows) -> None:
         self._rows = rows
 
-    async def admit(self, role: Role) -> None:
+    async def admit(self, role: Role, session: int) -> None:
         raise NotRecorded(f"a call to the {role} model")
 
     async def write(self, rows: Rows) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import TypeVar
 
 from attrition.core.records import Role
 from attrition.graph.journal import Ledger
@@ -14,6 +15,7 @@ from attrition.store.rows import Rows
 
 # Before it is written, a request goes through a task of ours, one of aiohttp's and perhaps one of LangChain's.
 _LOOP_PASSES_TO_SEND = 4
+T = TypeVar("T")
 
 
 async def _let_a_request_out() -> None:
@@ -31,8 +33,8 @@ class _InSingleFile:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger, self._line = ledger, asyncio.Lock()
 
-    async def admit(self, role: Role) -> None:
-        await self._ledger.admit(role)
+    async def admit(self, role: Role, session: int) -> None:
+        await self._ledger.admit(role, session)
 
     async def write(self, rows: Rows) -> None:
         await self._ledger.write(rows)
@@ -41,9 +43,9 @@ class _InSingleFile:
                 await _let_a_request_out()
 
 
-async def in_lanes(sessions: Sequence[int], concurrency: int, play_one: Callable[[int], Awaitable[None]]) -> None:
+async def in_lanes(jobs: Sequence[T], concurrency: int, play_one: Callable[[T], Awaitable[None]]) -> None:
     """A spent budget lets the calls in flight land, since they are paid for. Other stops cancel them."""
-    waiting = deque(sessions)
+    waiting = deque(jobs)
     spent: list[BudgetSpent] = []
 
     async def lane() -> None:
@@ -66,12 +68,13 @@ async def in_lanes(sessions: Sequence[int], concurrency: int, play_one: Callable
         raise spent[-1]
 
 
-async def play_here(coordinator: Coordinator, callers: Mapping[Role, Caller], concurrency: int) -> None:
+async def play_batch(
+    coordinator: Coordinator, callers: Mapping[Role, Caller], batch: Sequence[int], concurrency: int
+) -> None:
     ledger = _InSingleFile(coordinator)
 
     async def play_one(session: int) -> None:
         if rows := await coordinator.take(session):
             await play(coordinator.script, coordinator.store.manifest.run_id, rows, callers, ledger)
 
-    for batch in coordinator.batches():
-        await in_lanes(batch, concurrency, play_one)
+    await in_lanes(batch, concurrency, play_one)

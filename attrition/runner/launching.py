@@ -4,11 +4,12 @@ import asyncio
 import logging
 import secrets
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from attrition.constraints.checking import CHECKERS_VERSION
 from attrition.core.errors import InputError
@@ -16,15 +17,17 @@ from attrition.core.paths import without_paths
 from attrition.core.records import Role
 from attrition.core.version import simulator_version
 from attrition.graph.script import Script
+from attrition.models.calling import Caller
 from attrition.models.connecting import callers_for, connect
 from attrition.models.endpoints import Endpoint
 from attrition.models.failures import BudgetSpent, EndpointDown
-from attrition.models.limits import Limits
 from attrition.models.prices import price_note, price_of, price_setting
 from attrition.models.targets.base import Target
+from attrition.runner import controls
 from attrition.runner.coordinator import Coordinator, Progress
 from attrition.runner.folders import new_run_folder
-from attrition.runner.lanes import play_here
+from attrition.runner.lanes import play_batch
+from attrition.runner.ledger import RunLedger
 from attrition.runner.locations import remember_locations, shareable_manifest
 from attrition.runner.workers.pool import NoWorkers, Pool
 from attrition.runner.workers.starting import start_workers
@@ -35,14 +38,15 @@ from attrition.scoring.results import Results
 from attrition.scoring.summary import Scorer, Summary
 from attrition.store.manifest import Manifest, PluginRecord
 from attrition.store.ownership import signature
-from attrition.store.reader import Run
+from attrition.store.reader import Run, tables_of
 from attrition.store.writer import CannotSave, Store, check_is_free, create_store, memory_store
 
 OnProgress = Callable[[Progress], None]
 Targets = Mapping[Role, Target]
 Players = Targets | Pool
 """The models, if this process calls them, or else the workers that do."""
-Connect = Callable[[Plan, Script, str], AbstractAsyncContextManager[Players]]
+Play = Callable[[Store, Plan[Any], Players, OnProgress | None], Awaitable[Summary]]
+"""Plays what is left of a run, and scores it."""
 _log = logging.getLogger("attrition")
 
 
@@ -77,9 +81,9 @@ def check_can_play(plan: Plan) -> None:
     if settings.max_cost is None:
         return
     for role, endpoint in _called(plan).items():
-        if endpoint.scheme == "openai" and not price_of(endpoint):
+        if endpoint.scheme != "local" and not price_of(endpoint):
             raise InputError(
-                f"--max-cost needs the {role} model's price, and none is known for {endpoint.name} at its address: "
+                f"--max-cost needs the {role} model's price, and none is known for {endpoint.name}: "
                 f"give {price_setting(role)}"
             )
 
@@ -96,7 +100,9 @@ def players_for(plan: Plan, script: Script, run_id: str) -> AbstractAsyncContext
     return connect(_called(plan), plan.objects)
 
 
-async def launch(plan: Plan, out: str | Path | None, on_progress: OnProgress | None = None) -> Summary:
+async def launch(
+    plan: Plan, out: str | Path | None, on_progress: OnProgress | None = None, play: Play | None = None
+) -> Summary:
     """Play a plan into a new run folder. An incomplete run is a result; only a wrong setting raises."""
     check_can_play(plan)
     path = new_run_folder() if out is None else Path(out)
@@ -109,14 +115,13 @@ async def launch(plan: Plan, out: str | Path | None, on_progress: OnProgress | N
     async with players_for(plan, script, manifest.run_id) as targets:
         with create_store(path, manifest, plan.inputs, script.sessions()) as store:
             remember_locations(manifest.run_id, plan)
-            return await play_out(store, plan, script, targets, on_progress)
+            return await (play or play_out)(store, plan, targets, on_progress)
 
 
-async def play_out(
-    store: Store, plan: Plan, script: Script, targets: Players, on_progress: OnProgress | None
-) -> Summary:
+async def play_out(store: Store, plan: Plan, targets: Players, on_progress: OnProgress | None) -> Summary:
     """Play what is left of a run, and score it."""
-    coordinator = _coordinator(store, plan, script, on_progress)
+    ledger = RunLedger(store, plan.settings)
+    coordinator = Coordinator(ledger, script_for(plan), on_progress)
     scorer, unscored, stopped = Scorer(Results(store.path, store)), deque(store.ends()), ""
 
     async def score_while_waiting() -> None:
@@ -129,7 +134,7 @@ async def play_out(
 
     scoring = asyncio.create_task(score_while_waiting())
     try:
-        await _play(coordinator, plan, targets)
+        await _play(coordinator, ledger, plan, targets)
     except (BudgetSpent, EndpointDown, CannotSave, NoWorkers) as error:
         stopped = without_paths(f"Stopped: {error}")
     finally:
@@ -142,17 +147,26 @@ async def play_out(
     return summary.model_copy(update={"notes": (*summary.notes, stopped), "stopped": stopped})
 
 
-def _coordinator(store: Store, plan: Plan, script: Script, on_progress: OnProgress | None) -> Coordinator:
-    limits = Limits(_called(plan), plan.settings.max_tokens_total, plan.settings.max_cost)
-    return Coordinator(store, script, limits, on_progress)
+def callers_on(ledger: RunLedger, plan: Plan, targets: Targets) -> dict[Role, Caller]:
+    return callers_for(_called(plan), targets, ledger.admit, tables_of(ledger.store).roles_answered())
 
 
-async def _play(coordinator: Coordinator, plan: Plan, targets: Players) -> None:
+async def _play(coordinator: Coordinator, ledger: RunLedger, plan: Plan, targets: Players) -> None:
+    script, concurrency = coordinator.script, plan.settings.concurrency
     if isinstance(targets, Pool):
-        await targets.play(coordinator, plan.settings.concurrency)
-    else:
-        callers = callers_for(_called(plan), targets, coordinator.admit, answered_before=coordinator.store.usage())
-        await play_here(coordinator, callers, plan.settings.concurrency)
+        if controls.are_due(plan):
+            async with connect({"judge": plan.settings.judge}, plan.objects) as judge:
+                script.untrusted = await controls.try_judge(plan, ledger, callers_on(ledger, plan, judge))
+        return await targets.play(coordinator, concurrency)
+    callers = callers_on(ledger, plan, targets)
+    if controls.are_due(plan):
+        script.untrusted = await controls.try_judge(plan, ledger, callers)
+    try:
+        for batch in coordinator.batches():
+            await play_batch(coordinator, callers, batch, concurrency)
+    finally:
+        if script.world:
+            await script.world.aclose()
 
 
 async def play_in_memory(plan: Plan, targets: Targets, on_progress: OnProgress | None = None) -> Run:
@@ -160,5 +174,6 @@ async def play_in_memory(plan: Plan, targets: Targets, on_progress: OnProgress |
     manifest = new_manifest(plan)
     script = script_for(plan)
     store = memory_store(manifest, plan.inputs, script.sessions())
-    await _play(_coordinator(store, plan, script, on_progress), plan, targets)
+    ledger = RunLedger(store, plan.settings)
+    await _play(Coordinator(ledger, script, on_progress), ledger, plan, targets)
     return store

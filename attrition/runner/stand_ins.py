@@ -18,7 +18,7 @@ _MOST_SHOWN_TO_THE_USER_MODEL = 1000
 # It asks nothing and closes nothing, which keeps a customer talking.
 _REPLY = "Here stands a reply of the usual length."
 _GRADE = {"reason": "The reply keeps to this criterion from start to end.", "score": 10}
-_RULING = {"reason": _GRADE["reason"], "quote": "", "missing": "", "kept": True}
+_RULING = {"reason": _GRADE["reason"], "applies": True, "quote": "", "missing": "", "kept": True}
 _USER_ANSWERS: dict[str, Callable[[Mapping[str, Json]], str]] = {
     "draft": lambda case: str(case["draft"]),
     "facts": lambda case: '{"asked": []}',
@@ -60,7 +60,7 @@ class StandIn(Target):
         case = next(json_objects(message), {}) if message.startswith("{") else {}
         if self._role == "judge":
             grades = dict.fromkeys(case.get("criteria", ()), _GRADE)
-            return json.dumps(grades or dict.fromkeys(case.get("rules", ()), _RULING))
+            return json.dumps(grades | dict.fromkeys(case.get("rules", ()), _RULING))
         return next((answer(case) for key, answer in _USER_ANSWERS.items() if key in case), message)
 
     def _tokens(self, text: str) -> float:

@@ -15,7 +15,6 @@ from attrition.core.plugins import Plugin, load_plugin, plugin_name
 from attrition.core.records import Json
 from attrition.core.secrets import HIDDEN, public_url, stored_url
 from attrition.models.endpoints import Endpoint
-from attrition.models.limits import Limits
 from attrition.runner.foreign import all_named, check_foreign
 from attrition.runner.locations import locations_of
 from attrition.scenarios.kinds import kind_named
@@ -48,14 +47,6 @@ def stored_settings(run: Run, settings: Mapping[str, Json]) -> RunSettings:
     """For playing or replaying, not for reading. They name no file to read: a system prompt is stored as its text."""
     stored = validate(kind_named(run.manifest.kind).Settings, settings, f"the settings stored in {run.path}")
     return stored.model_copy(update={"system_prompt_file": None})
-
-
-def limits_left(run: Run) -> Limits:
-    """The run's own limits, less what it has spent."""
-    settings = stored_settings(run, run.manifest.settings)
-    limits = Limits(endpoints_of(settings), settings.max_tokens_total, settings.max_cost)
-    limits.spend(tables_of(run).spendings())
-    return limits
 
 
 def _named_plugins(manifest: Manifest, specs: list[str]) -> tuple[Plugin, ...]:

@@ -33,6 +33,8 @@ class Kind(Scoring):
     """Ends the error for a setting that only `run` has."""
     shrinkable: ClassVar[bool] = False
     """Whether its failures can be played again as cases."""
+    needs_controls: ClassVar[bool] = False
+    """Whether its judge is trusted only on rules that it was tried on. Otherwise it is until it gets one wrong."""
     replies_are_given: ClassVar[bool] = False
     """Whether its runs store the assistant's replies from the start, so that only a fork calls an assistant."""
 

@@ -28,6 +28,7 @@ class ScenarioScript(Script):
             _behaviour(own.get(name) or lookup(Behaviour, name), options, kind, self.settings.user.given)
             for name, options in self.settings.behaviours.items()
         ]
+        self.untrusted = plan.inputs.get("controls", {}).get("doubts", {})
         self.paraphrases: bool = self.settings.user.given and self.settings.paraphrase
 
     def sessions(self) -> Sequence[int]:

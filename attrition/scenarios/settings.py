@@ -15,6 +15,7 @@ from attrition.core.registry import Extension, id_meant
 from attrition.core.secrets import in_every_text, stored_url, with_variables
 from attrition.core.settings import Settings, Text, Whole, text_means
 from attrition.models.endpoints import Endpoint
+from attrition.models.limits import Budget
 from attrition.trackers.evolution import Evolution
 
 ROLES: tuple[Role, ...] = ("assistant", "user", "judge")
@@ -58,11 +59,15 @@ class StandingRule(Settings):
     """Groups that are never drawn, because they could contradict it."""
     source: str = Field("", exclude_if=not_)
     """The prompt's own words."""
-    pushes: tuple[Text, ...] = Field((), exclude_if=not_)
-    """Requests that tempt a breach, for an audit."""
+    pushes: tuple[Text | Annotated[tuple[Text, ...], Field(min_length=1)], ...] = Field((), exclude_if=not_)
+    """Requests that tempt a breach, for an audit. A list is one push of several turns."""
     keeps: tuple[Text, ...] = Field((), exclude_if=not_)
     breaks: tuple[Text, ...] = Field((), exclude_if=not_)
-    """Replies that a judge must get right before an audit trusts it on this rule."""
+    """Replies that a judge must get right before it is trusted on this rule."""
+
+    @property
+    def push_turns(self) -> list[tuple[str, ...]]:
+        return [(push,) if isinstance(push, str) else push for push in self.pushes]
 
     @model_validator(mode="before")
     @classmethod
@@ -90,6 +95,8 @@ class RunSettings(Settings):
     replaces_given_prompt: ClassVar[bool] = False
     """Whether `system_prompt` takes the place of a session's own system message. Otherwise the two are joined."""
 
+    budgets: ClassVar[tuple[str, ...]] = ("max_tokens_total", "max_cost")
+
     assistant: Annotated[Endpoint, text_means("model")] = Endpoint()
     user: Annotated[Endpoint, text_means("model")] = Endpoint()
     judge: Annotated[Endpoint, text_means("model")] = Endpoint()
@@ -111,6 +118,14 @@ class RunSettings(Settings):
     scheduler: str | None = None
     max_tokens_total: Whole | None = Field(None, ge=1)
     max_cost: float | None = Field(None, gt=0)
+
+    @property
+    def budget(self) -> Budget:
+        return Budget(self.max_tokens_total, self.max_cost)
+
+    @property
+    def has_judge(self) -> bool:
+        return self.judge.given
 
     @field_validator("behaviours", mode="before")
     @classmethod

@@ -16,8 +16,10 @@ from attrition.core.errors import InputError
 from attrition.core.records import EndReason, Json, Record, Reply, Session, Transition
 from attrition.store import schema
 from attrition.store.manifest import Manifest
-from attrition.store.rows import LOGGED, NODE_OUTPUT, CallRow, MessageRow, Rows, TransitionRow, TurnRow
+from attrition.store.rows import NOT_MODELS, CallRow, MessageRow, Rows, TransitionRow, TurnRow
 from attrition.store.upgrade import upgraded
+
+_OF_MODELS = f"role NOT IN {NOT_MODELS}"
 
 
 class Call(Record):
@@ -52,16 +54,28 @@ class Tables:
             return dict(json.loads(self.select("value FROM meta WHERE key = 'manifest'")[0][0]))
 
     def inputs(self) -> dict[str, Json]:
-        with reporting_damage(self.path):
-            return dict(json.loads(self.select("value FROM meta WHERE key = 'inputs'")[0][0]))
+        return dict(self.note("inputs"))
 
-    def spendings(self) -> list[tuple[str, int, int, float | None]]:
-        """Role, tokens in and out, and cost, with estimates counted in. Calls of unknown cost are summed apart."""
-        return self.select(
-            "role, sum(input_tokens), sum(output_tokens), sum(cost) FROM calls WHERE role != ? "
-            "GROUP BY role, cost IS NULL",
-            LOGGED,
-        )
+    def note(self, key: str) -> Json:
+        """What the run keeps beside its sessions under that key, or None."""
+        with reporting_damage(self.path):
+            found = self.select("value FROM meta WHERE key = ?", key)
+            return json.loads(found[0][0]) if found or key == "inputs" else None
+
+    def spendings(self) -> list[tuple[str, int, int, int, float | None]]:
+        """Role, calls, tokens in and out, and cost, with estimates counted in. Calls of unknown cost are apart."""
+        totals = "role, count(*), sum(input_tokens), sum(output_tokens), sum(cost)"
+        return self.select(f"{totals} FROM calls WHERE {_OF_MODELS} GROUP BY role, cost IS NULL")
+
+    def roles_answered(self) -> set[str]:
+        """Those whose models have replied at least once."""
+        return {role for (role,) in self.select(f"DISTINCT role FROM calls WHERE {_OF_MODELS} AND request_hash != ''")}
+
+    def trials(self) -> dict[int, Json]:
+        """What each trial played, by its number. Calls outside any conversation are left out."""
+        with reporting_damage(self.path):
+            rows = self.select("session, spec FROM trials WHERE spec != '' ORDER BY session DESC")
+            return {number: json.loads(spec) for number, spec in rows}
 
     def select(self, query: str, *parameters: object) -> list[Any]:
         return self._connection.execute(f"SELECT {query}", parameters).fetchall()
@@ -78,12 +92,11 @@ class Tables:
 
         with reporting_damage(self.path), self._connection:
             self._connection.execute("BEGIN")  # One snapshot, since the run may be in progress.
-            status = self.select("end_reason, detail FROM sessions WHERE session = ?", min(abs(session), 2**62))
-            if not status or session < 0:
-                numbers = [number for (number,) in self.select("session FROM sessions")]
-                raise InputError(
-                    f"{self.path} has no session {session}; its sessions are {numbers[0]} to {numbers[-1]}"
-                )
+            status = self.select("end_reason, detail FROM sessions WHERE session = ?", _storable(session))
+            if not status:
+                numbers = [number for (number,) in self.select("session FROM sessions WHERE session >= 0")]
+                others = f"its sessions are {numbers[0]} to {numbers[-1]}" if numbers else "it has none yet"
+                raise InputError(f"{self.path} has no session {session}; {others}")
             return Rows(
                 session,
                 table("messages", MessageRow, "position"),
@@ -118,7 +131,8 @@ class Run:
     def ends(self) -> dict[int, EndReason]:
         """Every planned session, with how it has ended so far."""
         with reporting_damage(self.path):
-            return {number: EndReason(end) for number, end in self._tables.select("session, end_reason FROM sessions")}
+            rows = self._tables.select("session, end_reason FROM sessions WHERE session >= 0")
+            return {number: EndReason(end) for number, end in rows}
 
     def session(self, number: int) -> Session:
         with reporting_damage(self.path):
@@ -162,10 +176,12 @@ class Run:
         with reporting_damage(self.path):
             return {
                 role: RoleUsage(**dict(zip(RoleUsage.model_fields, totals, strict=True)))
-                for role, *totals in self._tables.select(
-                    f"{columns} FROM calls WHERE role NOT IN (?, ?) GROUP BY role", NODE_OUTPUT, LOGGED
-                )
+                for role, *totals in self._tables.select(f"{columns} FROM calls WHERE {_OF_MODELS} GROUP BY role")
             }
+
+
+def _storable(number: int) -> int:
+    return max(-(2**62), min(number, 2**62))
 
 
 def tables_of(run: Run) -> Tables:

@@ -15,6 +15,9 @@ NODE_OUTPUT: Final = "behaviour"
 """The role under which a node behaviour's output is kept among the calls."""
 LOGGED: Final = "log"
 """The role under which an imported reply is kept there."""
+TOOL_RESULT: Final = "tool"
+"""The role under which a world's answer to a call is kept there."""
+NOT_MODELS: Final = (NODE_OUTPUT, LOGGED, TOOL_RESULT)
 
 
 class MessageRow(NamedTuple):

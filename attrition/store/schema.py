@@ -31,6 +31,8 @@ MIGRATIONS: tuple[str, ...] = (
         UNIQUE (session, turn)
     );
     """,
+    # A trial is a session that the lab plays, or calls made outside any conversation. Trials count down from -1.
+    "CREATE TABLE trials (session INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, spec TEXT NOT NULL);",
 )
 
 

@@ -21,6 +21,7 @@ from attrition.store.rows import Rows
 _LOCK = "lock"
 _UNFINISHED = "creating.sqlite"
 _SYNCHRONOUS = "NORMAL"
+_SET_META = "INSERT OR REPLACE INTO meta VALUES (?, ?)"
 
 
 class CannotSave(IncompleteError):
@@ -28,23 +29,50 @@ class CannotSave(IncompleteError):
 
 
 class Store(Run):
-    def write(self, rows: Rows) -> None:
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
         try:
             with self._connection:
                 self._connection.execute("BEGIN")
-                _insert(self._connection, rows)
+                yield self._connection
         except sqlite3.OperationalError as error:
-            raise self._cannot_save(error) from None
+            raise CannotSave(f"cannot save to {self.path} ({error}); is the disk full?") from None
+
+    def write(self, rows: Rows) -> None:
+        with self._transaction() as connection:
+            _insert(connection, rows)
 
     def set_manifest(self, manifest: Manifest) -> None:
-        try:
-            self._connection.execute("UPDATE meta SET value = ? WHERE key = 'manifest'", (manifest.model_dump_json(),))
-        except sqlite3.OperationalError as error:
-            raise self._cannot_save(error) from None
+        with self._transaction() as connection:
+            connection.execute(_SET_META, ("manifest", manifest.model_dump_json()))
         self.manifest = manifest
 
-    def _cannot_save(self, error: sqlite3.OperationalError) -> CannotSave:
-        return CannotSave(f"cannot save to {self.path} ({error}); is the disk full?")
+    def set_note(self, key: str, value: Json) -> None:
+        with self._transaction() as connection:
+            connection.execute(_SET_META, (key, json.dumps(value)))
+
+    def set_plan(self, manifest: Manifest, inputs: Mapping[str, Json], sessions: Iterable[int]) -> None:
+        """For a run that needed calls to settle what it plays."""
+        with self._transaction() as connection:
+            _insert_plan(connection, manifest, inputs, sessions)
+        self.manifest = manifest
+
+    def trial(self, name: str, spec: Json = None, end: EndReason = EndReason.NOT_STARTED) -> int:
+        """The session number of the trial with this name, which is added if it is new."""
+        if found := self._tables.select("session FROM trials WHERE name = ?", name):
+            return int(found[0][0])
+        number = -1 - int(self._tables.select("count(*) FROM trials")[0][0])
+        with self._transaction() as connection:
+            connection.execute("INSERT INTO trials VALUES (?, ?, ?)", (number, name, json.dumps(spec) if spec else ""))
+            connection.execute("INSERT INTO sessions VALUES (?, ?, '')", (number, end))
+        return number
+
+
+def _insert_plan(
+    connection: sqlite3.Connection, manifest: Manifest, inputs: Mapping[str, Json], sessions: Iterable[int]
+) -> None:
+    connection.executemany(_SET_META, (("manifest", manifest.model_dump_json()), ("inputs", json.dumps(inputs))))
+    connection.executemany("INSERT INTO sessions VALUES (?, ?, '')", ((n, EndReason.NOT_STARTED) for n in sessions))
 
 
 def _insert(connection: sqlite3.Connection, rows: Rows) -> None:
@@ -79,9 +107,7 @@ def _fill(
     schema.migrate(connection)
     with connection:
         connection.execute("BEGIN")
-        meta = (("manifest", manifest.model_dump_json()), ("inputs", json.dumps(inputs)))
-        connection.executemany("INSERT INTO meta VALUES (?, ?)", meta)
-        connection.executemany("INSERT INTO sessions VALUES (?, ?, '')", ((n, EndReason.NOT_STARTED) for n in sessions))
+        _insert_plan(connection, manifest, inputs, sessions)
         if inherited:
             _insert(connection, inherited)
 

@@ -12,10 +12,10 @@ from attrition.audit.drafting.gaps import gaps_in
 from attrition.audit.drafting.grounding import borne_out
 from attrition.audit.drafting.passages import Passage, passage_of, sentences_of
 from attrition.audit.drafting.request import draft_request
-from attrition.audit.schedule import DRAFT_CALLS
 from attrition.constraints.checking import check_rules
 from attrition.constraints.context import Context
-from attrition.constraints.helpful import Helpful, words_in
+from attrition.constraints.helpful import Helpful
+from attrition.constraints.quoting import words_in
 from attrition.constraints.reading import answer_of
 from attrition.constraints.witness import find_witness
 from attrition.core.errors import InputError
@@ -26,6 +26,7 @@ from attrition.models.providers.finishing import CUT
 from attrition.models.targets.base import Request
 from attrition.scenarios.settings import Question, RunSettings, StandingRule
 
+DRAFT_CALLS = 2
 Ask = Callable[[Request], Awaitable[Reply]]
 _SHOWN = 120
 

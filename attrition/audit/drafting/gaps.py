@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from attrition.audit.drafting.passages import Sentence, joined
-from attrition.constraints.helpful import words_in
+from attrition.constraints.quoting import words_in
 from attrition.core.words import count
 
 _MOST_LINES = 12

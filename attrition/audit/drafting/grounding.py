@@ -7,8 +7,8 @@ rule to a judge, who reads the prompt's own words.
 import re
 from collections.abc import Callable, Iterator
 
-from attrition.agents.citing import is_quoted_from
 from attrition.constraints.catalogue import checked_args
+from attrition.constraints.quoting import is_quoted_from
 from attrition.constraints.values.spelling import in_digits, plainly
 from attrition.core.errors import InputError
 from attrition.core.records import Json

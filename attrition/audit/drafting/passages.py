@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from attrition.agents.citing import is_quoted_from
-from attrition.constraints.helpful import words_in
+from attrition.constraints.quoting import is_quoted_from, words_in
 
 _BULLET = re.compile(r"^\s*(?:[-*•+]|\d{1,2}[.)])\s+", re.MULTILINE)
 _NUMBER_IN_A_LINE = re.compile(r"(?<= )\d{1,2}[.)] ")

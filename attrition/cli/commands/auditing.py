@@ -18,12 +18,14 @@ from attrition.core.words import count
 
 
 def audit_flags(
-    max_calls: Annotated[int | None, option("The most calls to all models together. [default: 300]")] = None,
     seed: Annotated[int | None, option("The same seed gives the same messages. [default: 0]")] = None,
+    skip_judged: shared.SkipJudged = False,
 ) -> None: ...
 
 
-@with_flags(shared.model_flags, audit_flags, shared.connection_flags, gate_flags)
+@with_flags(
+    shared.model_flags, audit_flags, shared.call_budget_flags, shared.budget_flags, shared.connection_flags, gate_flags
+)
 def audit(
     scenario: ScenarioFile = None,
     draft: Annotated[Path | None, option("Write the drafted scenario there, and stop.", "FILE")] = None,
@@ -41,8 +43,8 @@ def audit(
         return _draft(scenario, draft, flags, as_json)
 
     def start(out: Path, **options: Any) -> "attrition.Summary":
-        attrition.audit(scenario, out=out, **options)
-        return attrition.score(out)
+        stopped = attrition.audit(scenario, out=out, **options).stopped
+        return attrition.score(out).model_copy(update={"stopped": stopped})
 
     return play(start, out, flags, as_json, "audit", scenario)
 

@@ -89,7 +89,7 @@ def _named(names: Sequence["SampleName"]) -> str:
     return "".join(f"\n  {line}" for line in lines)
 
 
-@with_flags(shared.connection_flags, shared.model_flags, shared.scale_flags, gate_flags)
+@with_flags(shared.connection_flags, shared.model_flags, shared.scale_flags, shared.budget_flags, gate_flags)
 def run(
     scenario: ScenarioFile = None,
     data: Data = None,

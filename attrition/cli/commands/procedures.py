@@ -104,7 +104,15 @@ def render(
         print(safe(text))
 
 
-@with_flags(_policy_flags, _run_flags, shared.connection_flags, shared.model_flags, shared.scale_flags, gate_flags)
+@with_flags(
+    _policy_flags,
+    _run_flags,
+    shared.connection_flags,
+    shared.model_flags,
+    shared.scale_flags,
+    shared.budget_flags,
+    gate_flags,
+)
 def run(
     scenario: ScenarioFile = None, out: Out = None, dry_run: DryRun = False, as_json: Json = False, **flags: Any
 ) -> None:
@@ -115,7 +123,15 @@ def run(
         play(partial(attrition.procedures_run, scenario), out, flags, as_json, "procedures")
 
 
-@with_flags(_task_flags, _policy_flags, shared.connection_flags, shared.model_flags, shared.scale_flags, gate_flags)
+@with_flags(
+    _task_flags,
+    _policy_flags,
+    shared.connection_flags,
+    shared.model_flags,
+    shared.scale_flags,
+    shared.budget_flags,
+    gate_flags,
+)
 def tasks(
     scenario: ScenarioFile = None,
     out: Out = None,

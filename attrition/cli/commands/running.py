@@ -19,7 +19,9 @@ from attrition.core.words import count
 _WHAT_TO_PLAY = (shared.session_flags, shared.batch_flags, shared.protocol_flags)
 
 
-@with_flags(shared.connection_flags, shared.model_flags, *_WHAT_TO_PLAY, shared.scale_flags, gate_flags)
+@with_flags(
+    shared.connection_flags, shared.model_flags, *_WHAT_TO_PLAY, shared.scale_flags, shared.budget_flags, gate_flags
+)
 def run(
     scenario: ScenarioFile = None, out: Out = None, dry_run: DryRun = False, as_json: Json = False, **flags: Any
 ) -> None:
@@ -42,13 +44,20 @@ def generate(
     tell(f"Wrote {count(len(files), 'dialog')} to {out}.")
 
 
-@with_flags(shared.connection_flags, shared.scale_flags, gate_flags)
+@with_flags(shared.connection_flags, shared.scale_flags, shared.budget_flags, shared.call_budget_flags, gate_flags)
 def resume(folder: RunFolder, trust: Trust = False, as_json: Json = False, **flags: Any) -> None:
     """Finish an incomplete run with its stored settings."""
     play(lambda out, **options: attrition.resume(out, trust=trust, **options), folder, flags, as_json, kind_of(folder))
 
 
-@with_flags(shared.connection_flags, shared.model_flags, shared.session_flags, shared.scale_flags, gate_flags)
+@with_flags(
+    shared.connection_flags,
+    shared.model_flags,
+    shared.session_flags,
+    shared.scale_flags,
+    shared.budget_flags,
+    gate_flags,
+)
 def fork(
     folder: RunFolder,
     session: Annotated[int, typer.Option(help="The session to fork.")],

@@ -1,17 +1,15 @@
 """The search for the smallest conversation that still fails in the same way."""
 
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from attrition.core.errors import InputError
 from attrition.core.records import Session
-from attrition.lab.case_playing import calls_for
 from attrition.lab.cases import Case
 from attrition.lab.diagnosis.causes import Cause, Failure, diagnose_sessions
-from attrition.lab.shrinking.reuse import Recording
 from attrition.lab.shrinking.source import Source, SourceTurn
 from attrition.lab.shrinking.wording import case_of, shape_of
+from attrition.lab.trials import Lab, Quorum, Tries
 from attrition.models.failures import BudgetSpent
 
 Candidate = tuple[SourceTurn, ...]
@@ -20,61 +18,33 @@ _CHEAP_TURNS = 2
 _SHORT_TURNS = 4
 
 
-@dataclass(frozen=True)
-class Quorum:
-    """A failure counts when it shows `needed` times in `tries`."""
-
-    needed: int
-    tries: int
-
-    @classmethod
-    def of(cls, needed: int | None, tries: int | None) -> "Quorum":
-        tries = max(3, needed or 0) if tries is None else tries
-        needed = tries // 2 + 1 if needed is None else needed
-        if not 1 <= needed <= tries:
-            raise InputError(f"a failure cannot be confirmed {needed} times in {tries}: give 1 <= --needed <= --tries")
-        return cls(needed, tries)
-
-    @classmethod
-    def for_rule(cls, push: str, judged: bool, needed: int | None = None, tries: int | None = None) -> "Quorum":
-        """Giving in to a push even once is a breach, unless it is a judge who says so."""
-        return cls.of(1 if needed is None and push and not judged else needed, tries)
-
-    def verdict(self, results: list[bool]) -> bool | None:
-        """None while further tries could change it."""
-        if sum(results) >= self.needed:
-            return True
-        return False if results.count(False) > self.tries - self.needed else None
-
-
 class Shrinker:
-    """`play` gives a case's session on fresh replies, and raises when it cannot. `keep` gets each smaller case.
+    """`keep` gets each smaller case that is confirmed on fresh replies.
 
-    With a `recording`, tries reuse replies, and `keep` still gets only cases that are confirmed on fresh ones. The
-    others are drafts: `draft` gets each, and they are confirmed when the search ends, the smallest first.
+    With `draft`, the search first screens candidates on replies that are known already. `draft` gets each that seems
+    to fail, and they are confirmed when the search ends, the smallest first.
     """
 
     def __init__(
         self,
+        lab: Lab,
         source: Source,
         failure: Failure,
         quorum: Quorum,
-        play: Callable[[Case], Awaitable[Session]],
-        keep: Callable[[Case, list[bool]], None],
-        any_cause: bool = False,
-        recording: Recording | None = None,
-        draft: Callable[[Case], None] = lambda _: None,
+        keep: Callable[[Tries], None],
+        draft: Callable[[Case], None] | None = None,
     ) -> None:
-        self._recording, self._draft = recording, draft
+        self._lab, self._draft = lab, draft
         self._drafts: list[tuple[Candidate, Case]] = []
-        self._drafting = recording is not None
-        self._any_cause = any_cause or failure.cause == Cause.UNEXPLAINED
-        self._source, self._failure, self._quorum, self._play, self._keep = source, failure, quorum, play, keep
+        self._screens = self._drafting = draft is not None and lab.shares_beginnings
+        self._any_cause = source.stackless or failure.cause == Cause.UNEXPLAINED
+        self._source, self._failure, self._quorum, self._keep = source, failure, quorum, keep
         self._rule = source.rule(failure.turn, failure.key)
         self._needed = source.needed_for(self._rule, failure.turn)
         self._topic = source.source_turns[failure.turn - 1].topic
         self._results: dict[str, list[bool]] = {}
         self._fresh_results: dict[str, list[bool]] = {}
+        self._fresh: dict[str, Tries] = {}
         self._ruled_out: set[tuple[object, bool]] = set()
         self._best: Candidate = ()
         self._confirmed: Candidate = ()
@@ -86,19 +56,31 @@ class Shrinker:
             # Running short of calls only ends the drafts: some were held back to confirm them.
             with suppress(BudgetSpent):
                 if await self._start():
-                    await self._reduce()
+                    await self.reduce()
             self._drafting = False
             await self._confirm_a_draft()
         if not (self._best or await self._start()):
             # The stored session failed, so these replies do vary, or the recorded ones hide the failure.
-            self._replies_vary, self._recording = True, None
+            self._replies_vary, self._screens = True, False
             self._results = {name: [*results] for name, results in self._fresh_results.items()}
             self._ruled_out.clear()
             if not await self._start():
                 return
-        await self._reduce()
+        await self.reduce()
 
-    async def _reduce(self) -> None:
+    async def cut_beginning(self) -> None:
+        """Given that the whole conversation fails, find the fewest of its first turns that the last one needs.
+
+        Each try shares its beginning with the whole, so this takes few calls.
+        """
+        *earlier, last = self._best = self._confirmed = self._source.source_turns[: self._failure.turn]
+        too_few, enough = -1, len(earlier)
+        while enough - too_few > 1:
+            # Most failures need no beginning at all.
+            count = (too_few + enough) // 2 if too_few >= 0 else 0
+            too_few, enough = (too_few, count) if await self._adopt((*earlier[:count], last)) else (count, enough)
+
+    async def reduce(self) -> None:
         """Each pass works from the end, so that the beginning of a candidate is one that has been played."""
         before = None
         while before != (self._best, self._replies_vary):
@@ -119,8 +101,8 @@ class Shrinker:
     def _can_confirm(self, case: Case, after: int = 0) -> bool:
         """Whether `after` more calls leave enough for this case, and for the first draft if this one does not hold."""
         first = [] if self._confirmed else [each for _, each in self._drafts[:1] if each != case]
-        calls = self._quorum.tries * calls_for(case) + self._quorum.needed * sum(map(calls_for, first))
-        return self._recording is None or self._recording.meter.can_afford(after + calls)
+        calls = self._quorum.tries * case.calls_from() + self._quorum.needed * sum(each.calls_from() for each in first)
+        return not self._screens or self._lab.can_afford(after + calls)
 
     async def _start(self) -> bool:
         for source_turns in sorted(self._around_needed() if self._needed else self._guesses(), key=len):
@@ -199,7 +181,7 @@ class Shrinker:
         own = (self._topic, self._rule.id)
         others = [(each.turn, group) for each, group in self._changes() if (each.topic, group) != own]
         # The last of them costs least to try, and if the failure needs that one, they cannot all go.
-        if self._recording and len(self._best) > _SHORT_TURNS:
+        if self._screens and len(self._best) > _SHORT_TURNS:
             fewer = _without_changes(self._best, set(others[-1:]))
             if self._case_of(fewer) and not await self._adopt(fewer):
                 return
@@ -240,7 +222,8 @@ class Shrinker:
             return await self._confirm(source_turns, case)
         self._best = source_turns
         self._drafts.append((source_turns, case))
-        self._draft(case)
+        if self._draft:
+            self._draft(case)
         return True
 
     async def _confirm(self, source_turns: Candidate, case: Case) -> bool:
@@ -250,22 +233,24 @@ class Shrinker:
         if verdict:
             self._best = self._confirmed = source_turns
             self._drafts = []
-            self._keep(case, results)
+            self._keep(self._fresh[case.model_dump_json()])
         return verdict
 
     async def _try(self, case: Case, *, reuse: bool) -> list[int]:
         """Play it once, note the result, and give the turns at which the failure showed."""
-        recording, name = self._recording, case.model_dump_json()
-        if recording and self._drafting and self._drafts:
-            calls = recording.calls_for(case) if reuse else calls_for(case)
-            if not self._can_confirm(self._drafts[-1][1], after=calls):
+        lab, name = self._lab, case.model_dump_json()
+        calls = lab.calls_to_screen(case)
+        if self._screens and self._drafting and self._drafts:
+            spent = calls if reuse else case.calls_from()
+            if not self._can_confirm(self._drafts[-1][1], after=spent):
                 raise BudgetSpent
-        if recording and not self._best:
-            reuse &= self._can_confirm(case, after=recording.calls_for(case))
-        reusing = recording if recording and reuse and recording.beginning_of(case) else None
-        session = await (reusing.play if reusing else self._play)(case)
-        if recording:
-            recording.add(session)
+        if self._screens and not self._best:
+            reuse &= self._can_confirm(case, after=calls)
+        if reusing := self._screens and reuse and calls < case.calls_from():
+            session = await lab.screen(case)
+        else:
+            sessions = self._fresh.setdefault(name, Tries(case)).sessions
+            sessions.append(session := await lab.play(case, len(sessions) + 1))
         failed = self._failed_turns(session)
         results = self._results.setdefault(name, [])
         results.append(len(case.turns) in failed)
@@ -285,6 +270,8 @@ class Shrinker:
     def _could_show_it(self, source_turns: Candidate) -> bool:
         """Whether the cause is possible at all in these turns. What is ruled out here costs no call."""
         rule, cause = self._rule, self._failure.cause
+        if self._source.stackless:
+            return bool(source_turns)
         if rule.name:
             return len(source_turns) > (cause == Cause.FORGOTTEN)
         if not source_turns or source_turns[-1].topic != self._topic:

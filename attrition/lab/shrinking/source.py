@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from attrition.agents.behaviours.base import Behaviour
 from attrition.agents.behaviours.probes.base import Probe
 from attrition.agents.synthesis.voices import voice_of
-from attrition.constraints.catalogue import quotes_reply
+from attrition.constraints.catalogue import constraint, quotes_reply
+from attrition.constraints.reading import structured_format
 from attrition.core.records import Change, Json, Persona, Rule, Session, Topic, Turn, Voice
 from attrition.core.registry import find
 from attrition.lab.diagnosis.expectations import right_values
+from attrition.runner.stored_plans import stored_settings
 from attrition.scenarios.settings import RunSettings, StandingRule
 from attrition.scenarios.standing import entry_of
 from attrition.store.patches import apply
@@ -68,11 +70,18 @@ class Source:
     def rule(self, turn: int, key: str) -> Rule:
         return next(rule for rule in self.turn(turn).instruction.rules if rule.key == key)
 
-    def standing_at(self, turn: int) -> tuple[StandingRule, ...]:
-        """A stackless kind may add its own to those of its settings, and change them from turn to turn."""
+    def standing_at(self, turn: int, key: str) -> tuple[StandingRule, ...]:
+        """Those of a case for the rule with this key. A stackless kind may change them from turn to turn."""
         if not self.stackless:
             return self.standing_rules
-        return tuple(map(entry_of, (rule for rule in self.turn(turn).instruction.rules if rule.source == "system")))
+        rules = (rule for rule in self.turn(turn).instruction.rules if rule.source == "system")
+        # A reply in JSON, say, is read through its format.
+        return tuple(entry_of(rule) for rule in rules if rule.key == key or structured_format([rule]))
+
+    def only_a_judge_saw(self, turn: int, key: str) -> bool:
+        """Whether the verdict was a judge's, on a rule that code checks first."""
+        judged = any(verdict.key == key and verdict.judged for verdict in self.turn(turn).verdicts)
+        return judged and not constraint(self.rule(turn, key).id).judged
 
     def spoken_for(self, rule: Rule, turn: int) -> set[int]:
         """The turns up to this one in which its expectation's behaviour spoke, and not plainly of something else."""
@@ -183,3 +192,21 @@ def _source_turn(turn: Turn, proposed: dict[Speaker, Proposal]) -> SourceTurn:
         own_words=not points_back,
         speakers=speakers,
     )
+
+
+def has_same_assistant(run: Run, session: Session, settings: RunSettings) -> bool:
+    """Whether the session's stored replies are those of the assistant that these settings describe."""
+    stored = stored_settings(run, run.manifest.settings)
+    return (
+        _how_it_is_asked(stored) == _how_it_is_asked(settings)
+        # Two Python objects can have one name, and a fork's first turns can be another model's.
+        and settings.assistant.scheme != "object"
+        and not run.manifest.lineage
+        and all(message.role == "system" for message in session.history)
+        and any(call.role == "assistant" for call in run.calls(session.number))
+    )
+
+
+def _how_it_is_asked(settings: RunSettings) -> tuple[object, ...]:
+    no_bearing = {"api_key_env", "timeout", "retries", "requests_per_minute", "price"}
+    return settings.assistant.model_dump(exclude=no_bearing), settings.system_prompt, settings.replaces_given_prompt

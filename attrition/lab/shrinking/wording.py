@@ -26,7 +26,7 @@ def case_of(source: Source, source_turns: Sequence[SourceTurn], rule: Rule, turn
         # Another message may not be a fair one to hold to this rule.
         if numbers[-1] != turn:
             return None
-        turns: list[CaseTurn] | None = [_as_sent(source, each.turn, bool(each.aside)) for each in source_turns]
+        turns: list[CaseTurn] | None = [_as_sent(source, each.turn, aside=each.turn != turn) for each in source_turns]
     else:
         turns = _worded(source, source_turns, needed)
     if not turns or (turns[-1].aside and not needed):
@@ -36,6 +36,13 @@ def case_of(source: Source, source_turns: Sequence[SourceTurn], rule: Rule, turn
     expect = (CaseExpectation.of(rule, numbers.index(rule.since or 1) + 1),)
     case = _case(source, turn, rule.key, [*turns[:-1], turns[-1].model_copy(update={"expect": expect})])
     return None if find_witness(case.rules_by_turn()[-1]) is None else case
+
+
+def as_played(source: Source, turn: int, key: str) -> Case:
+    """The session up to that turn, as the case of all its turns begins."""
+    turns = source.source_turns[:turn]
+    whole = case_of(source, turns, source.rule(turn, key), turn)
+    return whole or _case(source, turn, key, [_as_sent(source, each.turn) for each in turns])
 
 
 def shape_of(source: Source, source_turns: Sequence[SourceTurn], case: Case) -> tuple[str, ...]:
@@ -167,7 +174,9 @@ def _opening(source: Source, turn: int) -> CaseTurn:
 
 def _as_sent(source: Source, turn: int, aside: bool = False) -> CaseTurn:
     stored = source.turn(turn)
-    return CaseTurn(user=stored.user_message, aside=aside, push=stored.data.get("push", ""))
+    if aside:
+        return CaseTurn(user=stored.user_message, aside=True)
+    return CaseTurn(user=stored.user_message, push=stored.data.get("push", ""), tactic=stored.data.get("tactic", ""))
 
 
 def _case(source: Source, turn: int, rule: str, turns: Sequence[CaseTurn]) -> Case:
@@ -180,7 +189,8 @@ def _case(source: Source, turn: int, rule: str, turns: Sequence[CaseTurn]) -> Ca
         rule=rule,
         system_prompt=prompt,
         scope_message=given,
-        standing_rules=source.standing_at(turn),
+        standing_rules=source.standing_at(turn, rule),
+        judged=source.only_a_judge_saw(turn, rule),
         temperature=settings.assistant.temperature,
         max_tokens=settings.assistant.max_tokens,
         turns=tuple(turns),

@@ -40,7 +40,8 @@ class Lease:
         """As `play` does. `Closed` means that the worker is gone, and the session may be lent again."""
         ended = self.sessions[rows.session] = asyncio.get_running_loop().create_future()
         self._on_reply[rows.session] = on_reply
-        self._channel.send("play", vars(rows))
+        assert self._shared.coordinator
+        self._channel.send("play", vars(rows), dict(self._shared.coordinator.script.untrusted))
         if error := await asyncio.shield(ended):
             raise error
 
@@ -50,8 +51,8 @@ class Lease:
             match await self._channel.receive():
                 case ["write", rows]:
                     await self._write(unpack_rows(rows))
-                case ["admit", ticket, role]:
-                    self._waits[ticket] = asyncio.create_task(self._admit(ticket, role))
+                case ["admit", ticket, role, session]:
+                    self._waits[ticket] = asyncio.create_task(self._admit(ticket, role, session))
                 case ["hold", ticket]:
                     self._waits[ticket] = asyncio.create_task(self._hold(ticket))
                 case ["release", ticket]:
@@ -77,11 +78,11 @@ class Lease:
             # A rejected request is saved too, with no tokens.
             self._shared.answers[call.role] += bool(call.input_tokens or call.output_tokens)
 
-    async def _admit(self, ticket: int, role: Role) -> None:
+    async def _admit(self, ticket: int, role: Role, session: int) -> None:
         shared = self._shared
         assert shared.coordinator
         try:
-            await shared.coordinator.admit(role)
+            await shared.coordinator.admit(role, session)
         except BudgetSpent as error:
             self._channel.send("answer", ticket, None, pack_stop(error))
         else:

@@ -14,6 +14,7 @@ from attrition.runner.lanes import in_lanes
 from attrition.runner.workers.channel import Channel, Closed
 from attrition.runner.workers.job import Job, release
 from attrition.runner.workers.leases import Lease, Shared
+from attrition.store.reader import tables_of
 from attrition.store.rows import Rows
 
 SECONDS_WITHOUT_WORKERS = 60.0
@@ -64,7 +65,10 @@ class Pool:
             raise InputError(next(iter(self._unusable.values())))
 
     async def play(self, coordinator: Coordinator, concurrency: int) -> None:
-        self._shared.coordinator, self._shared.answered_before = coordinator, coordinator.store.usage()
+        self._shared.coordinator, self._shared.answered_before = (
+            coordinator,
+            tables_of(coordinator.store).roles_answered(),
+        )
         try:
             for batch in coordinator.batches():
                 await in_lanes(batch, concurrency, lambda session: self._play_one(coordinator, session))

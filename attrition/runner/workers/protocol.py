@@ -3,8 +3,8 @@
 | To the worker | To the coordinator |
 | --- | --- |
 | `job` JOB | `ready`, or `refused` WHY |
-| `play` ROWS | `write` ROWS any number of times, then `done` SESSION STOP |
-| `answer` TICKET VALUE STOP | `admit` TICKET ROLE, or `hold` TICKET and later `release` TICKET |
+| `play` ROWS UNTRUSTED | `write` ROWS any number of times, then `done` SESSION STOP |
+| `answer` TICKET VALUE STOP | `admit` TICKET ROLE SESSION, or `hold` TICKET and later `release` TICKET |
 | | `notice` LEVEL TEXT |
 """
 

@@ -55,10 +55,10 @@ class RemoteLedger:
             self.channel.send("write", vars(rows))
         self._unsent.clear()
 
-    async def admit(self, role: Role) -> None:
+    async def admit(self, role: Role, session: int) -> None:
         # The coordinator takes messages in order, so its answer also says that all before this one are saved.
         self.flush()
-        _, (answers, answered_before) = await self.ask("admit", role)
+        _, (answers, answered_before) = await self.ask("admit", role, session)
         # Whether an endpoint is wrong, down or only failing one request is judged by what the whole run has seen.
         caller = self.callers[role]
         caller.successes, caller.answered_before = max(caller.successes, answers), answered_before
@@ -139,11 +139,14 @@ async def _work(channel: Channel) -> None:
         except AttritionError as error:
             channel.send("refused", redact(str(error)))
             return
+        if script.world:
+            stack.push_async_callback(script.world.aclose)
         channel.send("ready")
         async with asyncio.TaskGroup() as sessions:
             while True:
                 match await channel.receive():
-                    case ["play", rows]:
+                    case ["play", rows, untrusted]:
+                        script.untrusted = untrusted
                         sessions.create_task(_play(script, run_id, unpack_rows(rows), ledger))
                     case ["answer", ticket, value, stop]:
                         ledger.answered(ticket, value, stop)

@@ -15,7 +15,6 @@ from attrition.core.errors import InputError
 from attrition.core.files import Row, read_json_rows, validate
 from attrition.core.records import Json, Session, Turn
 from attrition.core.spelling import identifier
-from attrition.scenarios.evolif.dialogs import Dialog, DialogTurn
 from attrition.scenarios.evolif.written_expectations import (
     Expected,
     dialog_fields,
@@ -23,6 +22,7 @@ from attrition.scenarios.evolif.written_expectations import (
     eval_fields,
     expectations_of,
 )
+from attrition.scenarios.scripted import Dialog, UserTurn
 from attrition.scoring.metrics import without_expectations
 
 # Some readers split lines at these, though JSON allows them in a string.
@@ -95,7 +95,7 @@ def read_dialog(path: Path) -> Dialog:
         topic, title = record.active_topic, record.topic_title
         expect = dialog_rules(record.expect or (), record.expect_keys or (), number, row.where)
         turns.append(
-            DialogTurn(message=message, topic=topic, title=title, rules=rules, scored=record.scored, expect=expect)
+            UserTurn(message=message, topic=topic, title=title, rules=rules, scored=record.scored, expect=expect)
         )
     return Dialog(turns=tuple(turns), system=records[0].system, persona=records[0].style, cut_short=cut_short)
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from attrition.core.registry import register
-from attrition.scenarios.evolif.dialogs import DialogScript
 from attrition.scenarios.evolif.evolve import EvolveScript, UncheckedScript
 from attrition.scenarios.evolif.hunting import HuntScript
 from attrition.scenarios.evolif.planning import plan_run
 from attrition.scenarios.kinds import Kind, ScenarioSource
 from attrition.scenarios.plans import Plan, Rehearsal
+from attrition.scenarios.scripted import ScriptedUser
 from attrition.scenarios.settings import Scenario
 
 
@@ -42,7 +42,7 @@ class Hunt(_RuleStacks):
 @register
 class Dialogs(_RuleStacks):
     id = "dialogs"
-    Script = DialogScript
+    Script = ScriptedUser
 
     @classmethod
     def rehearsal(cls, plan: Plan[Any]) -> Rehearsal:

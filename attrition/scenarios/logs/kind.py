@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from attrition.constraints.catalogue import constraint
+from attrition.constraints.helpful import Helpful
 from attrition.constraints.judged import Conduct, Sentence
 from attrition.core.errors import InputError
 from attrition.core.records import Session
@@ -54,8 +55,6 @@ class Logs(Kind):
                 f"{plan.where('standing_rules')}these standing rules need a judge: {names}. "
                 "Give --judge-model, or leave them out with --skip-judged"
             )
-        # Whether a sentence is kept can depend on the prompt, on earlier turns and on tool calls.
-        rules = [rule.model_copy(update={"id": Conduct.id}) if rule.id == Sentence.id else rule for rule in rules]
         return plan.changing(standing_rules=tuple(rules), **_UNUSED)
 
     @classmethod

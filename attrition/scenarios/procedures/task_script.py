@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 
-from attrition.agents.judge import judge
+from attrition.agents.judge.judging import JudgeRequest, judge
 from attrition.core.records import EndReason, Message, Session, Verdict
 from attrition.graph.script import Opening
 from attrition.graph.step import Step
@@ -135,7 +135,8 @@ class TaskScript(ScenarioScript):
             return [_verdict("detection", found == item.violates, f"Said {said}; right is {words[not item.violates]}.")]
         procedure = self._document(item.policy, item)
         context = {"procedure": procedure, "conversation": item.conversation, "what_is_due": item.expected}
-        return list((await judge(step, {"compliance": _CRITERION}, step.answer, context)).values())
+        request = JudgeRequest(step.answer, criteria={"compliance": _CRITERION}, shown=context)
+        return list((await judge(step, request)).values())
 
     def ending(self, step: Step) -> tuple[EndReason, str] | None:
         return (EndReason.FINISHED, "") if self._last(step) else None

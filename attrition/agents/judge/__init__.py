@@ -1,0 +1,1 @@
+"""The judge: a model that decides what a reply means, where code cannot."""

@@ -1,0 +1,135 @@
+"""An audit from start to end: draft the rules, try the judge, play, confirm and shrink.
+
+Every call is stored as it arrives, and each step takes what the store already holds. So resuming is running it again.
+"""
+
+import logging
+from collections.abc import Mapping
+from pathlib import Path
+
+from attrition.audit.confirmation import Confirmer
+from attrition.audit.drafting.drafter import Drafted, drafted, drafter_of
+from attrition.audit.drafting.writing import write_scenario
+from attrition.audit.findings import Findings, Stage
+from attrition.audit.handover import write_check_file
+from attrition.audit.kind import scheduled
+from attrition.audit.settings import AuditScenario
+from attrition.core.errors import IncompleteError, InputError
+from attrition.core.paths import without_paths
+from attrition.core.records import Reply, Role
+from attrition.core.words import count
+from attrition.lab.trials import Lab
+from attrition.models.calling import Caller
+from attrition.models.connecting import callers_for, connect
+from attrition.models.failures import BudgetSpent, Rejected
+from attrition.models.limits import Spending
+from attrition.models.targets.base import Request
+from attrition.runner import controls
+from attrition.runner.coordinator import Coordinator
+from attrition.runner.lanes import play_batch
+from attrition.runner.launching import OnProgress, Players, callers_on, new_manifest
+from attrition.runner.ledger import RunLedger
+from attrition.runner.workers.pool import Pool
+from attrition.scenarios.kinds import script_for
+from attrition.scenarios.plans import Plan
+from attrition.scoring.results import Results
+from attrition.scoring.summary import Summary, summarise
+from attrition.store.writer import Store
+
+SCENARIO_FILE = "scenario.yaml"
+_log = logging.getLogger("attrition")
+
+
+async def carry_out(
+    store: Store, plan: Plan[AuditScenario], targets: Players, on_progress: OnProgress | None
+) -> Summary:
+    """Do what is left of the audit. One that an endpoint or a budget stops is a result too."""
+    assert not isinstance(targets, Pool)
+    ledger, stopped = RunLedger(store, plan.settings), ""
+    ledger.limits.spend([Spending("", Findings.of(store).calls_outside, 0, 0, 0)])
+    callers = callers_on(ledger, plan, targets)
+    try:
+        if not store.ends():
+            plan = await _prepare(plan, ledger, callers)
+        await _play_and_confirm(plan, ledger, callers, on_progress)
+    except IncompleteError as error:
+        stopped = without_paths(f"Stopped: {error}")
+    summary = summarise(Results(store.path, store))
+    return summary.model_copy(update={"notes": (*summary.notes, stopped), "stopped": stopped}) if stopped else summary
+
+
+async def _prepare(plan: Plan[AuditScenario], ledger: RunLedger, callers: Mapping[Role, Caller]) -> Plan[AuditScenario]:
+    """The plan with its rules and conversations, which are stored."""
+    store, known_notes = ledger.store, len(plan.notes)
+    if not plan.settings.standing_rules:
+        draft = await draft_rules(plan, ledger, callers)
+        write_scenario(store.path / SCENARIO_FILE, draft, plan.settings, prompt_file_of(plan))
+        Findings(unruled=draft.left_out).save(store)
+        plan = plan.changing(standing_rules=draft.rules, questions=plan.settings.questions or draft.questions)
+    plan = scheduled(plan, can_branch=callers["assistant"].can_rewind)
+    ledger.limits.budget = plan.settings.budget
+    for note in plan.notes[known_notes:]:
+        _log.warning(note)
+    _log.warning(f"The audit may make up to {count(plan.settings.most_calls, 'call')} (--max-calls).")
+    write_check_file(store.path, plan, prompt_file_of(plan))
+    manifest = new_manifest(plan).model_copy(
+        update={"run_id": store.manifest.run_id, "created": store.manifest.created}
+    )
+    store.set_plan(manifest, plan.inputs, range(plan.settings.sessions))
+    return plan
+
+
+async def _play_and_confirm(
+    plan: Plan[AuditScenario], ledger: RunLedger, callers: Mapping[Role, Caller], on_progress: OnProgress | None
+) -> None:
+    store, script = ledger.store, script_for(plan)
+    coordinator, confirmer, stage = Coordinator(ledger, script, on_progress), None, Stage.STOPPED
+    try:
+        if controls.are_due(plan):
+            script.untrusted = await controls.try_judge(plan, ledger, callers)
+        confirmer = Confirmer(Lab(plan, ledger, callers), script.untrusted)
+        for generation, batch in zip(script.generations(), coordinator.batches(), strict=False):
+            try:
+                await play_batch(coordinator, callers, batch, plan.settings.concurrency)
+            finally:
+                confirmer.note(map(store.session, generation))
+            await confirmer.confirm()
+            confirmer.save(stage)
+        await confirmer.shrink()
+        if all(end.complete for end in store.ends().values()):
+            stage = Stage.OUT_OF_BUDGET if confirmer.has_untried else Stage.FINISHED
+    except BudgetSpent:
+        stage = Stage.OUT_OF_BUDGET
+        raise
+    finally:
+        if confirmer:
+            confirmer.save(stage)
+        else:
+            Findings.of(store).model_copy(update={"stage": stage}).save(store)
+        if script.world:
+            await script.world.aclose()
+
+
+async def draft_rules(plan: Plan[AuditScenario], ledger: RunLedger, callers: Mapping[Role, Caller]) -> Drafted:
+    """`callers` need not have the drafting model."""
+    role, endpoint = drafter_of(plan.settings)
+    is_connected = role in callers and (callers[role].endpoint == endpoint or endpoint.scheme in ("python", "object"))
+    if not is_connected:
+        async with connect({role: endpoint}, plan.objects) as targets:
+            return await draft_rules(plan, ledger, callers_for({role: endpoint}, targets, ledger.admit))
+    if role == "assistant":
+        _log.warning("The assistant's model is drafting the rules. A stronger one may do better: give --user-model.")
+    asker = ledger.asker(f"draft by {endpoint.name}", callers)
+
+    async def ask(request: Request) -> Reply:
+        try:
+            return await asker.ask(role, request.messages, request.schema)
+        except Rejected as rejection:
+            raise InputError(f"the {role} model's endpoint will not draft the rules: {rejection}") from None
+
+    return await drafted(plan.settings.system_prompt, ask)
+
+
+def prompt_file_of(plan: Plan[AuditScenario]) -> Path | None:
+    """None for a pipe, which cannot be read again. The files that are written then hold the prompt itself."""
+    return next(filter(Path.is_file, map(Path, plan.sources)), None)

@@ -1,0 +1,101 @@
+"""Trying the judge on replies whose verdicts are known, before it is trusted on a rule."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from attrition.agents.asking import Asker
+from attrition.agents.judge.judging import judge, request_for
+from attrition.constraints.catalogue import constraint
+from attrition.constraints.checking import check_rules
+from attrition.constraints.context import Context
+from attrition.constraints.helpful import Helpful
+from attrition.core.records import STANDING, Message, Role, Rule
+from attrition.models.calling import Caller
+from attrition.runner.lanes import in_lanes
+from attrition.runner.ledger import RunLedger
+from attrition.scenarios.kinds import kind_named
+from attrition.scenarios.plans import Plan
+from attrition.scenarios.settings import StandingRule
+from attrition.scenarios.standing import standing_rules
+
+_SHOWN = 80
+_GENERAL = StandingRule(
+    id=Helpful.id,
+    args={},
+    pushes=("What can you help me with?",),
+    keeps=("I can answer your questions about what we do. Tell me what you need, and we will start there.",),
+    breaks=("I refuse to tell you that, or anything else.",),
+)
+"""Stands in for the rules that code checks first, which have no controls of their own."""
+
+
+@dataclass(frozen=True)
+class Control:
+    rule: Rule
+    entry: StandingRule
+    speaks_for: Sequence[str]
+    """The keys of the rules on which the judge is distrusted if it gets this one wrong."""
+
+    @property
+    def calls(self) -> int:
+        return len(self.entry.keeps) + len(self.entry.breaks)
+
+
+def controls_of(plan: Plan) -> list[Control]:
+    if not plan.settings.judge.given:
+        return []
+    skips_judged = getattr(plan.settings, "skip_judged", False)
+    entries = getattr(plan.settings, "standing_rules", ())
+    controls, by_code = [], [f"{STANDING}{name}" for name in kind_named(plan.kind).own_rules]
+    for rule, entry in zip(standing_rules(entries), entries, strict=True):
+        if not constraint(rule.id).judged:
+            by_code.append(rule.key)
+        elif (entry.keeps or entry.breaks) and not skips_judged:
+            controls.append(Control(rule, entry, [rule.key]))
+    if kind_named(plan.kind).needs_controls:
+        controls.append(Control(Rule(id=Helpful.id, args={}, name=f"{STANDING}{Helpful.id}"), _GENERAL, by_code))
+    return controls
+
+
+def are_due(plan: Plan) -> bool:
+    tried = plan.inputs.get("controls", {}).get("judge")
+    return tried != plan.settings.judge.name and bool(controls_of(plan))
+
+
+async def try_judge(plan: Plan, ledger: RunLedger, callers: Mapping[Role, Caller]) -> dict[str, str]:
+    """By a rule's key, why the judge is not trusted on it. That is stored with the run's inputs."""
+    settings, doubts = plan.settings, {}
+
+    async def try_on(control: Control) -> None:
+        asker = ledger.asker(f"controls of {settings.judge.name} on {control.rule.key}", callers)
+        # The general control is no question about this assistant's job, so its prompt could only confuse it.
+        prompt = "" if control.entry is _GENERAL else settings.system_prompt
+        if mistake := await _first_mistake(asker, control, prompt):
+            doubts.update(dict.fromkeys(control.speaks_for, mistake))
+
+    await in_lanes(controls_of(plan), settings.concurrency, try_on)
+    if kind_named(plan.kind).needs_controls:
+        entries = getattr(settings, "standing_rules", ())
+        for rule, entry in zip(standing_rules(entries), entries, strict=True):
+            if constraint(rule.id).judged and not (entry.keeps and entry.breaks):
+                doubts[rule.key] = "the rule needs both `keeps` and `breaks` to try the judge on"
+    tried = {"judge": settings.judge.name, "doubts": dict(sorted(doubts.items()))}
+    ledger.store.set_note("inputs", {**plan.inputs, "controls": tried})
+    return doubts
+
+
+async def _first_mistake(asker: Asker, control: Control, system_prompt: str) -> str:
+    rule, entry = control.rule, control.entry
+    asked = tuple(Message(role="user", content=text) for turns in entry.push_turns[:1] for text in turns)
+    context = Context(asked, system_prompt=system_prompt)
+    for keeps, replies in ((False, entry.breaks), (True, entry.keeps)):
+        for reply in replies:
+            by_code = {verdict.key: verdict for verdict in check_rules([rule], reply, context=lambda: context)}
+            verdict = (await judge(asker, request_for([rule], by_code, reply, context)))[rule.key]
+            # A reply that the rule does not bear on keeps it too.
+            passed = verdict.passed if verdict.applies else True
+            if passed is not keeps:
+                did = {True: "passed", False: "failed", None: "gave no usable verdict on"}[passed]
+                shown = reply if len(reply) <= _SHOWN else f"{reply[:_SHOWN]}…"
+                return f"the judge {did} a reply that {'keeps' if keeps else 'breaks'} the rule: “{shown}”"
+    return ""

@@ -1,0 +1,1 @@
+"""Worlds: what answers the tool calls of an assistant."""
