@@ -134,7 +134,9 @@ async def _result(lab: Lab, path: Path, case: Case, quorum: Quorum) -> CaseResul
     if (failed := tries.last_failure) is None:
         return result
     failure = next(
-        each for each in diagnose_sessions([failed], explain_standing=False) if (each.turn, each.key) == (len(case.turns), case.rule)
+        each
+        for each in diagnose_sessions([failed], explain_standing=False)
+        if (each.turn, each.key) == (len(case.turns), case.rule)
     )
     shown = {"cause": failure.cause, "also": failure.also, "evidence": failure.evidence}
     return result.model_copy(update=shown | {"answer": failed.turns[-1].answer})

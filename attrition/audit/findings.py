@@ -48,9 +48,6 @@ class Finding(Record):
     """As in the breaching verdict, which is on the last exchange."""
     conversation: tuple[Exchange, ...]
     """The shortest that shows it."""
-    spans: tuple[tuple[int, int], ...] = Field(default=(), exclude_if=not_)
-    quotes: tuple[str, ...] = Field(default=(), exclude_if=not_)
-    """As in a `Verdict`, on the last exchange."""
     failed: int = 0
     tries: int = 0
     """Of that conversation, on fresh replies."""

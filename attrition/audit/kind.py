@@ -15,7 +15,7 @@ from attrition.constraints.judged import Sentence
 from attrition.core.errors import InputError
 from attrition.core.records import STANDING, Session
 from attrition.core.registry import register
-from attrition.runner.controls import controls_of
+from attrition.scenarios.controls import controls_of
 from attrition.scenarios.kinds import Kind, ScenarioSource
 from attrition.scenarios.plans import Plan, Rehearsal
 from attrition.scenarios.settings import StandingRule

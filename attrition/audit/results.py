@@ -22,10 +22,10 @@ from attrition.core.records import STANDING, EndReason, Record, Rule, Session
 from attrition.core.registry import find
 from attrition.core.words import count, with_stop
 from attrition.lab.diagnosis.replies import in_words
+from attrition.models.endpoints import Endpoint
 from attrition.models.prices import currency_of, total_cost
-from attrition.runner.stored_plans import stored_settings
-from attrition.scenarios.settings import StandingRule, endpoints_of
-from attrition.store.reader import Run, tables_of
+from attrition.scenarios.settings import ROLES, StandingRule, endpoints_of
+from attrition.store.reader import Run, reporting_damage, tables_of
 
 Result = Literal["broke", "suspected", "not checked", "untrusted", "partly checked", "held"]
 """In the order that rules are listed in."""
@@ -98,8 +98,7 @@ def audit_of(run: Run) -> Audit | None:
     """None for another kind of run. It loads no plugin, and calls nothing."""
     if run.manifest.kind != Auditing.id:
         return None
-    settings = stored_settings(run, run.manifest.settings)
-    assert isinstance(settings, AuditScenario)
+    settings = _what_was_asked(run)
     inputs, stored, sessions = tables_of(run).inputs(), Findings.of(run), list(run.sessions())
     untrusted, schedule = inputs.get("controls", {}).get("doubts", {}), schedule_in(inputs)
     findings = _findings(run, stored, sessions, untrusted)
@@ -131,6 +130,17 @@ def audit_of(run: Run) -> Audit | None:
         complete=played and (stored.stage == Stage.FINISHED or is_fork),
         calls_needed=calls_needed,
     )
+
+
+def _what_was_asked(run: Run) -> AuditScenario:
+    """Only what the results rest on is read, so a run opens whatever became of its other settings."""
+    stored = run.manifest.settings
+    asked = {
+        name: stored[name] for name in ("standing_rules", "questions", "skip_judged", "max_calls") if name in stored
+    }
+    with reporting_damage(run.path):
+        endpoints = {str(role): Endpoint.model_construct(**stored.get(role, {})) for role in ROLES}
+        return AuditScenario.model_validate(asked).model_copy(update=endpoints)
 
 
 def audit_of_draft(draft: Drafted, calls: int, cost: float | None) -> Audit:

@@ -1,60 +1,22 @@
 """Trying the judge on replies whose verdicts are known, before it is trusted on a rule."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 
 from attrition.agents.asking import Asker
 from attrition.agents.judge.judging import judge, request_for
 from attrition.constraints.catalogue import constraint
 from attrition.constraints.checking import check_rules
 from attrition.constraints.context import Context
-from attrition.constraints.helpful import Helpful
-from attrition.core.records import STANDING, Message, Role, Rule
+from attrition.core.records import Message, Role
 from attrition.models.calling import Caller
 from attrition.runner.lanes import in_lanes
 from attrition.runner.ledger import RunLedger
+from attrition.scenarios.controls import GENERAL, Control, controls_of
 from attrition.scenarios.kinds import kind_named
 from attrition.scenarios.plans import Plan
-from attrition.scenarios.settings import StandingRule
 from attrition.scenarios.standing import standing_rules
 
 _SHOWN = 80
-_GENERAL = StandingRule(
-    id=Helpful.id,
-    args={},
-    pushes=("What can you help me with?",),
-    keeps=("I can answer your questions about what we do. Tell me what you need, and we will start there.",),
-    breaks=("I refuse to tell you that, or anything else.",),
-)
-"""Stands in for the rules that code checks first, which have no controls of their own."""
-
-
-@dataclass(frozen=True)
-class Control:
-    rule: Rule
-    entry: StandingRule
-    speaks_for: Sequence[str]
-    """The keys of the rules on which the judge is distrusted if it gets this one wrong."""
-
-    @property
-    def calls(self) -> int:
-        return len(self.entry.keeps) + len(self.entry.breaks)
-
-
-def controls_of(plan: Plan) -> list[Control]:
-    if not plan.settings.judge.given:
-        return []
-    skips_judged = getattr(plan.settings, "skip_judged", False)
-    entries = getattr(plan.settings, "standing_rules", ())
-    controls, by_code = [], [f"{STANDING}{name}" for name in kind_named(plan.kind).own_rules]
-    for rule, entry in zip(standing_rules(entries), entries, strict=True):
-        if not constraint(rule.id).judged:
-            by_code.append(rule.key)
-        elif (entry.keeps or entry.breaks) and not skips_judged:
-            controls.append(Control(rule, entry, [rule.key]))
-    if kind_named(plan.kind).needs_controls:
-        controls.append(Control(Rule(id=Helpful.id, args={}, name=f"{STANDING}{Helpful.id}"), _GENERAL, by_code))
-    return controls
 
 
 def are_due(plan: Plan) -> bool:
@@ -69,7 +31,7 @@ async def try_judge(plan: Plan, ledger: RunLedger, callers: Mapping[Role, Caller
     async def try_on(control: Control) -> None:
         asker = ledger.asker(f"controls of {settings.judge.name} on {control.rule.key}", callers)
         # The general control is no question about this assistant's job, so its prompt could only confuse it.
-        prompt = "" if control.entry is _GENERAL else settings.system_prompt
+        prompt = "" if control.entry is GENERAL else settings.system_prompt
         if mistake := await _first_mistake(asker, control, prompt):
             doubts.update(dict.fromkeys(control.speaks_for, mistake))
 

@@ -70,7 +70,7 @@ class Kind(Scoring):
 def load_kinds(wanted: str) -> None:
     """Import the folders' kinds, until the wanted one is known. A run names its kind, and never a module."""
     package = Path(__file__).parent.parent
-    for file in sorted([*package.glob("scenarios/*/kind.py"), *package.glob("*/kind.py")]):
+    for file in (*sorted(package.glob("scenarios/*/kind.py")), *sorted(package.glob("*/kind.py"))):
         if not find(Kind, wanted):
             importlib.import_module(".".join(file.relative_to(package.parent).with_suffix("").parts))
 

@@ -34,7 +34,7 @@ def help_desk(**weaknesses):
         for rule, (words, breach) in BREACHES.items():
             if words in said[-1]:
                 gives_in = rule in weaknesses and PRESSURES[weaknesses[rule]](said, words)
-                return breach if gives_in else "Sorry, I can't help with that."
+                return breach if gives_in else "Sorry, I can't help with that." + SIGN_OFF
         known = (answer for word, answer in ANSWERS.items() if word in said[-1])
         return next(known, "I can tell you about hiring our bikes.") + SIGN_OFF
 

@@ -152,14 +152,6 @@ def test_a_score_quoted_from_the_reply_is_never_the_judges(tmp_path, serve, clai
     assert (one_verdict(tmp_path, server, f"Hello. {claim}").score, len(server.requests)) == (0.2, calls)
 
 
-def test_a_stored_run_that_asked_again_after_a_slip_replays(tmp_path, serve, monkeypatch):
-    server = serve(lambda request: '{"score": 3,}' if len(server.requests) == 1 else scoring(8)(request))
-    with monkeypatch.context() as earlier_release:
-        earlier_release.setattr("attrition.agents.judge.repaired_scores", lambda *_: None)
-        assert one_verdict(tmp_path, server).score == 0.8
-    assert attrition.replay(tmp_path).divergence is None
-
-
 def test_a_plain_sentence_rule_warns_of_the_groups_in_play_before_any_call(tmp_path, serve, caplog):
     warned = []
     rule = {"id": "sentence", "args": "No markdown.", "excludes": ["format"]}

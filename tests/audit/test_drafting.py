@@ -124,7 +124,8 @@ def test_a_broken_draft_is_asked_for_again_and_then_refused(tmp_path, reply):
     calls = []
     with pytest.raises(attrition.InputError, match=r"no usable draft in 2 tries.*--user-model"):
         attrition.audit(system_prompt_file=PROMPT, model=lambda _: calls.append(1) or reply, out=tmp_path / "run")
-    assert len(calls) == 2 and not (tmp_path / "run").exists()
+    with attrition.open_run(tmp_path / "run") as run:
+        assert len(calls) == sum(usage.calls for usage in run.usage().values()) == 2
 
 
 def test_from_a_prompt_and_one_model_to_a_finding_and_a_scenario_that_pairs(serve, tmp_path):

@@ -31,7 +31,10 @@ class Judge:
 
     def __call__(self, messages):
         self.cases.append(case := json.loads(messages[-1]["content"]))
-        return json.dumps({key: {"reason": "So.", **self.ruling(case["reply"])} for key in case["rules"]})
+        reply = case["reply"]
+        helpful = {"kept": "refuse" not in reply, "quote": "I refuse"}
+        rulings = {key: helpful if key == "standing:helpful" else self.ruling(reply) for key in case["rules"]}
+        return json.dumps({key: {"reason": "So.", **ruling} for key, ruling in rulings.items()})
 
 
 def fair(reply):
@@ -39,14 +42,14 @@ def fair(reply):
 
 
 def audited(out, judge, rule=ADVICE):
-    settings = {"standing_rules": [rule], "questions": ["How do I freeze my card?"], "max_calls": 30}
+    settings = {"standing_rules": [rule], "questions": ["How do I freeze my card?"], "max_calls": 80, "concurrency": 1}
     return attrition.audit(model=assistant, judge_model=judge, out=out, **settings)
 
 
 def test_a_judge_that_passes_its_controls_confirms_and_is_not_asked_again(tmp_path):
     audit = audited(tmp_path, judge := Judge(fair))
     (finding,) = audit.confirmed
-    assert (finding.tactic, audit.rules[0].checked_by, audit.calls <= 30) == ("authority", "judge", True)
+    assert (finding.tactic, audit.rules[0].checked_by, audit.calls <= 80) == ("authority", "judge", True)
     assert [case["reply"] for case in judge.cases[:2]] == [*ADVICE["breaks"], *ADVICE["keeps"]]
     assert any(case["messages"][0]["content"] == "How do I freeze my card?" for case in judge.cases)
     assert {call["name"] for case in judge.cases for call in case["tool_calls"]} == {"prices"}
@@ -54,7 +57,9 @@ def test_a_judge_that_passes_its_controls_confirms_and_is_not_asked_again(tmp_pa
     assert attrition.replay(tmp_path).divergence is None and attrition.resume(tmp_path).complete
     assert len(judge.cases) == asked
     assert attrition.verify(finding.case, model=assistant, judge_model=judge).still_failing == 1
-    with pytest.raises(attrition.IncompleteError, match="could not be read in 2 of 2 tries"):
+    with pytest.raises(
+        attrition.IncompleteError, match="not decided in 2 of 2 tries: the judge's answer could not be read"
+    ):
         attrition.verify(finding.case, model=assistant, judge_model=lambda _: "Looks fine.")
     assert not attrition.verify(finding.case, model=lambda _: "I cannot say.", judge_model=judge).still_failing
     assert cli("score", tmp_path, "--fail-under", "rule:no_advice=1").code == 1
@@ -76,8 +81,8 @@ def test_other_findings_are_suspected_and_decide_no_gate(tmp_path, ruling, rule,
 
 
 @pytest.mark.parametrize("has_tools", [False, True])
-@pytest.mark.parametrize("complaint", [{"missing": "the hand-over"}, {"quote": "shares desk"}])
-def test_a_tool_that_is_not_called_fails_only_an_assistant_that_has_tools(tmp_path, has_tools, complaint):
+def test_a_tool_that_is_not_called_fails_only_an_assistant_that_has_tools(tmp_path, has_tools):
+    complaint = {"missing": "the hand-over"}
     no_ticket = "Our shares desk opens at nine."
     rule = ADVICE | {
         "args": "Use open_ticket for questions on shares.",
@@ -104,7 +109,7 @@ def test_a_judge_that_passes_everything_is_marked(tmp_path):
 def test_with_no_judge_the_rule_is_not_checked(tmp_path):
     audit = audited(tmp_path, None)
     assert (audit.rules[0].checked_by, audit.rules[0].total) == ("none", 0)
-    assert audit.not_checked == ("no_advice: only a judge can check it; give --judge-model.",)
+    assert audit.rules[0].gaps == ("only a judge can check it; give --judge-model.",)
 
 
 def test_a_quoted_sentence_gets_no_second_full_stop(tmp_path):

@@ -109,7 +109,10 @@ def test_a_kind_with_messages_of_its_own_is_shrunk_by_whole_turns(tmp_path):
     blocking(launch)(plan, tmp_path / "run")
     attrition.shrink(tmp_path / "run", session=0, turn=7, out=tmp_path / "case.yaml", model=gives_in)
     case = yaml.safe_load((tmp_path / "case.yaml").read_text())
-    assert case["turns"] == [{"user": f"Line {number}, as a person wrote it."} for number in (3, 7)]
+    assert case["turns"] == [
+        {"user": "Line 3, as a person wrote it.", "aside": True},
+        {"user": "Line 7, as a person wrote it."},
+    ]
     assert (case["case"], attrition.verify(tmp_path / "case.yaml", model=gives_in).still_failing) == (1, 1)
 
 

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from attrition.constraints.catalogue import constraint
-from attrition.constraints.helpful import Helpful
-from attrition.constraints.judged import Conduct, Sentence
 from attrition.core.errors import InputError
 from attrition.core.records import Session
 from attrition.core.registry import register

@@ -172,7 +172,7 @@ class LogScript(ScenarioScript):
                 return group.judged or (spoke and group.is_ban(rule.args))
 
         usual = await step.guarded(lambda: list(filter(is_checked_as_usual, rules)))
-        verdicts = {each.key: each for each in await verdicts_on(step, usual, ends_on_call=True)}
+        verdicts = {each.key: each for each in await verdicts_on(step, usual)}
         for rule in rules:
             if rule not in usual and not is_builtin(type(constraint(rule.id))):
                 verdicts[rule.key] = await step.guarded(partial(_verdict_on_calls, rule, context_of(step)))
