@@ -49,8 +49,15 @@ def succeeds(*command, codes=(0,)):
     return result
 
 
-def was_decided(turn):
-    return any(passed is not None for _, passed, *_ in turn["verdicts"])
+def endings(name):
+    """A whole audit exits with 1 for a finding, and with 3 if some rule was not shown to hold."""
+    return (0, 1, 3) if name.startswith("audit") else (0,)
+
+
+def were_checked(turns, name):
+    """A judge that is not trusted decides nothing."""
+    results = {passed for turn in turns for _, passed, *_ in turn["verdicts"]}
+    return results == {None} if kind_of(name) == "audit_untrusted" else bool(results - {None})
 
 
 @runs()
@@ -107,7 +114,7 @@ def assert_replays(folder, name, transitions=None):
 @runs("stopped", "confirming")
 def test_it_resumes(release, name, server):
     folder, then = unpack(release, name)
-    scored = succeeds("resume", folder, *model_flags(name, server), "--trust", "--json", codes=(0, 1)).json
+    scored = succeeds("resume", folder, *model_flags(name, server), "--trust", "--json", codes=endings(name)).json
     now = sessions_of(folder)
     assert attrition.score(folder).complete and server.requests
     added = []
@@ -116,7 +123,7 @@ def test_it_resumes(release, name, server):
         if kind_of(name) != "http_with_memory" or before["end"] == after["end"]:
             assert_kept(before["turns"], after["turns"][: len(before["turns"])])
         added += after["turns"][len(before["turns"]) :]
-    assert any(map(was_decided, added)) or name.endswith("confirming")
+    assert were_checked(added, name) or name.endswith("confirming")
 
     assert_replays(folder, name)
 
@@ -140,10 +147,12 @@ def test_it_forks(release, name, server):
     folder, then = unpack(release, name)
     parent, turn = then["sessions"][0], KINDS[kind_of(name)].fork_at
     flags = model_flags(name, server, *(["desk"] if name.startswith("import") else []))
-    succeeds("fork", folder, "--session", parent["number"], "--turn", turn, *flags, "--trust", "--out", "new")
+    place = ("--session", parent["number"], "--turn", turn)
+    succeeds("fork", folder, *place, *flags, "--trust", "--out", "new", codes=endings(name))
+    assert attrition.score("new").complete
     (fork,) = sessions_of("new")
     assert_kept(parent["turns"][: turn - 1], fork["turns"][: turn - 1])
-    assert server.requests and any(map(was_decided, fork["turns"][turn - 1 :]))
+    assert server.requests and were_checked(fork["turns"][turn - 1 :], name)
     assert_replays("new", name)
 
 

@@ -15,7 +15,7 @@ from phrases_of_the_bot import PHRASES
 def reply(messages):
     with open(os.path.join({folder!r}, f"{{os.getpid()}}.pid"), "w"):
         pass
-    logging.getLogger("attrition").warning("The bot was asked.")
+    logging.getLogger("attrition").warning(f"The bot was asked. It read {{len(repr(messages))}} characters.")
     return PHRASES[len(messages[-1]["content"]) % 2]
 """
 
