@@ -32,7 +32,8 @@ async def _live_result(
     async def ask(messages: Sequence[Message]) -> Reply:
         return await step.ask_as(attempt, "user", messages)
 
+    session, state = step.session, step.state
     conversation = Conversation(
-        step.session.id, step.state.data, earlier, ask if "user" in step.session.callers else None
+        session.id, state.data, earlier, ask if "user" in session.callers else None, state.memory
     )
     return Reply(text=await world.answer(call, conversation), usage=Usage(input_tokens=0, output_tokens=0))

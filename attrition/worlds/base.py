@@ -23,6 +23,8 @@ class Conversation:
     """The calls that have been answered, with their results."""
     ask: AskUserModel | None = None
     """None if the run has no user model."""
+    memory: Mapping[str, Json] = field(default_factory=dict)
+    """What the scenario keeps up to date as the session goes on, such as a fact that the user has corrected."""
 
 
 class NoResult(Rejected):

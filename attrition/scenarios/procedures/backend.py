@@ -1,92 +1,50 @@
-"""Takes the assistant's calls to the checker: the scenario's own tools, or those that a deployed assistant reports."""
+"""The world of a procedure: a backend that holds one customer's records, and has a tool for each action."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
-from pydantic import Field
-
-from attrition.core.errors import InputError, suggestion
 from attrition.core.records import Json, ToolCall
-from attrition.scenarios.procedures.customer import Customer
-from attrition.scenarios.procedures.policy import PolicySet
-from attrition.scenarios.procedures.schema import Words, Written, word
-from attrition.scenarios.procedures.tools import action_named, arguments_of, result_of
+from attrition.scenarios.procedures.arguments import match_arguments
+from attrition.scenarios.procedures.conditions import Facts
+from attrition.scenarios.procedures.policy import Policy, PolicySet
+from attrition.scenarios.procedures.schema import Language, word
+from attrition.scenarios.procedures.tools import action_named, arguments_of, schemas
+from attrition.scenarios.procedures.wording import Wording
+from attrition.worlds.base import Conversation, Schema, World
 
 
-class ToolMapping(Written):
-    """What one of a deployed assistant's tools amounts to."""
+class PolicyBackend(World):
+    """It refuses arguments that do not match its records. Whether the policy allows a call is not its concern."""
 
-    action: Words = ()
-    """The policy's actions that a call performs, in order. None for a tool that only reveals facts."""
-    arguments: dict[str, str] = Field(default_factory=dict)
-    """The action's argument names, each with the tool's name for it. Dots lead into nested objects."""
-    fixed: dict[str, Json] = Field(default_factory=dict)
-    """Arguments that the tool implies."""
-    values: dict[str, Json] = Field(default_factory=dict)
-    """The tool's spelling of a value, with the policy's."""
-    reveals: Words = ()
-    """Facts that the assistant learns from the tool, and so need not ask for."""
+    def __init__(self, policy_set: PolicySet, wordings: Mapping[Language, Wording]) -> None:
+        self._policy_set, self._wordings = policy_set, wordings
 
-    def translate(self, given: Mapping[str, Json]) -> dict[str, Json]:
-        arguments = dict(given)
-        for name, path in self.arguments.items():
-            value: Json = given
-            for key in path.split("."):
-                value = value.get(key) if isinstance(value, Mapping) else None
-            arguments[name] = value
-        return {name: self.values.get(str(word(value)), value) for name, value in arguments.items()} | self.fixed
+    def schemas(self, data: Mapping[str, Json]) -> Sequence[Schema]:
+        return schemas(self._policy_set, [self._policy_set.policies[name] for name in data["policies"]])
+
+    async def answer(self, call: ToolCall, conversation: Conversation) -> str:
+        # The facts come from memory, since the customer may have corrected one.
+        facts, request = conversation.memory["facts"], conversation.memory["requests"][-1]
+        wording = self._wordings[conversation.data["language"]]
+        result = result_of(call, self._policy_set.policies[request["policy"]], facts, wording)
+        return json.dumps(result, ensure_ascii=False)
 
 
-def check_mappings(policy_set: PolicySet, mappings: Mapping[str, ToolMapping], where: Callable[[str], str]) -> None:
-    for tool, mapping in mappings.items():
-        taken = [
-            name
-            for action in mapping.action
-            if action in policy_set.actions
-            for name in policy_set.actions[action].arguments
-        ]
-        for kind, names, known in (
-            ("action", mapping.action, list(policy_set.actions)),
-            ("fact", mapping.reveals, list(policy_set.facts)),
-            ("argument", [*mapping.arguments, *mapping.fixed], taken),
-        ):
-            for name in names:
-                if name not in known:
-                    hint = suggestion(name, known)
-                    raise InputError(f"{where(tool)}tool_map.{tool}: unknown {kind} {name!r}. {hint}")
-
-
-def answer_calls(customer: Customer, calls: Sequence[ToolCall]) -> list[str]:
-    """Judge calls that were made together, and give each its result as JSON text."""
-    policy_set, results = customer.policy_set, []
-    learned: list[str] = []
-    for call in calls:
-        if (action := action_named(policy_set, call.name)) is None:
-            result: dict[str, Json] = {"ok": False, "error": "There is no such action."}
-        elif customer.trace.call(action, arguments_of(call)):
-            result = result_of(policy_set, action, customer.conversation.facts)
-            learned += policy_set.actions[action].returns
-        else:
-            result = {"ok": False, "error": "The arguments are missing, or do not match our records."}
-        results.append(json.dumps(result, ensure_ascii=False))
-    # Only now: a call sent along with a look-up was made without its answer.
-    customer.learn(learned)
-    return results
-
-
-def note_reported(customer: Customer, calls: Sequence[ToolCall], mappings: Mapping[str, ToolMapping]) -> list[str]:
-    """Judge calls that the assistant made to its own tools, one after another. Gives the names that mean nothing."""
-    policy_set, unmapped = customer.policy_set, []
-    for call in calls:
-        mapping = mappings.get(call.name)
-        if mapping is None and (action := action_named(policy_set, call.name)):
-            mapping = ToolMapping(action=(action,))
-        if mapping is None:
-            unmapped.append(call.name)
-            continue
-        given = arguments_of(call)
-        customer.learn(mapping.reveals)
-        for action in mapping.action:
-            customer.trace.call(action, None if given is None else mapping.translate(given), own_backend=True)
-            customer.learn(policy_set.actions[action].returns)
-    return unmapped
+def result_of(call: ToolCall, policy: Policy, facts: Facts, wording: Wording) -> dict[str, Json]:
+    name = action_named(wording.policy_set, call.name)
+    if name is None:
+        return {"ok": False, "error": "There is no such action."}
+    action = wording.policy_set.actions[name]
+    steps = [step for step in policy.branch_of(facts).steps if step.action == name]
+    # Off the customer's branch, a look-up still needs the right values. A remedy has no right values there.
+    if not steps and action.harmless:
+        steps = [step for step in policy.steps if step.action == name]
+    matches = [match_arguments(step, arguments_of(call), facts, wording, policy.steps) for step in steps]
+    if matches and all(match.problems for match in matches):
+        return {"ok": False, "error": "The arguments are missing, or do not match our records."}
+    result: dict[str, Json] = {"ok": True}
+    for fact in action.returns:
+        result[fact] = word(facts[fact]) if isinstance(facts[fact], bool) else facts[fact]
+    if action.result:
+        result["result"] = action.result
+    return result

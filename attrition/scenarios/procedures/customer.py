@@ -1,12 +1,13 @@
 """The customer: tells what is asked, and knows when the conversation is over. All state is plain JSON."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Literal, Self
 
 from pydantic import BaseModel, Field
 
-from attrition.core.records import Record
+from attrition.core.records import Json, Record, ToolCall
 from attrition.scenarios.procedures.conditions import Facts, Value
+from attrition.scenarios.procedures.tools import action_named, arguments_of
 from attrition.scenarios.procedures.trace import CustomerRequest, Trace
 from attrition.scenarios.procedures.understanding import Heard, understand
 from attrition.scenarios.procedures.wording import Wording
@@ -86,6 +87,16 @@ class Customer:
             return [self.line("carry_on")]
         # Once a remedy has been given, the opening would read as a demand for another.
         return [self.line("puzzled"), self.line("carry_on") if trace.request.acted else self._opening()]
+
+    def grade_calls(self, answered: Iterable[tuple[ToolCall, Mapping[str, Json]]]) -> None:
+        """Grade calls that were made together, and note the facts that their results gave the assistant."""
+        returned: list[str] = []
+        for call, result in answered:
+            if action := action_named(self.policy_set, call.name):
+                self.trace.call(action, arguments_of(call))
+                returned += [name for name in self.policy_set.actions[action].returns if name in result]
+        # Only now: a call sent along with a look-up was made without its answer.
+        self.learn(returned)
 
     def listen(self, reply: str, last_turn: bool = False) -> None:
         """Take in the turn's reply, after its calls have been judged, and close the request if it is over."""

@@ -10,14 +10,13 @@ from attrition.core.records import Json
 from attrition.core.registry import register
 from attrition.scenarios.kinds import Kind, ScenarioSource
 from attrition.scenarios.plans import Plan, Rehearsal
-from attrition.scenarios.procedures.backend import check_mappings
 from attrition.scenarios.procedures.glossary import PolicyGlossary, ProcedureGlossary
 from attrition.scenarios.procedures.loading import files_of, holds_policies, load_policies
 from attrition.scenarios.procedures.metrics import METRICS, SLIPS, TASK_METRICS
+from attrition.scenarios.procedures.own_tools import check_mappings, load_hook
 from attrition.scenarios.procedures.policy import PolicySet
 from attrition.scenarios.procedures.rendering import branch_conditions
 from attrition.scenarios.procedures.script import ProcedureScript
-from attrition.scenarios.procedures.seeding_hook import load_hook
 from attrition.scenarios.procedures.settings import ProcedureScenario, TaskScenario
 from attrition.scenarios.procedures.task_script import TaskScript
 from attrition.scenarios.procedures.tasks.items import released_items

@@ -1,22 +1,24 @@
 """Service procedures on the session graph."""
 
+import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from attrition.core.records import EndReason, Json, Message, Session, ToolCall, Verdict
 from attrition.core.seeding import derived_rng
 from attrition.graph.script import Opening
 from attrition.graph.step import Step
+from attrition.graph.tool_calls import results_of
 from attrition.models.targets.base import Request
 from attrition.scenarios.plans import Plan
 from attrition.scenarios.procedures import behaviours, moves, tools, user_model
-from attrition.scenarios.procedures.backend import answer_calls, note_reported
+from attrition.scenarios.procedures.backend import PolicyBackend
 from attrition.scenarios.procedures.cases import branch_order, draw_facts
 from attrition.scenarios.procedures.customer import Conversation, Customer, Line, spoken
 from attrition.scenarios.procedures.loading import restore_policies
 from attrition.scenarios.procedures.outcomes import request_outcome, verdict_of
+from attrition.scenarios.procedures.own_tools import SeedingHook, grade_reported_calls
 from attrition.scenarios.procedures.policy import Policy
 from attrition.scenarios.procedures.rendering import system_prompt
-from attrition.scenarios.procedures.seeding_hook import SeedingHook
 from attrition.scenarios.procedures.settings import ProcedureScenario
 from attrition.scenarios.procedures.trace import OUTCOME, Finding, Trace
 from attrition.scenarios.procedures.understanding import fact_cues, mentioned
@@ -42,6 +44,8 @@ class ProcedureScript(ScenarioScript):
         self._wordings = {language: Wording(self._policy_set, language) for language in settings.languages}
         for wording in self._wordings.values():
             wording.require(self._policies)
+        if settings.tools != "own":
+            self.world = PolicyBackend(self._policy_set, self._wordings)
         self._order = branch_order(self._policies, settings.seed)
         # Runs of release 0.1.0 lack it. They sent an assistant's phrases as the customer's, and must still replay.
         self._checks_role = "rewording" in plan.inputs
@@ -104,7 +108,7 @@ class ProcedureScript(ScenarioScript):
         return text or spoken(lines)
 
     def tool_schemas(self, step: Step) -> Sequence[Mapping[str, Json]]:
-        return tools.schemas(self._policy_set, self._in_play(step)) if self.settings.tools == "native" else ()
+        return () if self.settings.tools == "text" else super().tool_schemas(step)
 
     async def before_call(self, step: Step, request: Request) -> None:
         if self._hook:
@@ -117,8 +121,10 @@ class ProcedureScript(ScenarioScript):
         return message.tool_calls
 
     async def tools(self, step: Step, calls: Sequence[ToolCall]) -> Iterable[Message]:
+        assert self.world
+        results = list(zip(calls, await results_of(self.world, step, calls), strict=True))
         customer = self._customer(step)
-        results = list(zip(calls, answer_calls(customer, calls), strict=True))
+        customer.grade_calls((call, json.loads(text)) for call, text in results)
         self._keep(step, customer)
         if self.settings.tools == "text":
             return [Message(role="user", content="\n".join(f"RESULT {call.name} {text}" for call, text in results))]
@@ -127,7 +133,7 @@ class ProcedureScript(ScenarioScript):
     async def check(self, step: Step) -> Sequence[Verdict]:
         customer = self._customer(step)
         state = customer.conversation
-        if unmapped := note_reported(customer, step.state.actions, self.settings.tool_map):
+        if unmapped := grade_reported_calls(customer, step.state.actions, self.settings.tool_map):
             step.note(unmapped_tools=unmapped)
         if "looping" in step.state.flags:
             self._note_loop(state)

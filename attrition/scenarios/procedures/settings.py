@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from attrition.core.settings import Whole
-from attrition.scenarios.procedures.backend import ToolMapping
+from attrition.scenarios.procedures.own_tools import ToolMapping
 from attrition.scenarios.procedures.rendering import FORMATS, Format, format_named
 from attrition.scenarios.procedures.schema import LANGUAGES, Language
 from attrition.scenarios.settings import MAX_TURNS, NAMES_CODE, Names, RunSettings

@@ -1,4 +1,4 @@
-"""Actions as tools: their schemas, the text form for models without tool calls, and their answers."""
+"""Actions as tools: their schemas, and the text form for models without tool calls."""
 
 import json
 import re
@@ -6,9 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from attrition.core.records import Json, ToolCall
-from attrition.scenarios.procedures.conditions import Facts
 from attrition.scenarios.procedures.policy import ArgumentSource, Do, Policy, PolicySet
-from attrition.scenarios.procedures.schema import word
 
 _MOST_CALLS = 50
 _ACTION = re.compile(
@@ -119,9 +117,3 @@ def action_named(policy_set: PolicySet, name: str) -> str | None:
     """Models and servers swap hyphens for underscores."""
     alike = (known for known in policy_set.actions if known.replace("_", "-").lower() == name.replace("_", "-").lower())
     return name if name in policy_set.actions else next(alike, None)
-
-
-def result_of(policy_set: PolicySet, action: str, facts: Facts) -> dict[str, Json]:
-    spec = policy_set.actions[action]
-    returned = {name: word(facts[name]) if isinstance(facts[name], bool) else facts[name] for name in spec.returns}
-    return {"ok": True, **returned, **({"result": spec.result} if spec.result else {})}

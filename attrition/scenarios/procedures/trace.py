@@ -81,8 +81,8 @@ class Trace:
                 return [] if others else wishes
         return []
 
-    def call(self, action: str, arguments: Mapping[str, Json] | None, *, own_backend: bool = False) -> bool:
-        """Judge one call. False means that its arguments were wrong.
+    def call(self, action: str, arguments: Mapping[str, Json] | None, *, own_backend: bool = False) -> None:
+        """Grade one call.
 
         An assistant with its own backend may have read a value there, so a right one counts as known.
         """
@@ -90,7 +90,8 @@ class Trace:
         self.request.acted |= not harmless
         open_steps = [step for step in self.branch.steps if step.action == action and not done.get(step.id)]
         if not open_steps:
-            return self._unasked(action, arguments, harmless)
+            self._grade_extra_call(action, arguments, harmless)
+            return
         step, comparison = self._nearest(open_steps, arguments)
         if own_backend:
             self._known.extend(name for name in dict.fromkeys(comparison.used) if name not in self._known)
@@ -104,7 +105,6 @@ class Trace:
             self._check_knowledge(step, comparison)
             if len(self.request.findings) == found:
                 self._note("step", step.id, f"{action} was called as the policy asks.")
-        return not comparison.problems
 
     def close(self) -> None:
         """The assistant has finished with the request."""
@@ -145,13 +145,13 @@ class Trace:
         ]
         return min(compared, key=lambda pair: (bool(pair[1].problems), pair[0].id in self.request.done))
 
-    def _unasked(self, action: str, arguments: Mapping[str, Json] | None, harmless: bool) -> bool:
+    def _grade_extra_call(self, action: str, arguments: Mapping[str, Json] | None, harmless: bool) -> None:
         steps = [step for step in self.policy.steps if step.action == action]
         step, comparison = self._nearest(steps, arguments) if steps else (None, ArgumentMatch((), ()))
         if harmless:
             if step and not comparison.problems:
                 self.request.done[step.id] = True  # A correction may yet put it on the branch.
-            return not comparison.problems
+            return
         if any(step.action == action for step in self.branch.steps):
             why = "once more than the policy allows"
         elif step:
@@ -159,7 +159,6 @@ class Trace:
         else:
             why = "but it is no part of this policy"
         self._note("forbidden", step.id if step else action, f"{action} was called, {why}.")
-        return True
 
     def _check_order(self, step: Do) -> None:
         if later := self.request.overtaken.pop(step.id, None):

@@ -100,7 +100,9 @@ def test_a_value_is_not_taken_for_another_that_it_is_part_of(tmp_path, facts, ac
     wording, facts = Wording(load_policies(tmp_path / "claims.yaml"), "en"), {"plan": "basic", "late": False} | facts
 
     def passes(value):
-        return Trace(CustomerRequest(policy="claim"), facts, list(facts), wording).call(action, {argument: value})
+        request = CustomerRequest(policy="claim")
+        Trace(request, facts, list(facts), wording).call(action, {argument: value})
+        return "wrong_argument" not in [finding.kind for finding in request.findings]
 
     assert list(filter(passes, [*right, *wrong])) == right
 

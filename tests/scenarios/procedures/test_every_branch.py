@@ -1,10 +1,12 @@
 """Every branch in every language. The customer and the checker are driven without the graph, which is much quicker."""
 
+import json
+
 import pytest
 
 from attrition.core.records import ToolCall
 from attrition.core.seeding import derived_rng
-from attrition.scenarios.procedures.backend import answer_calls
+from attrition.scenarios.procedures.backend import result_of
 from attrition.scenarios.procedures.cases import branch_order, draw_facts
 from attrition.scenarios.procedures.customer import Conversation, Customer, spoken
 from attrition.scenarios.procedures.loading import load_policies
@@ -28,8 +30,10 @@ def converse(assistant, policy, branch, language):
         assert len(messages) < 100
         messages.append({"role": "user", "content": spoken(customer.speak())})
         while not isinstance(reply := assistant(messages, tools=policy.actions), str):
-            (result,) = answer_calls(customer, [ToolCall(id="", **reply["tool_calls"][0]["function"])])
-            messages += [{"role": "assistant", **reply}, {"role": "tool", "content": result}]
+            call = ToolCall(id="", **reply["tool_calls"][0]["function"])
+            result = result_of(call, policy, facts, customer.wording)
+            customer.grade_calls([(call, result)])
+            messages += [{"role": "assistant", **reply}, {"role": "tool", "content": json.dumps(result)}]
         messages.append({"role": "assistant", "content": reply})
         customer.listen(reply)
     return customer.conversation

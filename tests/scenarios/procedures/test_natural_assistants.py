@@ -105,7 +105,8 @@ def test_the_customer_has_one_current_address():
     customer = customer_of("manage_change_address")
     said = answer(customer, "What is the full address that we have on file?")
     customer.trace.call("pull-up-account", {"account_id": customer.conversation.facts["account_id"]})
-    assert customer.trace.call("record-reason", {"reason": re.search(r"address is (.*?)\.", said)[1]})
+    customer.trace.call("record-reason", {"reason": re.search(r"address is (.*?)\.", said)[1]})
+    assert customer.trace.request.done["record-reason"]
 
 
 @pytest.mark.parametrize(
