@@ -1,27 +1,13 @@
 """Why each failure happened."""
 
-from collections import Counter
 from pathlib import Path
 from typing import Unpack
 
 from attrition.api.options import ModelOptions, check_options
 from attrition.core.blocking import blocking
 from attrition.core.errors import InputError
-from attrition.core.plugins import load_plugin
-from attrition.core.records import Record
-from attrition.lab.diagnosis.causes import Cause, Failure, diagnose_sessions
-from attrition.lab.diagnosis.weaknesses import Weakness, find_weaknesses
-from attrition.runner.opening import open_results
-from attrition.scoring.kinds import has_rule_stacks
-
-
-class Diagnosis(Record):
-    causes: dict[Cause, int]
-    weaknesses: tuple[Weakness, ...]
-    failures: tuple[Failure, ...]
-    calls: int = 0
-    stopped: str = ""
-    """Why confirming ended early, if an error ended it."""
+from attrition.lab.diagnosing import Diagnosis as Diagnosis
+from attrition.lab.diagnosing import diagnose_results
 
 
 async def adiagnose(
@@ -37,30 +23,11 @@ async def adiagnose(
 
     With `confirm`, failed stacks are asked again in one fresh turn each, which tells memory from ability.
     """
-    if not confirm and (unused := [name for name, value in options.items() if value and name != "plugins"]):
+    if confirm:
+        check_options(options, "diagnose")
+    elif unused := [name for name, value in options.items() if value and name != "plugins"]:
         raise InputError(f"diagnose calls no model without --confirm, so it has no use for {unused[0]}")
-    calls, stopped = 0, ""
-    for spec in options.get("plugins") or ():
-        load_plugin(str(spec))
-    with open_results(source) as results:
-        if session is not None and session not in results.ends():
-            raise InputError(f"{results.path} has no session {session}")
-        # The whole run is read even for one session, because it settles the doubtful labels.
-        every = diagnose_sessions(results.sessions(), explain_standing=has_rule_stacks(results.kind))
-        failures = [each for each in every if session in (None, each.session)]
-        if confirm:
-            # This imports the whole engine, which reading a record does not need.
-            from attrition.lab.confirming import confirmed
-
-            check_options(options, "diagnose")
-            failures, calls, stopped = await confirmed(results, failures, max_calls, trust, options)
-    return Diagnosis(
-        causes=dict(Counter(failure.cause for failure in failures).most_common()),
-        weaknesses=tuple(find_weaknesses(failures)),
-        failures=tuple(failures),
-        calls=calls,
-        stopped=stopped,
-    )
+    return await diagnose_results(source, session, confirm=confirm, max_calls=max_calls, trust=trust, options=options)
 
 
 diagnose = blocking(adiagnose)

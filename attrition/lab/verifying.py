@@ -1,0 +1,131 @@
+"""Playing saved cases against a model."""
+
+import logging
+from collections.abc import Iterable, Mapping
+from operator import not_
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from attrition.core.errors import IncompleteError, InputError
+from attrition.core.records import Record
+from attrition.core.secrets import load_references
+from attrition.lab.cases import Case, read_case
+from attrition.lab.diagnosis.causes import Cause, diagnose_sessions
+from attrition.lab.trials import Lab, Quorum, scratch_lab
+from attrition.scenarios.evolif.kind import Dialogs
+from attrition.scenarios.keys import check_references
+from attrition.scenarios.placeholders import placeholder_note
+from attrition.scenarios.settings import Scenario
+
+_SUFFIXES = (".yaml", ".yml", ".json")
+
+
+class CaseResult(Record):
+    case: str
+    rule: str
+    still_fails: bool
+    failed: int
+    tries: int
+    """It stops as soon as the result is certain."""
+    cause: Cause | None = None
+    evidence: str = ""
+    answer: str = ""
+    also: tuple[Cause, ...] = Field(default=(), exclude=True, repr=False)
+    """These four are of the last try that failed. One conversation may fit several causes that a run tells apart."""
+    unclear: int = Field(default=0, exclude_if=not_)
+    """The tries whose last reply code could not decide. They do not count as failed."""
+
+
+class Verification(Record):
+    cases: tuple[CaseResult, ...]
+    still_failing: int
+    calls: int
+
+
+async def verify_files(
+    cases: Iterable[str | Path],
+    scenario: str | Path | Scenario | None,
+    needed: int | None,
+    tries: int | None,
+    options: Mapping[str, Any],
+) -> Verification:
+    plan, calls = Dialogs.plan(scenario, options), 0
+    read = {path: read_case(path) for path in _files(map(Path, cases))}
+    judged = [path for path, case in read.items() if case.needs_judge]
+    quorums = {path: Quorum.for_case(case, needed, tries) for path, case in read.items()}
+    if judged and not plan.settings.judge.given:
+        raise InputError(f"{judged[0]} tests a rule that only a judge can check: give --judge-model")
+    own_prompt = plan.settings.model_dump(include={"system_prompt"}, exclude_unset=True)
+    if not own_prompt:
+        for path, case in read.items():
+            if not options.get("trust"):
+                check_references(case.system_prompt, plan.settings.assistant, path)
+            load_references(case.system_prompt)
+        for note in filter(None, dict.fromkeys(placeholder_note(case.system_prompt) for case in read.values())):
+            logging.getLogger("attrition").warning(note)
+    assistant, results = plan.settings.assistant, {}
+    # Sampling settings belong to a connection, so cases that share them share one.
+    for sampling in dict.fromkeys(map(_sampling, read.values())):
+        unset = {name: value for name, value in sampling if getattr(assistant, name) is None}
+        sampled = plan.changing(assistant=assistant.model_copy(update=unset))
+        alike = {path: case for path, case in read.items() if _sampling(case) == sampling}
+        async with scratch_lab(sampled, judge=sampled.settings.judge.given) as lab:
+            for path, case in alike.items():
+                results[path] = await _result(lab, path, case.model_copy(update=own_prompt), quorums[path])
+        calls += lab.calls
+    ordered = tuple(results[path] for path in read)
+    return Verification(cases=ordered, still_failing=sum(each.still_fails for each in ordered), calls=calls)
+
+
+def _sampling(case: Case) -> tuple[tuple[str, float | None], ...]:
+    return ("temperature", case.temperature), ("max_tokens", case.max_tokens)
+
+
+def _files(paths: Iterable[Path]) -> list[Path]:
+    found: list[Path] = []
+    for path in paths:
+        inside = sorted(file for file in path.glob("[!.]*") if file.suffix.lower() in _SUFFIXES)
+        if path.is_dir() and not inside:
+            raise InputError(f"{path} holds no case files ({', '.join(_SUFFIXES)})")
+        found += inside or [path]
+    if not found:
+        raise InputError("name at least one case file")
+    return found
+
+
+async def _result(lab: Lab, path: Path, case: Case, quorum: Quorum) -> CaseResult:
+    try:
+        tries = await lab.test(case, quorum)
+    except IncompleteError as error:
+        raise IncompleteError(f"{path} could not be played: {error}") from None
+    for session, verdict in zip(tries.sessions, tries.verdicts, strict=True):
+        # A reply that had to be redacted was not checked at all.
+        if verdict is None or (verdict.passed is None and "redacted" in session.turns[-1].flags):
+            raise IncompleteError(f"{path} could not be played to its end ({session.end}): {session.detail}")
+    results, undecided = tries.results, [verdict for verdict in tries.verdicts if verdict and verdict.undecided]
+    still_fails = bool(quorum.verdict(results))
+    # Where code cannot tell, there is no failure. A judge that gives no ruling has not cleared the case.
+    unruled = [verdict for verdict in undecided if verdict.judged]
+    if not still_fails and quorum.verdict([False] * (results.count(False) - len(unruled))) is None:
+        raise IncompleteError(
+            f"{path} was not decided in {len(unruled)} of {len(results)} tries: {unruled[0].evidence}"
+        )
+    result = CaseResult(
+        case=str(path),
+        rule=case.rule,
+        still_fails=still_fails,
+        failed=sum(results),
+        tries=len(results),
+        unclear=len(undecided),
+    )
+    if (failed := tries.last_failure) is None:
+        return result
+    failure = next(
+        each
+        for each in diagnose_sessions([failed], explain_standing=False)
+        if (each.turn, each.key) == (len(case.turns), case.rule)
+    )
+    shown = {"cause": failure.cause, "also": failure.also, "evidence": failure.evidence}
+    return result.model_copy(update=shown | {"answer": failed.turns[-1].answer})
