@@ -18,7 +18,6 @@ from attrition.cli.progress import showing_progress
 from attrition.cli.terminal import keeping_output_clean, print_json, tell
 from attrition.core.errors import InputError
 from attrition.core.garbage import freeze_loaded_objects
-from attrition.core.records import EndReason
 from attrition.core.words import amount, count
 
 
@@ -65,7 +64,7 @@ def play(
             ) from None
         raise
     code = conclude(summary, gates, as_json, tables)
-    if only_unreadable_left(summary):
+    if not (summary.complete or summary.resumable):
         tell(f"{summary.completed} of {summary.sessions} conversations were checked. --json lists the others.")
         raise typer.Exit(INCOMPLETE)
     audit = audit_at(out, summary.kind)
@@ -88,11 +87,6 @@ def play(
         code = GATE_FAILED
     if code:
         raise typer.Exit(code)
-
-
-def only_unreadable_left(summary: "attrition.Summary") -> bool:
-    """Whether all that is incomplete is broken logs, which `resume` cannot finish."""
-    return 0 < summary.sessions - summary.completed == summary.end_reasons.get(EndReason.UNREADABLE)
 
 
 def show_estimate(estimate: Callable[..., "attrition.Estimate"], flags: Mapping[str, Any], as_json: bool) -> None:

@@ -1,7 +1,7 @@
 """One registration for constraints, behaviours and kinds of scenario, built in or not."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import entry_points
 from typing import ClassVar, TypeVar
@@ -60,7 +60,6 @@ def id_meant(base: type[Extension], written: str) -> str:
 
 
 id_in_settings = id_meant
-plugins_loaded = nullcontext
 
 
 def find(base: type[E], name: str) -> type[E] | None:

@@ -7,7 +7,7 @@ from attrition.constraints.catalogue import parse_rules
 from attrition.core.errors import PluginError
 from attrition.core.files import load_model
 from attrition.core.records import Rule
-from attrition.core.registry import plugins_loaded, register
+from attrition.core.registry import register
 from attrition.scenarios.evolif.evals import read_eval
 from attrition.scenarios.evolif.formats import read_dialog
 from attrition.scenarios.settings import Scenario
@@ -95,5 +95,4 @@ def test_another_spelling_in_an_eval_file_is_no_change_of_rule(saved):
 )
 def test_an_id_that_needs_no_arguments_needs_none_in_any_spelling(typed, meant):
     assert parse_rules([{"id": typed}], "here") == parse_rules([{"id": meant}], "here")
-    with plugins_loaded():
-        assert Scenario(standing_rules=[{"id": typed}]) == Scenario(standing_rules=[{"id": meant}])
+    assert Scenario(standing_rules=[{"id": typed}]) == Scenario(standing_rules=[{"id": meant}])
