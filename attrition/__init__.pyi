@@ -94,3 +94,4 @@ from .scoring.summary import Summary as Summary
 from .store.reader import Run as Run
 from .store.reader import open_run as open_run
 from .trackers.proposals import Proposal as Proposal
+from .worlds.backends import Backend as Backend

@@ -32,6 +32,8 @@ class ConnectionOptions(TypedDict, total=False):
     max_tokens_total: int
     max_cost: float
     price: Mapping[str, float]
+    live_tools: bool
+    """Really call an MCP server's tools. It holds for this call only."""
 
 
 class ResumeOptions(ConnectionOptions, total=False):
@@ -61,7 +63,13 @@ class ScenarioOptions(ModelOptions, total=False):
     """Let the scenario file read any file that it names, even as part of someone else's run."""
 
 
-class RunOptions(SessionOptions, ScenarioOptions, total=False):
+class ToolOptions(ScenarioOptions, total=False):
+    tools: str | Path
+    """A file of schemas, python:MODULE:ATTR, mcp:COMMAND or mcp:URL."""
+    results: Sequence[Mapping[str, Any]]
+
+
+class RunOptions(SessionOptions, ToolOptions, total=False):
     preset: Literal["paper", "support", "demo", "everyday"]
     sessions: int
     groups: Sequence[str]
@@ -80,7 +88,7 @@ class RunOptions(SessionOptions, ScenarioOptions, total=False):
     behaviours: Sequence[str] | Mapping[str, Mapping[str, Any]]
 
 
-class AuditOptions(ScenarioOptions, total=False):
+class AuditOptions(ToolOptions, total=False):
     max_calls: int
     skip_judged: bool
     seed: int

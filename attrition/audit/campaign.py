@@ -32,6 +32,7 @@ from attrition.runner.ledger import RunLedger
 from attrition.runner.workers.pool import Pool
 from attrition.scenarios.kinds import script_for
 from attrition.scenarios.plans import Plan
+from attrition.scenarios.settings import tools_file
 from attrition.scoring.results import Results
 from attrition.scoring.summary import Summary, summarise
 from attrition.store.writer import Store
@@ -132,4 +133,6 @@ async def draft_rules(plan: Plan[AuditScenario], ledger: RunLedger, callers: Map
 
 def prompt_file_of(plan: Plan[AuditScenario]) -> Path | None:
     """None for a pipe, which cannot be read again. The files that are written then hold the prompt itself."""
-    return next(filter(Path.is_file, map(Path, plan.sources)), None)
+    schemas = tools_file(plan.settings.tools)
+    files = (Path(source) for source in plan.sources if not (schemas and source == str(schemas.resolve())))
+    return next(filter(Path.is_file, files), None)

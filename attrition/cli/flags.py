@@ -105,6 +105,20 @@ def model_flags(
 ) -> None: ...
 
 
+def live_tools_flags(
+    live_tools: Annotated[
+        bool, typer.Option("--live-tools", help="Really call the MCP server's tools, which the assistant may misuse.")
+    ] = False,
+) -> None: ...
+
+
+def tools_flags(
+    tools: Annotated[
+        str | None, option("Tools to offer: a file of schemas, python:MODULE:ATTR, mcp:COMMAND or mcp:URL.", "SOURCE")
+    ] = None,
+) -> None: ...
+
+
 def session_flags(
     max_turns: Annotated[int | None, option("The most turns in a session. [default: 100]")] = None,
     patience: Annotated[int | None, option("Failures in a row that end a session; 0 is never. [default: 3]")] = None,

@@ -25,6 +25,8 @@ _TOKEN = re.compile(r"[A-Za-z0-9]{5,}")
 _WORD_OR_NUMBER = re.compile(r"(?:[a-z]{1,15}|[A-Z]{1,12}|[a-z]?(?:[A-Z][a-z]{2,14}){1,3}[A-Z]{0,3})\d{0,4}|\d{1,8}")
 _PUBLIC_PARAMETERS = frozenset(("api-version", "api_version", "version"))
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
+_URL = re.compile(r"\w+://[^\s'\"]+")
+_NAMED_VALUE = re.compile(r"""(?:\s--?([\w-]+)[ =]+|\b(\w+)=)['"]?([^\s'"-][^\s'"]*)""")
 _LONGEST_NAME = 200
 _REFERENCE = re.compile(rf"{HIDDEN}\[([\w.:@-]{{1,{_LONGEST_NAME}}})\]")
 """It is not ${VARIABLE}, which an assistant that writes shell scripts may well say by itself."""
@@ -116,6 +118,16 @@ def keys_in_url(url: str) -> list[str]:
         if name not in _PUBLIC_PARAMETERS and not names_variable(value) and _is_secret(value, name):
             values.append(remember(value, _name_for(value, name, host)))
     return [value for value in values if value in _known]
+
+
+def hidden_in_command(command: str) -> str:
+    """With ${VARIABLE}, or else a reference, in place of each key in its URLs and after a name such as --token."""
+    for url in _URL.findall(command):
+        keys_in_url(url)
+    for flag, variable, value in _NAMED_VALUE.findall(_URL.sub("", command)):
+        if _SECRET_PLACE.search(name := flag or variable) and not names_variable(value):
+            remember(value, _name_for(value, name))
+    return redact(with_variables(command))
 
 
 def redact(text: str) -> str:

@@ -108,6 +108,8 @@ async def patience(script: Script, step: Step) -> str:
     step.update(**BLANK_TURN, patience=left, turn=state.turn + 1)
     if ending:
         step.update(end=ending[0], detail=ending[1])
+        if script.world:
+            await script.world.end(step.session.id)
         return END
     return await into_turn(script, step)
 

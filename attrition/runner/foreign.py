@@ -17,16 +17,20 @@ from attrition.core.records import Json, Role
 from attrition.core.secrets import names_variable, public_url, references_in, stored_url
 from attrition.models.endpoints import OPENAI_KEY_VARIABLE, OPENAI_URL, Endpoint
 from attrition.scenarios.layering import default_url
-from attrition.scenarios.settings import ROLES, RunSettings, code_named_by, endpoints_of, stored_form
+from attrition.scenarios.settings import ROLES, RunSettings, Scenario, code_named_by, endpoints_of, stored_form
+from attrition.scenarios.tools import live_backend
+from attrition.worlds.backends import backend_in
 
 _PLAIN_DATA = frozenset(
     (
         *("system_prompt", "groups", "weights", "ranges", "evolution", "standing_rules", "questions", "behaviours"),
-        *("only", "languages", "format", "tool_map"),
+        *("only", "languages", "format", "tool_map", "results"),
         # These only say where the stored inputs came from, and are never opened.
         *("topics", "personas", "dialogs", "policies", "released"),
         # A stored plan holds only the plugins that the caller named.
         "plugins",
+        # A file of schemas is never opened again, and a backend is checked by itself.
+        "tools",
         *ROLES,
     )
 )
@@ -60,6 +64,8 @@ def _choices(stored: RunSettings, played: RunSettings, flags: Mapping[str, Any])
     code = code_named_by(played)
     for name, value in _free_text(played, _PLAIN_DATA.union(flags)):
         yield _Choice(f"import {value}" if value in code else f"use its {name} ({value})")
+    if isinstance(played, Scenario) and backend_in(played.tools) and "tools" not in flags:
+        yield _Choice(f"use the tools of {played.tools}", reaches_this_machine=bool(live_backend(played)))
     named = _Named(played, flags)
     if not flags.keys() & {"system_prompt", "system_prompt_file"}:
         for name in references_in(played.system_prompt):

@@ -34,6 +34,7 @@ from attrition.runner.workers.starting import start_workers
 from attrition.scenarios.kinds import script_for
 from attrition.scenarios.plans import Plan, S
 from attrition.scenarios.settings import endpoints_of, stored_form
+from attrition.scenarios.tools import TOOLS
 from attrition.scoring.results import Results
 from attrition.scoring.summary import Scorer, Summary
 from attrition.store.manifest import Manifest, PluginRecord
@@ -113,9 +114,20 @@ async def launch(
     for note in plan.notes:
         _log.warning(note)
     async with players_for(plan, script, manifest.run_id) as targets:
+        _check_takes_tools(plan, targets)
         with create_store(path, manifest, plan.inputs, script.sessions()) as store:
             remember_locations(manifest.run_id, plan)
             return await (play or play_out)(store, plan, targets, on_progress)
+
+
+def _check_takes_tools(plan: Plan, targets: Players) -> None:
+    """Before an audit has paid for drafting. Workers find it out at their first call."""
+    assistant = None if isinstance(targets, Pool) else targets.get("assistant")
+    if plan.inputs.get(TOOLS) and assistant and assistant.takes_no_tools:
+        raise InputError(
+            f"there are tools to offer, but {assistant.takes_no_tools}. "
+            "If the assistant runs its own tools, leave `tools` out."
+        )
 
 
 async def play_out(store: Store, plan: Plan, targets: Players, on_progress: OnProgress | None) -> Summary:

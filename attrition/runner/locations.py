@@ -25,6 +25,8 @@ class Locations(Record):
     """Each input file's digest, by its full path."""
     models: dict[str, str] = Field(default_factory=dict)
     """For each role whose model is a folder: its name with the full path."""
+    tools: str = ""
+    """The setting, if it holds a full path."""
 
     def restored(self, settings: Mapping[str, Json]) -> dict[str, Json]:
         found = {
@@ -32,6 +34,8 @@ class Locations(Record):
             for role, model in self.models.items()
             if settings[role]["model"] == shareable_model(model)
         }
+        if self.tools and settings.get("tools") == without_paths(self.tools):
+            found["tools"] = self.tools
         return {**settings, **found}
 
     def warn_of_changes(self) -> None:
@@ -50,13 +54,15 @@ def _file_for(run_id: str) -> Path:
 def remember_locations(run_id: str, plan: Plan) -> None:
     names = {str(role): endpoint.name for role, endpoint in endpoints_of(plan.settings).items()}
     models = {role: name for role, name in names.items() if shareable_model(name) != name}
-    if plan.sources or models:
+    tools = getattr(plan.settings, "tools", None) or ""
+    locations = Locations(
+        sources=dict(plan.sources), models=models, tools=tools if without_paths(tools) != tools else ""
+    )
+    if locations != Locations():
         # With no home folder the run still stands alone, and only a changed file goes unnoticed.
         with suppress(OSError, RuntimeError):
             _file_for(run_id).parent.mkdir(parents=True, exist_ok=True)
-            _file_for(run_id).write_text(
-                Locations(sources=dict(plan.sources), models=models).model_dump_json(), "utf-8"
-            )
+            _file_for(run_id).write_text(locations.model_dump_json(), "utf-8")
 
 
 def locations_of(manifest: Manifest) -> Locations:
@@ -82,10 +88,13 @@ def shareable_manifest(manifest: Manifest) -> Manifest:
     def shortened(settings: Mapping[str, Json]) -> dict[str, Json]:
         update: dict[str, Json] = {name: shareable(settings[name]) for name in files if settings.get(name)}
         update["plugins"] = list(map(shareable, settings.get("plugins", ())))
+        if settings.get("tools"):
+            update["tools"] = without_paths(settings["tools"])
         for role in ROLES:
             if isinstance(endpoint := settings.get(role), dict) and endpoint.get("model"):
                 update[role] = endpoint | {"model": shareable_model(endpoint["model"])}
-        return {**settings, **update}
+        # Leave to call real tools is given for one command, so no run holds it.
+        return {name: value for name, value in {**settings, **update}.items() if name != "live_tools"}
 
     return manifest.model_copy(
         update={

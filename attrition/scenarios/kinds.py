@@ -16,6 +16,7 @@ from attrition.scenarios.layering import layer, split_objects, with_addresses
 from attrition.scenarios.plans import Plan, Rehearsal, with_prompt_read, with_system_prompt
 from attrition.scenarios.script import ScenarioScript
 from attrition.scenarios.settings import RunSettings, Scenario
+from attrition.scenarios.tools import with_tools
 from attrition.scenarios.trust import check_scenario
 from attrition.scoring.kinds import Scoring
 from attrition.scoring.results import Results
@@ -59,6 +60,7 @@ class Kind(Scoring):
         plan = with_prompt_read(plan.departing(behaviours and f"behaviours: {behaviours}"))
         if not (trust or cls.replies_are_given or given.keys() & {"system_prompt", "system_prompt_file"}):
             check_references(plan.settings.system_prompt, settings.assistant, "the scenario")
+        plan = plan if cls.replies_are_given else with_tools(plan)
         return with_system_prompt(plan, is_sent=not cls.replies_are_given)
 
     @classmethod

@@ -11,7 +11,7 @@ from attrition.core.files import Document, Loc, read_document, validate
 from attrition.core.records import Json, Role
 from attrition.core.registry import id_in_settings
 from attrition.models.endpoints import OPENAI_KEY_VARIABLE, OPENAI_URL, Endpoint, checked_url
-from attrition.scenarios.settings import ROLES, RunSettings, Scenario, endpoints_of, file_settings
+from attrition.scenarios.settings import ROLES, RunSettings, Scenario, endpoints_of, file_settings, tools_file
 
 S = TypeVar("S", bound=RunSettings)
 
@@ -138,6 +138,8 @@ def from_file(cls: type[RunSettings], document: Document) -> dict[str, Any]:
             f"{where(['system_prompt'])}: system_prompt is the text itself; for a file use system_prompt_file"
         )
     written |= {name: folder / written[name].expanduser() for name in file_settings(cls) if written.get(name)}
+    if issubclass(cls, Scenario) and (file := tools_file(written.get("tools"))):
+        written["tools"] = str(folder / file.expanduser())
     if "plugins" in written:
         written["plugins"] = [str(folder / spec) if spec.endswith(".py") else spec for spec in written["plugins"]]
     return written

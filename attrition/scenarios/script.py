@@ -11,6 +11,7 @@ from attrition.core.registry import lookup
 from attrition.graph.baseline import BASELINE
 from attrition.graph.script import Script
 from attrition.scenarios.plans import Plan
+from attrition.scenarios.tools import world_of
 
 
 class ScenarioScript(Script):
@@ -22,6 +23,7 @@ class ScenarioScript(Script):
     def __init__(self, plan: Plan[Any]) -> None:
         self.settings: Any = plan.settings
         self.baseline = plan.inputs.get(BASELINE, {})
+        self.world = world_of(plan)
         kind = self.behaviour_kind or plan.kind
         own = {cls.id: cls for cls in self.own_behaviours}
         self.behaviours = [

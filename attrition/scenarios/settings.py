@@ -17,6 +17,8 @@ from attrition.core.settings import Settings, Text, Whole, text_means
 from attrition.models.endpoints import Endpoint
 from attrition.models.limits import Budget
 from attrition.trackers.evolution import Evolution
+from attrition.worlds.backends import backend_in
+from attrition.worlds.results import ToolResult
 
 ROLES: tuple[Role, ...] = ("assistant", "user", "judge")
 MAX_SESSIONS = 10_000_000
@@ -27,6 +29,10 @@ NAMES_CODE = object()
 
 def _as_list(value: Any) -> Any:
     return [name.strip() for name in value.split(",") if name.strip()] if isinstance(value, str) else value
+
+
+def _path_as_text(value: Any) -> Any:
+    return str(value) if isinstance(value, Path) else value
 
 
 Names = Annotated[tuple[Text, ...], BeforeValidator(_as_list)]
@@ -158,6 +164,11 @@ class Scenario(RunSettings):
     skip_judged: bool = False
     strategy: Literal["evolve", "hunt"] = "evolve"
     generation_size: Whole = Field(4, ge=1)
+    tools: Annotated[Text | None, BeforeValidator(_path_as_text)] = Field(None, exclude_if=not_)
+    """A file of schemas, python:MODULE:ATTR, mcp:COMMAND or mcp:URL."""
+    results: tuple[ToolResult, ...] = Field((), exclude_if=not_)
+    live_tools: bool = Field(False, exclude_if=not_)
+    """Whether an MCP server's tools may be called. Only the caller can say so, and never a file or a stored run."""
     preset: Literal["paper", "support", "demo", "everyday"] | None = None
 
 
@@ -183,7 +194,14 @@ def code_named_by(settings: RunSettings) -> list[str]:
     """The Python code, other than plugins, that playing with these settings would import."""
     fields = type(settings).model_fields
     hooks = [getattr(settings, name) for name, field in fields.items() if NAMES_CODE in field.metadata]
+    if isinstance(settings, Scenario) and (settings.tools or "").startswith("python:"):
+        hooks.append(settings.tools)
     return [*(each.name for each in endpoints_of(settings).values() if each.scheme == "python"), *filter(None, hooks)]
+
+
+def tools_file(tools: str | None) -> Path | None:
+    """The file of schemas, if that is what `tools` names."""
+    return Path(tools) if tools and not backend_in(tools) else None
 
 
 def file_settings(cls: type[RunSettings]) -> list[str]:

@@ -11,10 +11,19 @@ from attrition.core.errors import InputError
 from attrition.core.files import Document
 from attrition.core.paths import shareable
 from attrition.core.plugins import is_file
-from attrition.core.secrets import variables_in
+from attrition.core.secrets import hidden_in_command, variables_in
 from attrition.scenarios.layering import from_file, nested, place_in, with_addresses
-from attrition.scenarios.settings import ROLES, RunSettings, code_named_by, endpoints_of, file_settings
+from attrition.scenarios.settings import (
+    ROLES,
+    RunSettings,
+    Scenario,
+    code_named_by,
+    endpoints_of,
+    file_settings,
+    tools_file,
+)
 from attrition.store.ownership import foreign_run_around, is_approved
+from attrition.worlds.backends import backend_in
 
 _FLAGS_THAT_REPLACE = {"system_prompt_file": "system_prompt"}
 _CONNECTION = frozenset(("model", "base_url", "api_key_env", "headers", "extra_body", "http"))
@@ -28,8 +37,13 @@ def check_scenario(document: Document, settings: RunSettings, given: Mapping[str
     """
     scenario, flags = Path(document.source), nested(given)
     written = from_file(type(settings), document)
+    if written.get("live_tools") and "live_tools" not in flags:
+        raise InputError(
+            f"{place_in(document, 'live_tools')}a file cannot allow calls to real tools. "
+            "Give --live-tools if that is right, or take this line out."
+        )
     code = [spec for spec in written.get("plugins", ()) if spec not in flags.get("plugins", ())]
-    code += [name for name in _code(settings) if name not in _values(flags)]
+    code += [hidden_in_command(name) for name in _code(settings) if name not in _values(flags)]
     models = {role: _CONNECTION & written.get(role, {}).keys() - flags.get(role, {}).keys() for role in ROLES}
     if not trust:
         foreign = foreign_run_around(scenario)
@@ -51,7 +65,11 @@ def check_scenario(document: Document, settings: RunSettings, given: Mapping[str
 
 def _code(settings: RunSettings) -> list[str]:
     local = (each.name for each in endpoints_of(settings).values() if each.scheme == "local")
-    return list(dict.fromkeys((*code_named_by(settings), *local)))
+    # Even to list a server's tools, its command is run or its address is called.
+    backend = (
+        [settings.tools] if isinstance(settings, Scenario) and settings.tools and backend_in(settings.tools) else []
+    )
+    return list(dict.fromkeys((*code_named_by(settings), *local, *backend)))
 
 
 def _values(flags: Mapping[str, Any]) -> list[object]:
@@ -65,6 +83,8 @@ def _files(settings: RunSettings, written: Mapping[str, Any], flags: Mapping[str
             yield name, written[name]
             # A folder's own entries may be links that lead out of it.
             yield from ((name, entry) for entry in written[name].glob("*") if entry.is_symlink())
+    if isinstance(settings, Scenario) and "tools" not in flags and (file := tools_file(written.get("tools"))):
+        yield "tools", file
     for spec in written.get("plugins", ()):
         if is_file(spec) and spec not in flags.get("plugins", ()):
             yield "plugins", Path(spec)

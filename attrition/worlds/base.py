@@ -44,5 +44,8 @@ class World:
     async def answer(self, call: ToolCall, conversation: Conversation) -> str:
         raise NotImplementedError
 
+    async def end(self, conversation: str) -> None:
+        """Called with its id when a conversation has been played to its end."""
+
     async def aclose(self) -> None:
         """Called when play ends."""

@@ -24,7 +24,14 @@ def audit_flags(
 
 
 @with_flags(
-    shared.model_flags, audit_flags, shared.call_budget_flags, shared.budget_flags, shared.connection_flags, gate_flags
+    shared.model_flags,
+    shared.tools_flags,
+    shared.live_tools_flags,
+    audit_flags,
+    shared.call_budget_flags,
+    shared.budget_flags,
+    shared.connection_flags,
+    gate_flags,
 )
 def audit(
     scenario: ScenarioFile = None,

@@ -20,7 +20,14 @@ _WHAT_TO_PLAY = (shared.session_flags, shared.batch_flags, shared.protocol_flags
 
 
 @with_flags(
-    shared.connection_flags, shared.model_flags, *_WHAT_TO_PLAY, shared.scale_flags, shared.budget_flags, gate_flags
+    shared.connection_flags,
+    shared.model_flags,
+    shared.tools_flags,
+    shared.live_tools_flags,
+    *_WHAT_TO_PLAY,
+    shared.scale_flags,
+    shared.budget_flags,
+    gate_flags,
 )
 def run(
     scenario: ScenarioFile = None, out: Out = None, dry_run: DryRun = False, as_json: Json = False, **flags: Any
@@ -44,7 +51,14 @@ def generate(
     tell(f"Wrote {count(len(files), 'dialog')} to {out}.")
 
 
-@with_flags(shared.connection_flags, shared.scale_flags, shared.budget_flags, shared.call_budget_flags, gate_flags)
+@with_flags(
+    shared.connection_flags,
+    shared.live_tools_flags,
+    shared.scale_flags,
+    shared.budget_flags,
+    shared.call_budget_flags,
+    gate_flags,
+)
 def resume(folder: RunFolder, trust: Trust = False, as_json: Json = False, **flags: Any) -> None:
     """Finish an incomplete run with its stored settings."""
     play(lambda out, **options: attrition.resume(out, trust=trust, **options), folder, flags, as_json, kind_of(folder))
@@ -53,6 +67,7 @@ def resume(folder: RunFolder, trust: Trust = False, as_json: Json = False, **fla
 @with_flags(
     shared.connection_flags,
     shared.model_flags,
+    shared.live_tools_flags,
     shared.session_flags,
     shared.scale_flags,
     shared.budget_flags,

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from attrition.core.records import Json, Message, Reply, Rule
+from attrition.models.failures import Misconfigured
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,12 @@ class Target:
     """Whether it remembers earlier messages under the thread id."""
     can_rewind: bool = False
     """For one that keeps history: whether a new thread can take over a conversation from `Request.messages`."""
+    takes_no_tools: str = ""
+    """Why it cannot be offered tools, if it cannot."""
+
+    def check_takes(self, tools: Sequence[Mapping[str, Json]]) -> None:
+        if tools and self.takes_no_tools:
+            raise Misconfigured(f"there are tools to offer, but {self.takes_no_tools}")
 
     async def reply(self, request: Request) -> Reply | str:
         raise NotImplementedError(f"{type(self).__name__} does not define reply()")

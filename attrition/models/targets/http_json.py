@@ -24,6 +24,8 @@ class HttpJson(Target):
         filled_headers(endpoint.headers, {})
         self._transport = Transport(secrets.expand(http.url))
         self.keeps_history = not http.sends_history
+        if not (http.uses("tools") and http.tool_calls_path):
+            self.takes_no_tools = "http has no {{tools}} or no tool_calls_path"
         self._is_dify = http.is_dify
         in_headers = PLACEHOLDER.findall(str(endpoint.headers))
         self._sends_id_back = http.uses("conversation_id") or "conversation_id" in in_headers
@@ -38,8 +40,7 @@ class HttpJson(Target):
                 "there is a system message to send, but http.body has no {{system}} or {{messages}}",
                 cure="fold_system_prompt",
             )
-        if request.tools and not (http.uses("tools") and http.tool_calls_path):
-            raise Misconfigured("there are tools to offer, but http has no {{tools}} or no tool_calls_path")
+        self.check_takes(request.tools)
         history = messages[bool(system and http.uses("system")) :]
         conversation_id = self._conversation_ids.get(request.thread_id)
         values = {

@@ -92,10 +92,11 @@ class _Function(Target):
             self._extras = [name for name in ("thread_id", "tools") if name in inspect.signature(function).parameters]
         self.keeps_history = getattr(function, "keeps_history", False)
         self.can_rewind = getattr(function, "can_rewind", False)
+        if "tools" not in self._extras:
+            self.takes_no_tools = "the function has no `tools` parameter"
 
     async def reply(self, request: Request) -> Reply:
-        if request.tools and "tools" not in self._extras:
-            raise Misconfigured("there are tools to offer, but the function has no `tools` parameter")
+        self.check_takes(request.tools)
         messages = list(map(chat_message, request.messages))
         extras = {name: getattr(request, name) for name in self._extras}
         result: object
@@ -127,12 +128,14 @@ class _LangChainRunnable(Target):
         # RunnableWithMessageHistory and its like ask for the id that they keep the history under.
         self.keeps_history = any(spec.id in ("session_id", "thread_id") for spec in runnable.config_specs)
         self.can_rewind = True
+        if not hasattr(runnable, "bind_tools"):
+            self.takes_no_tools = "the runnable has no bind_tools"
 
     async def reply(self, request: Request) -> Reply:
-        runnable, calls = self._runnable, ModelCalls()
+        self.check_takes(request.tools)
+        runnable: Any = self._runnable
+        calls = ModelCalls()
         if request.tools:
-            if not hasattr(runnable, "bind_tools"):
-                raise Misconfigured("there are tools to offer, but the runnable has no bind_tools")
             runnable = runnable.bind_tools(list(request.tools))
         result = await runnable.ainvoke(_new_messages(request, self), _config(request, calls))
         if isinstance(result, str) and calls.messages and result == calls.messages[-1].text:
@@ -148,6 +151,8 @@ class _LangChainRunnable(Target):
 class _LangGraphApp(Target):
     """An app whose state has `messages`. With a checkpointer, or on a server, it keeps the history itself."""
 
+    takes_no_tools = "a LangGraph app can only use its own"
+
     def __init__(self, app: Pregel[Any, Any, Any, Any] | RemoteGraph) -> None:
         self._app = app
         self.keeps_history = isinstance(app, RemoteGraph) or bool(app.checkpointer)
@@ -155,8 +160,7 @@ class _LangGraphApp(Target):
         self.can_rewind = False
 
     async def reply(self, request: Request) -> Reply:
-        if request.tools:
-            raise Misconfigured("there are tools to offer, but a LangGraph app can only use its own")
+        self.check_takes(request.tools)
         calls = ModelCalls()
         state = await self._final_state({"messages": _new_messages(request, self)}, _config(request, calls))
         messages = state.get("messages") if isinstance(state, Mapping) else None

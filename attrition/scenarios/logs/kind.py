@@ -16,6 +16,8 @@ from attrition.scoring.metrics import ENDURANCE, MetricSet
 
 # The scenario may be one that `run` or `audit` plays. What it says of the simulated user has no part here.
 _UNUSED = {"user": Endpoint(), "behaviours": {}, "patience": 0, "workers": 1, "scheduler": None, "strategy": "evolve"}
+# The log holds each result.
+_UNUSED |= {"tools": None, "results": (), "live_tools": False}
 # How many turns a conversation had was up to its user.
 _RATES = {name: label for name, label in ENDURANCE.labels.items() if label.is_rate}
 
