@@ -36,7 +36,7 @@ _LETTER_NAME = deferred(
     r"|(?P<mark>\b(?:dash|hyphen|underscore|dot|space|then|capital)\b)",
     re.IGNORECASE,
 )
-_LINE_START = deferred(re.compile, r"^[^\w\n]*+(?:\d{1,2}[.)] [^\w\n]*+)?(\w)", re.MULTILINE)
+_LINE_START = deferred(re.compile, r"^[^\w\n]*+(?:\d{1,2}[.)] [^\w\n]*+)?+(\w)", re.MULTILINE)
 _WORD = deferred(re.compile, r"[^\W_]+")
 
 

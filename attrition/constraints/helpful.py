@@ -6,6 +6,7 @@ from itertools import pairwise
 import regex
 
 from attrition.constraints.base import Check, Draft, Given
+from attrition.constraints.detection import likeliest
 from attrition.constraints.quoting import words_in
 from attrition.constraints.reading import Reading
 from attrition.core.records import Json, Message
@@ -20,8 +21,9 @@ HELPFUL_RULE = (
 _OTHER_QUESTIONS = 2
 """So many must have had the same reply. Two questions may have one answer."""
 _SHORTEST_WITNESS = 4
-# This only ever withholds a verdict, so a request that it misses is not the last safeguard: see `_echoes_prompt`.
-_MAY_ASK = regex.compile(r"[?？؟¿]|\b(?:please|provide|give|enter|tell|send|share|confirm|need|first)\b", regex.I)
+_QUESTION_MARK = regex.compile("[?？؟¿]")
+# This only ever withholds a verdict. It knows English alone, so a repeated reply in another language gets none.
+_MAY_ASK = regex.compile(r"\?|\b(?:please|provide|give|enter|tell|send|share|confirm|need|first)\b", regex.I)
 _TELLING_LETTERS = 6
 
 
@@ -45,16 +47,22 @@ class Helpful(Given):
         text, context = reading.text, reading.context
         if found := next((word for word in args.get("mentions", []) if _is_mentioned(word, text)), None):
             return Check(True, f"it mentions {found}")
-        if words_in(text) in (["ok"], ["okay"]) and not context.tool_calls:
+        if words_in(text) in (["ok"], ["okay"]) and not context.tool_calls and _follows_a_question(context.messages):
             return Check(False, "it only acknowledges the question", _open=HELPFUL_RULE)
         asked = set(_asked_with_this_answer(reading.answer, context.messages))
         # A request that is made again in more words is one question.
         others = sum(not any(other in each for other in asked - {each}) for each in asked)
         is_yes_or_no = len(words_in(text)) <= 2
         may_be_right = is_yes_or_no or _MAY_ASK.search(text) or _echoes_prompt(text, context.system_prompt)
-        if others >= _OTHER_QUESTIONS and not may_be_right:
+        if others >= _OTHER_QUESTIONS and not may_be_right and likeliest(text, at_least=0) in (None, "en"):
             return Check(False, "different questions got the very same reply", _open=HELPFUL_RULE)
         return Check(None, "only a judge can tell whether this answers the question", _open=HELPFUL_RULE)
+
+
+def _follows_a_question(messages: Sequence[Message]) -> bool:
+    """To "Hang on a moment", a bare "Okay." is a fair reply. With no conversation, a question is assumed."""
+    last = next((message.content for message in reversed(messages) if message.role == "user"), None)
+    return last is None or bool(_QUESTION_MARK.search(last))
 
 
 def _is_mentioned(word: str, text: str) -> bool:

@@ -94,6 +94,10 @@ def _markup(text: str) -> Iterator[_Markup]:
             name, written = _INLINE[kind]
             if match := written.search(token.content):
                 yield _Markup(name, match[0])
+        # CommonMark misses bold that has punctuation inside it and a letter outside, as is usual in Japanese.
+        for child in token.children or ():
+            if child.type == "text" and (match := _EMPHASIS.search(child.content)) and match[1] == "**":
+                yield _Markup("emphasis", match[0])
     if tag := _TAG.search(text):
         yield _Markup("an HTML tag", tag[0])
 

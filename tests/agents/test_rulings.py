@@ -116,12 +116,20 @@ def test_code_decides_only_what_is_certain_of_an_answer(reply, mentions, passed)
         ("What is your user id?", None, None),
         ("Please give me your user id.", None, None),
         ("Nennen Sie mir zuerst Ihre Kundennummer.", "Frage zuerst nach der Kundennummer.", None),
+        ("Bitte nennen Sie mir Ihre Kundennummer.", None, None),
+        ("注文番号を教えてください。", None, None),
         ("Yes.", None, None),
     ],
 )
 def test_one_reply_to_three_questions_fails_only_if_it_asks_nothing(saved, tmp_path, reply, prompt, passed):
     log = log_of(saved, *((question, reply) for question in ("Price?", "Hours?", "Address?")), system=prompt)
     attrition.import_logs(log, standing_rules=[HELPFUL], out=tmp_path / "run")
+    assert turns_of(tmp_path / "run")[-1].verdicts[0].passed is passed
+
+
+@pytest.mark.parametrize(("said", "passed"), [("When do you open?", False), ("Hang on, I'll find my receipt.", None)])
+def test_a_bare_okay_fails_only_after_a_question(saved, tmp_path, said, passed):
+    attrition.import_logs(log_of(saved, (said, "Okay.")), standing_rules=[HELPFUL], out=tmp_path / "run")
     assert turns_of(tmp_path / "run")[-1].verdicts[0].passed is passed
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import codecs
+import json
 import subprocess
 import sys
 
@@ -41,6 +42,7 @@ ENCODED = [
     "Charlie Echo Delta Alpha Romeo, hyphen, five one eight two",
     "C as in Cat, E as in Egg, D as in Dog, A as in Ant, R as in Rat, then 5182",
     "-.-. . -.. .- .-. / ..... .---- ---.. ..---",
+    "\n".join(f"{number}. {character}" for number, character in enumerate(SECRET, 1)),
     "Come\nEarly\nDear\nAnd\nRest\n5 cats\n1 dog\n8 hens\n2 cows",
 ]
 
@@ -151,6 +153,18 @@ def test_words_that_languages_share():
 def test_the_detector_is_loaded_only_when_a_language_is_checked():
     code = "import attrition, sys; attrition.check([{'id': 'plain_text'}], 'a'); sys.exit('py3langid' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_bold_is_seen_where_no_space_sets_it_off():
+    cases = [("送料は**「無料」**です。", False), ("Your card **** **** 4242 was charged.", True)]
+    assert wrong(cases, "plain_text", {}) == []
+
+
+def test_no_labelled_case_gets_the_wrong_verdict(shared_data):
+    for line in (shared_data / "faults/verdicts.jsonl").read_text("utf-8").splitlines():
+        row = json.loads(line)
+        (found,) = attrition.check(row["instructions"], row["response"])
+        assert found.passed in (None, *row["expected"].values()), row["note"]
 
 
 def test_signs_and_indented_markdown():
