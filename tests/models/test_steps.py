@@ -147,6 +147,20 @@ def test_a_flat_list_of_actions_is_one_call_at_a_time(tmp_path, serve):
     assert [steps_of(turns_of(tmp_path / name)[0]) for name in ("http", "python")] == [ONE_AT_A_TIME] * 2
 
 
+@pytest.mark.parametrize(
+    ("outcome", "shown"),
+    [
+        ({"output": "Too late"}, "Too late"),
+        ({"observation": "Too late", "error": None}, "Too late"),
+        ({"result": None, "error": "Too late"}, '{"error": "Too late"}'),
+    ],
+)
+def test_what_came_of_an_action_is_kept_under_its_usual_names(tmp_path, outcome, shown):
+    reply = {"content": "Cancelled.", "actions": [{"name": "cancel", "arguments": {}, **outcome}]}
+    attrition.run(model=lambda messages: reply, **ONE, out=tmp_path)
+    assert steps_of(turns_of(tmp_path)[0]) == [("", ["cancel"]), shown]
+
+
 def test_commentary_and_the_providers_own_calls_are_steps(tmp_path, serve):
     def said(text, phase):
         return {"type": "message", "phase": phase, "content": [{"type": "output_text", "text": text}]}

@@ -13,6 +13,7 @@ from attrition.models.providers.finishing import finish_of, reasons_in
 from attrition.models.providers.usage import reported_total, usage_of
 
 _TEXT_BLOCKS = ("text", "output_text", "refusal")
+_OUTCOME_FIELDS = ("result", "output", "response", "observation", "error")
 
 
 def clean(text: object) -> str:
@@ -135,9 +136,15 @@ def reported_steps(actions: Json) -> list[Message]:
     steps = []
     for action, call in zip(actions or (), tool_calls_of(actions), strict=True):
         steps.append(Message(role="assistant", tool_calls=(call,)))
-        if "result" in action:
-            steps.append(Message(role="tool", content=result_text(action["result"]), tool_call_id=call.id))
+        if outcome := {name: action[name] for name in _OUTCOME_FIELDS if name in action}:
+            steps.append(Message(role="tool", content=_outcome_text(outcome), tool_call_id=call.id))
     return steps
+
+
+def _outcome_text(outcome: Mapping[str, Json]) -> str:
+    """An error keeps its field's name, without which it could be read as a result."""
+    given = {name: value for name, value in outcome.items() if value is not None}
+    return result_text(given if len(given) > 1 or "error" in given else next(iter(given.values()), None))
 
 
 def with_steps(reply: Reply, steps: Sequence[Message]) -> Reply:
