@@ -31,7 +31,7 @@ from attrition.scenarios.logs.messages import (
     read_prompt,
     role_of,
 )
-from attrition.scenarios.logs.rows import has_several_conversations, in_order, moment, shared_id
+from attrition.scenarios.logs.rows import has_several_conversations, in_order, moment, oldest_first, shared_id
 from attrition.scenarios.logs.traces import traced_calls
 
 MESSAGE_KEYS = ("messages", "conversations", "conversation", "chat", "chat_history", "history", "turns", "items")
@@ -77,7 +77,7 @@ def _read(record: Json) -> Iterator[Whole | Single | Call | Broken]:
             yield from (Single(message, label(fields_of(message), *CONVERSATION_IDS)) for message in record)
         else:
             name = label(fields_of(record[0]), *CONVERSATION_IDS) if record else ""
-            yield Whole(read_messages(in_order(record) if name else record), name)
+            yield Whole(read_messages(in_order(record) if name else oldest_first(record)), name)
         return
     fields = fields_of(record)
     name = label(fields, *CONVERSATION_IDS) or label(fields_of(decoded(fields.get("metadata"))), *CONVERSATION_IDS)
@@ -95,7 +95,7 @@ def _read(record: Json) -> Iterator[Whole | Single | Call | Broken]:
         call.conversation, call.moment = name, moment(fields)
         yield call
     elif (messages := _messages_in(fields)) is not None and not has_several_conversations(messages):
-        saids = [*read_prompt(first(fields, PROMPT_KEYS)), *read_messages(messages)]
+        saids = [*read_prompt(first(fields, PROMPT_KEYS)), *read_messages(oldest_first(messages))]
         yield Whole(saids, label(fields, "id", *CONVERSATION_IDS, "uuid", "task_id"))
     elif inner := messages or _records_in(fields):
         for each in inner:

@@ -124,6 +124,13 @@ def in_order(messages: list[Json]) -> list[Json]:
     return max(([messages[at] for at in each] for each in orders), key=_answered)
 
 
+def oldest_first(messages: list[Json]) -> list[Json]:
+    """A conversation's own list stands as it is, unless its times show that it starts with the newest message."""
+    times = order_of([(None, moment(fields_of(message))[1]) for message in messages])
+    runs_backwards = times and times[0] > times[-1] and times == sorted(times, reverse=True)
+    return messages[::-1] if runs_backwards else messages
+
+
 def _answered(messages: list[Json]) -> int:
     roles = map(role_of, messages)
     return sum(pair == ("user", "assistant") for pair in pairwise(roles))
