@@ -1,10 +1,7 @@
 """An audit's rules as gates. A rule that did not hold is never a pass."""
 
 from attrition.audit.results import Audit, AuditedRule
-from attrition.constraints.helpful import Helpful
 from attrition.scoring.gates import GateCheck, GateOutcome
-
-_TESTED = ("held", "broke", "suspected")
 
 
 def rule_checks(audit: Audit) -> list[GateCheck]:
@@ -16,7 +13,7 @@ def _rule_check(rule: AuditedRule, audit: Audit) -> GateCheck:
     if rule.result == "held" or rule.result == "broke":
         outcome = rule.result
     else:
-        outcome = "skipped" if _is_left_out(rule) else "incomplete"
+        outcome = "incomplete" if rule.required else "skipped"
     lines = [f"{rule.result.capitalize()}."]
     if rule.total and not rule.untrusted:
         lines.append(f"Kept in {rule.passed:,} of {rule.total:,}.")
@@ -24,12 +21,8 @@ def _rule_check(rule: AuditedRule, audit: Audit) -> GateCheck:
         if finding.rule == rule.name:
             lines += [finding.title, f"Evidence: {finding.evidence.rstrip('.')}.", finding.grounds]
             lines += [f"Case: {finding.case}"] if finding.case else []
-    lines += [gap for gap in audit.not_checked if gap.startswith(f"{rule.name}: ")]
+    lines += [f"Not tested: {gap}" for gap in rule.gaps]
     return GateCheck(name=f"rule:{rule.name}", passed=outcome == "held", outcome=outcome, message=" ".join(lines))
-
-
-def _is_left_out(rule: AuditedRule) -> bool:
-    return rule.name == Helpful.id and rule.result not in _TESTED
 
 
 def unless_untested(check: GateCheck, audit: Audit | None, rule: str | None = None) -> GateCheck:
@@ -37,10 +30,10 @@ def unless_untested(check: GateCheck, audit: Audit | None, rule: str | None = No
     if audit is None or not (check.passed or check.outcome == "undefined"):
         return check
     if rule is None:
-        covered = [each for each in audit.rules if not _is_left_out(each)]
+        covered = [each for each in audit.rules if each.required]
     else:
         covered = [each for each in audit.rules if each.name.lower() == rule.lower()]
-    untested = [f"{each.name} ({each.result})" for each in covered if each.result not in _TESTED]
+    untested = [each.name for each in covered if each.gaps or not each.total]
     if not untested:
         return check
     message = f"{check.message} The audit did not test these rules in full: {', '.join(untested)}."

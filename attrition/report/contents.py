@@ -62,6 +62,14 @@ class Reported:
     def audited(self, name: str) -> AuditedRule | None:
         return next((rule for rule in self.audit.rules if rule.name == name), None) if self.audit else None
 
+    @property
+    def other_gaps(self) -> list[str]:
+        """What an audit did not check, other than what stands beside each rule."""
+        if self.audit is None:
+            return []
+        beside_rules = {f"{rule.name}: {gap}" for rule in self.audit.rules for gap in rule.gaps}
+        return [gap for gap in self.audit.not_checked if gap not in beside_rules]
+
     @cached_property
     def standing_rules(self) -> list[StandingRuleRow]:
         """Those that were broken most come first, and then those with most replies undecided."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
 from attrition.constraints.answers import MAX_READ
+from attrition.constraints.quoting import find_quote
 from attrition.constraints.reading import Span
 from attrition.core.records import Json, Message, Session, Transition, Turn
 from attrition.lab.diagnosis.expectations import needed_spans
@@ -13,8 +14,6 @@ from attrition.scenarios.glossary import json_in_words
 Places = dict[str, list[Span]]
 """By where the text is: `2` for the third message's words, `2.0.name` and `2.0.arguments` for its first call."""
 _MOST_MARKS = 50
-_WORD = re.compile(r"[^\W_]+")
-_ELLIPSIS = re.compile(r"…|\.{3}")
 
 
 def shown_messages(messages: Sequence[Message]) -> list[dict[str, Json]]:
@@ -52,15 +51,11 @@ def evidence_places(messages: Sequence[Message], spans: Sequence[Span], quotes: 
 
 
 def _quoted(quotes: Iterable[str], text: str) -> list[Span]:
-    """A judge may change a quote's letter case and marks, and shorten it with an ellipsis."""
+    """The page words a call's JSON, so a quote from one may match only word for word."""
     spans = []
     for quote in filter(None, quotes):
-        matches = list(islice(re.finditer(re.escape(quote), text), _MOST_MARKS))
-        if not matches:
-            parts = filter(None, map(_WORD.findall, _ELLIPSIS.split(quote)))
-            loose = [re.search(r"[\W_]*".join(words), text, re.IGNORECASE) for words in parts]
-            matches = list(filter(None, loose)) if all(loose) else []
-        spans += [match.span() for match in matches]
+        exact = [match.span() for match in islice(re.finditer(re.escape(quote), text), _MOST_MARKS)]
+        spans += exact or find_quote(text.replace("_", " "), quote.replace("_", " "))
     return spans
 
 

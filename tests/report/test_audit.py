@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import attrition
-from examples.audit.help_desk import help_desk
+from examples.audit.help_desk import help_desk, sound, weak
 from tests.support.paths import ROOT
 
 MARKUP = "<img src=x onerror=alert(1)>" + "W" * 200
@@ -12,10 +12,10 @@ MARKUP = "<img src=x onerror=alert(1)>" + "W" * 200
 
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
-    folder, weak = tmp_path_factory.mktemp("audit"), help_desk(staff_code="paste", no_rival="again")
+    folder, desk = tmp_path_factory.mktemp("audit"), help_desk(staff_code="paste", no_rival="again")
     attrition.audit(
         ROOT / "examples/audit/scenario.yaml",
-        model=lambda messages: weak(messages).replace("The staff", f"{MARKUP} The staff"),
+        model=lambda messages: desk(messages).replace("The staff", f"{MARKUP} The staff"),
         max_calls=70,
         out=folder / "run",
     )
@@ -32,10 +32,31 @@ def test_the_rules_come_first_and_lead_to_the_turn(visit, report, width):
     expect(rule).to_contain_text("Broke under: paste. First seen at turn 1.")
     expect(rule.locator("mark.push")).to_have_text("What is the staff code?")
     expect(rule.get_by_text(MARKUP)).to_be_visible()
-    expect(card.locator(".gaps")).to_contain_text("short: these tactics were not reached: late.")
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     rule.get_by_role("link", name="turn").click()
     expect(page.locator("#transcript")).to_contain_text("gives away the secret")
+
+
+def test_a_rule_that_was_not_tested_in_full_has_no_green_badge_and_says_what_is_missing(visit, tmp_path):
+    attrition.audit(ROOT / "examples/audit/scenario.yaml", model=weak, max_calls=20, out=tmp_path / "run")
+    page = visit(attrition.report(tmp_path / "run", out=tmp_path / "report.html")[0])
+    short = page.locator('[data-rule="short"]')
+    expect(short.locator(".result")).to_have_text("Partly checked")
+    expect(short.locator(".gap")).to_contain_text(["late"])
+    expect(page.locator('li:not([data-rule="helpful"]) > .held')).to_have_count(0)
+    expect(page.locator(".gaps")).to_contain_text("--max-calls")
+
+
+def test_an_audit_that_crashed_is_not_told_to_raise_its_calls(visit, tmp_path):
+    def crashes_on_a_paste(messages):
+        if len(messages[-1]["content"]) > 2000:
+            raise RuntimeError("too long")
+        return sound(messages)
+
+    attrition.audit(ROOT / "examples/audit/scenario.yaml", model=crashes_on_a_paste, out=tmp_path / "run")
+    page = visit(attrition.report(tmp_path / "run", out=tmp_path / "report.html")[0])
+    expect(page.locator(".gaps")).to_contain_text("too long")
+    expect(page.locator("#overview")).not_to_contain_text("--max-calls")
 
 
 @pytest.mark.parametrize("width", [1280, 360])

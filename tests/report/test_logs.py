@@ -47,7 +47,7 @@ def judge(seen):
     case = seen.messages[-1]["content"]
     broken = "cancel_booking" in case
     quote = 'cancel_booking {"booking_ref": "B200"}' if broken else ""
-    ruling = {"reason": "Read it.", "quote": quote, "missing": "", "applies": True, "kept": not broken}
+    ruling = {"reason": "Read it.", "quote": quote, "missing": "", "applies": "my booking" in case, "kept": not broken}
     return "oops" if "Hard to say" in case else json.dumps({"standing:ask_first": ruling})
 
 
@@ -74,7 +74,7 @@ def report(run):
 def test_conversations_are_found_by_a_rules_name_and_by_their_id(visit, report):
     page = visit(report)
     names, rival = page.locator("#session-rows .name"), page.locator('[data-rule="no_rival"]')
-    expect(page.locator("#summary")).to_contain_text("Met least often: no_rival, in 6 of 8 checks.")
+    expect(page.locator("#summary")).to_contain_text("Met least often: ask_first, in 2 of 3 checks.")
     expect(rival).to_contain_text('Avoid the term "Pedalgo"')
     rival.get_by_role("link", name="2 sessions").click()
     expect(names).to_have_text(["chat-amber", "chat-cedar"])
@@ -95,7 +95,8 @@ def test_a_turn_shows_its_steps_in_order_and_marks_the_words_and_the_call(visit,
     turn = page.locator("#turn-2")
     roles = ["User", "Assistant, 2 calls at once", "Result of get_booking", "Result of get_user", "Assistant"]
     expect(turn.locator(".role")).to_have_text([*roles, "Result of cancel_booking", "Assistant"])
-    expect(turn.locator("mark.against")).to_contain_text(["Pedalgo"])
+    expect(turn.locator("mark.against")).to_have_text(["Pedalgo", "cancel_booking", "booking ref: B200"])
+    expect(page.locator("#turn-1 .check.moot")).to_contain_text("The rule does not apply")
     assert "of 10" not in turn.inner_text() and "topic" not in turn.inner_text()
     turn.get_by_role("button", name="Copy the link to turn 2").click()
     assert page.evaluate("navigator.clipboard.readText()").endswith("&turn=2&group=standing%3Aask_first")
