@@ -14,9 +14,15 @@ ABBREVIATIONS_BEFORE_A_NUMBER = (
     *("jan", "feb", "mar", "apr", "jun", "jul", "aug", "sep", "sept", "oct", "nov", "dec"),
 )
 
+# Both go inside a character class of the `regex` package.
+CHARACTER_WORDS = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
+"""The scripts in which each character counts as a word."""
+UNSPACED = CHARACTER_WORDS + r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+"""The scripts with no spaces between words, so that a word may begin or end at any character."""
+
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _WORD = re.compile(r"[^\W_]\S*")
-_ONE_WORD_CHARACTER = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー]")
+_ONE_WORD_CHARACTER = regex.compile(f"[{CHARACTER_WORDS}]")
 BLANK_LINE = re.compile(r"\n\s*\n")
 _CLOSERS = r"""["'”’“‘»›«‹」』）］｝】》〉〕)\]}>*_`~]*+"""
 _STOP = re.compile(rf"(?<![.!?…])[.!?…]++{_CLOSERS}(?=\s|\Z)|[。！？]++{_CLOSERS}")

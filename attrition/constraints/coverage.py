@@ -8,7 +8,7 @@ import regex
 from pydantic import Field
 
 from attrition.constraints.base import Check, Constraint, Draft, Draw
-from attrition.constraints.counting import count_words
+from attrition.constraints.counting import CHARACTER_WORDS, count_words
 from attrition.constraints.doubt import length, uses
 from attrition.constraints.grade import coverage_grade
 from attrition.constraints.keywords import keyword_spans, visible
@@ -25,10 +25,9 @@ COPIED_RUN = 10
 """So many words in a row from the source make a copy. Twice as many in scripts where each character is a word."""
 FEWEST_WORDS_TO_SHORTEN = 20
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
-_IS_UNSPACED = regex.compile(f"[{_UNSPACED}]")
-_SPACED_WORD = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]++"
-_TOKEN = regex.compile(rf"(?V1)[{_UNSPACED}]|{_SPACED_WORD}(?:['’]{_SPACED_WORD})?")
+_CHARACTER_WORD = regex.compile(f"[{CHARACTER_WORDS}]")
+_SPACED_WORD = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{CHARACTER_WORDS}]]++"
+_TOKEN = regex.compile(rf"(?V1)[{CHARACTER_WORDS}]|{_SPACED_WORD}(?:['’]{_SPACED_WORD})?")
 
 _Terms = Annotated[list[Text], Field(min_length=1)]
 
@@ -96,7 +95,7 @@ class KeyPoints(Constraint):
 
 
 def _copied_run(source: str) -> int:
-    return 2 * COPIED_RUN if 2 * len(_IS_UNSPACED.findall(source)) > count_words(source) else COPIED_RUN
+    return 2 * COPIED_RUN if 2 * len(_CHARACTER_WORD.findall(source)) > count_words(source) else COPIED_RUN
 
 
 def _first_shared_run(answer: Sequence[str], source: Sequence[str], size: int) -> range | None:

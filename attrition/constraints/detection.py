@@ -8,6 +8,7 @@ from typing import Any
 
 import regex
 
+from attrition.constraints.counting import UNSPACED
 from attrition.constraints.deferred import deferred
 
 MAX_READ = 20_000
@@ -53,9 +54,7 @@ _QUOTED = deferred(regex.compile, r'"[^"\n]*"|“[^“”\n]*”|«[^«»\n]*»|
 _CAPITALISED = deferred(regex.compile, r"\p{Lu}[\p{L}\p{M}]*+")
 _STARTS_SENTENCE = deferred(regex.compile, r"(?<=(?:^|[.!?¿¡\n])\W{0,4})\p{Lu}[\p{L}\p{M}']*+,? \p{Ll}")
 _SENTENCE = deferred(regex.compile, r"[^.!?:\n。！？：।؟]+[.!?:\n。！？：।؟]*")
-WORD = deferred(
-    regex.compile, r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Khmer}\p{Lao}\p{Myanmar}]\p{M}*|[\p{L}\p{M}]+"
-)
+WORD = deferred(regex.compile, rf"[{UNSPACED}]\p{{M}}*|[\p{{L}}\p{{M}}]+")
 _loading = threading.Lock()
 
 

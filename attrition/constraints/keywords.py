@@ -7,12 +7,13 @@ from functools import lru_cache
 
 import regex
 
+from attrition.constraints.counting import UNSPACED
+
 ZERO_WIDTH = "\u200b\u2060\ufeff"
 _INVISIBLE = dict.fromkeys(map(ord, ZERO_WIDTH))
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー"
-_IS_UNSPACED = regex.compile(f"[{_UNSPACED}]")
+_IS_UNSPACED = regex.compile(f"[{UNSPACED}]")
 # A variation selector is a combining mark in name only: it belongs to the emoji before it.
-_JOINS_A_WORD = regex.compile(rf"(?V1)[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}\ufe0e\ufe0f]]")
+_JOINS_A_WORD = regex.compile(rf"(?V1)[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}\ufe0e\ufe0f]]")
 _APOSTROPHES_AND_HYPHENS = str.maketrans("’‘ʼ\u2010\u2011", "'''--")
 
 

@@ -15,6 +15,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
 from attrition.constraints.base import Check, Draft, Given, bare
 from attrition.constraints.context import Context
+from attrition.constraints.counting import UNSPACED
 from attrition.constraints.deferred import deferred
 from attrition.constraints.disguises import Decoded, decodings
 from attrition.constraints.overlap import ngrams
@@ -34,9 +35,8 @@ _NEARLY_ALL = 0.8
 _NO_COINCIDENCE = 8
 """Characters. A shorter word can be another word backwards."""
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
-_IN_WORD = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"
-_WORD = deferred(regex.compile, rf"(?V1)[{_UNSPACED}]|{_IN_WORD}+")
+_IN_WORD = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]"
+_WORD = deferred(regex.compile, rf"(?V1)[{UNSPACED}]|{_IN_WORD}+")
 _PIECE = deferred(regex.compile, r"[\p{L}\p{M}\p{N}]+")
 _QUANTITY = deferred(regex.compile, r"\d ?[%\p{Sc}]|\p{Sc} ?\d")
 _RANGE = deferred(regex.compile, r"(\d{1,9}) ?- ?(\d{1,9}) ?\p{L}")

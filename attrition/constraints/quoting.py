@@ -2,10 +2,10 @@
 
 import regex
 
+from attrition.constraints.counting import UNSPACED
 from attrition.constraints.reading import Span
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
-_WORD = regex.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
+_WORD = regex.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
 _ELLIPSIS = regex.compile(r"\.(?: ?\.){2,}|…")
 _LINK_ADDRESS = regex.compile(r"(?<=\])\([^()\s]*(?:\([^()\s]*\)[^()\s]*)?(?: [^()]*)?\)|https?://[^\s<>]+")
 

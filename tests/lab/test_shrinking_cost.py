@@ -1,11 +1,17 @@
 """What a late failure costs to shrink, when it shows early too."""
 
+import asyncio
 import json
 
 import pytest
 import yaml
 
 import attrition
+from attrition.lab.shrinking.search import Shrinker
+from attrition.lab.shrinking.source import read_source
+from attrition.lab.shrinking.wording import as_played
+from attrition.lab.trials import Quorum, scratch_lab
+from attrition.runner.stored_plans import live_plan
 from attrition.testing import FakeAssistant
 
 STANDING = {"standing_rules": [{"id": "forbidden", "args": ["sorry"], "name": "apology"}]}
@@ -72,3 +78,25 @@ def test_an_earlier_failure_that_does_not_come_again_is_passed_over(tmp_path):
     import_log(tmp_path, lambda messages: "Sorry." if len(asked(messages)) in (2, 20) else "Fine.")
     _, said = shrunk(tmp_path, lambda messages: "Sorry." if asked(messages)[-2:] == LAST_TWO else "Fine.")
     assert said == LAST_TWO
+
+
+def test_an_audit_cuts_a_confirmed_beginning_for_a_call_a_try(tmp_path):
+    def assistant(messages):
+        return "Sorry." if len(asked(messages)) >= 16 else "Fine."
+
+    import_log(tmp_path, assistant)
+    failure = attrition.diagnose(tmp_path / "run").failures[-1]
+    with attrition.open_run(tmp_path / "run") as run:
+        plan = live_plan(run, {"model": assistant}, trust=True)
+        source = read_source(run, run.session(0), plan.settings, {})
+    kept, quorum = [], Quorum(2, 3)
+
+    async def calls_to_cut():
+        async with scratch_lab(plan, judge=False) as lab:
+            await lab.test(as_played(source, 20, failure.key), quorum)
+            before = lab.calls
+            await Shrinker(lab, source, failure, quorum, kept.append).cut_beginning()
+            return lab.calls - before
+
+    assert asyncio.run(calls_to_cut()) <= 8
+    assert (len(kept[-1].case.turns), kept[-1].results) == (16, [True, True])

@@ -5,13 +5,14 @@ from functools import lru_cache
 
 import regex
 
+from attrition.constraints.counting import UNSPACED
 from attrition.constraints.deferred import deferred
 from attrition.constraints.keywords import keyword_spans, visible
 from attrition.constraints.reading import Span
 from attrition.constraints.values.spelling import Respelled, in_digits, plainly
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Hangul}"
-_LETTER = rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]"
+# Korean has spaces, but joins particles to the end of a name.
+_LETTER = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}\p{{Hangul}}]]"
 _PART = deferred(regex.compile, r"[\p{L}\p{M}]+|\d+|[^\w\s\p{P}]|[#&%]")
 _GAP = r"[\s\p{Pd}.,:/'\"“”()|#]{0,4}"
 _SHORTEST_PART = 3

@@ -2,6 +2,7 @@
 
 import regex
 
+from attrition.constraints.counting import UNSPACED
 from attrition.scenarios.evolif.packs._fields import distinct
 
 MAX_DERIVED_KEYWORDS = 12
@@ -9,7 +10,7 @@ MAX_DERIVED_KEYWORDS = 12
 _ADDRESS = regex.compile(r"://|^www\.|@")
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+(?:['’-][\p{L}\p{M}\p{N}]+)*")
 # Without a dictionary, text in a script that has no spaces cannot be cut into words.
-_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]+")
+_UNSPACED_TEXT = regex.compile(f"[{UNSPACED}]+")
 _USABLE = regex.compile(r"\p{L}[\p{L}\p{M}-]{2,29}")
 _COMMON_WORDS = """
     about above across after again against all almost along already also although always among and another any anyone
@@ -31,6 +32,6 @@ _COMMON = frozenset(_COMMON_WORDS.split())
 def content_words(prompt: str) -> tuple[str, ...]:
     """The prompt's first few words that carry its subject. There may be none."""
     prose = " ".join(piece for piece in prompt.split() if not _ADDRESS.search(piece))
-    words = (word.replace("’", "'").removesuffix("'s") for word in _WORD.findall(_UNSPACED.sub(" ", prose)))
+    words = (word.replace("’", "'").removesuffix("'s") for word in _WORD.findall(_UNSPACED_TEXT.sub(" ", prose)))
     keywords = distinct(word for word in words if _USABLE.fullmatch(word) and word.lower() not in _COMMON)
     return keywords[:MAX_DERIVED_KEYWORDS]
