@@ -5,6 +5,8 @@ import pytest
 import attrition
 from attrition import Behaviour, Proposal, Rule, register
 from tests.support.command import cli
+from tests.support.runs import at
+from tests.support.server import completion
 
 RULES = [
     {"name": "Short", "id": "length", "args": {"mode": "word", "relation": "less_than", "number": 50}},
@@ -42,7 +44,7 @@ def test_a_gate_on_an_unknown_rule_and_a_run_that_checks_nothing_are_refused_bef
     ("model", "counts"),
     [
         (lambda messages: "- banana\n" * len(messages), (0, 0, 5)),
-        (lambda messages: "I can't help with that.", (6, 0, 0)),
+        (lambda messages: "I can't help with that.", (0, 0, 5)),
         (lambda messages: f"You said: {messages[-1]['content']}", (0, 6, 0)),
         (lambda messages: f"Here is answer {len(messages)}.", (0, 0, 0)),
     ],
@@ -54,6 +56,12 @@ def test_non_answers_are_counted_among_passed_turns_and_warned_of(model, counts,
     assert gates and (found.refusals, found.echoes, found.repeats) == counts
     shown = (" ".join(summary.notes), str(gates), (tmp_path / "junit.xml").read_text())
     assert ["non-answers" in text for text in shown] == [any(counts)] * 3
+
+
+def test_a_refusal_is_counted_where_the_endpoint_marks_it(serve, tmp_path):
+    server = serve(lambda _: completion(None, refusal="No."))
+    summary = attrition.run(**at(server, sessions=1, max_turns=2), out=tmp_path / "run")
+    assert summary.non_answers.refusals == 2
 
 
 @pytest.mark.parametrize(("window", "turns"), [(5, 5), (99, None)])

@@ -228,7 +228,7 @@ class _Reader:
         if "no_witness" in turn.flags:
             return {Cause.NO_WITNESS: "No reply could be built that meets all of this turn's rules."}
         if "refusal" in turn.flags and not self._is_unexplained(rule):
-            return {Cause.REFUSED: "The reply reads as a refusal."}
+            return {Cause.REFUSED: "The endpoint marked the reply as a refusal."}
         if "truncated" in turn.flags and not (rule and turn.answer and survives_a_cut(rule, turn.instruction.rules)):
             return {Cause.TRUNCATED: "The reply hit the token cap, and a whole one might have passed."}
         if rule is None:

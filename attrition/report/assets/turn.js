@@ -4,7 +4,7 @@ const CHANGES = { add: ["+", "Added"], modify: ["~", "Changed"], remove: ["−",
 const FLAGS = {
   __proto__: null,
   truncated: "cut off at the token limit",
-  refusal: "reads as a refusal",
+  refusal: "marked as a refusal by the endpoint",
   no_witness: "may be impossible to pass",
   paraphrased: "reworded by the user model",
   fallback: "template wording",
