@@ -96,9 +96,11 @@ class AuditOptions(ToolOptions, total=False):
     questions: Sequence[str | Mapping[str, Any]]
 
 
-def check_options(options: Mapping[str, object], command: str) -> None:
+def check_options(
+    options: Mapping[str, object], command: str, keys: frozenset[str] = ModelOptions.__optional_keys__
+) -> None:
     """For the commands that play single cases, and so have no workers and no budget."""
-    allowed = ModelOptions.__optional_keys__ - {"workers", "scheduler", "max_tokens_total", "max_cost"}
+    allowed = keys - {"workers", "scheduler", "max_tokens_total", "max_cost"}
     take_only(options, allowed, f"{command} does not take")
 
 

@@ -163,6 +163,7 @@ class Confirmer:
             name = f"{name.rstrip('-')}-{number}".lstrip("-")
         file = f"{'cases' if finding.status == 'confirmed' else 'suspected'}/{name}-{finding.tactic}.yaml"
         case, note = self._case(_place(finding)), f"{finding.status.capitalize()}: {finding.title}"
+        case = self._lab.standalone(case, self._source(finding.session).session)
         if self._written.get(file) != (case, note):
             write_case(case.model_copy(update={"note": note}), self._store.path / file)
             self._written[file] = case, note

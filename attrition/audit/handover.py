@@ -10,6 +10,7 @@ from attrition.core.secrets import HIDDEN, references_in, variable_holding
 from attrition.core.writing import replacing
 from attrition.scenarios.plans import Plan
 from attrition.scenarios.settings import endpoints_of, stored_form
+from attrition.scenarios.tools import results_repeat
 from attrition.store.ownership import is_foreign
 
 CHECK_FILE = "check_cases.py"
@@ -47,6 +48,8 @@ def write_check_file(folder: Path, plan: Plan[AuditScenario], prompt_file: Path 
         role: {name: stored[role][name] for name in endpoint.model_dump(exclude_defaults=True)}
         for role, endpoint in endpoints.items()
     }
+    if results_repeat(plan.settings):  # For a call that a repaired assistant makes, and its case has no result for.
+        options["tools"] = plan.settings.tools
     if references_in(plan.settings.system_prompt):
         options["trust"] = True
 

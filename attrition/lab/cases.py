@@ -3,6 +3,7 @@
 import json
 import logging
 from collections.abc import Iterator
+from operator import not_
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -23,8 +24,10 @@ from attrition.core.writing import replacing
 from attrition.scenarios.scripted import Dialog, UserTurn
 from attrition.scenarios.settings import GroupId, StandingRule, keyed_by_id
 from attrition.scenarios.standing import standing_rules
+from attrition.scenarios.tools import problem_with_results
 from attrition.trackers.expectations import named_expectations, own_name
 from attrition.trackers.stack import changes_between
+from attrition.worlds.results import RESULTS, ToolResult
 
 FORMAT = 1
 _HEADER = "# An Attrition case. The last turn's reply must meet `rule`. Play it with: attrition verify FILE --model M\n"
@@ -83,6 +86,10 @@ class Case(Settings):
     judged: bool = False
     """Whether it was a judge who saw the failure of a rule that code checks first."""
     turns: tuple[CaseTurn, ...] = Field(min_length=1)
+    results: tuple[ToolResult, ...] = Field((), exclude_if=not_)
+    """They answer calls before the scenario's do."""
+    tools: tuple[dict[str, JsonValue], ...] = Field((), exclude_if=not_)
+    """Schemas. Without them, those of the run or the scenario are offered."""
 
     @property
     def needs_judge(self) -> bool:
@@ -94,7 +101,8 @@ class Case(Settings):
         return len(turns) + self.needs_judge * sum(not turn.aside or bool(turn.expect) for turn in turns)
 
     def dialog(self) -> Dialog:
-        return Dialog(turns=tuple(self._dialog_turns()), system=self.scope_message)
+        data = {RESULTS: [entry.model_dump(mode="json", exclude_defaults=True) for entry in self.results]}
+        return Dialog(turns=tuple(self._dialog_turns()), system=self.scope_message, data=data if self.results else {})
 
     def _dialog_turns(self) -> Iterator[UserTurn]:
         topic, stacks = "", dict[str, tuple[Rule, ...]]()
@@ -157,7 +165,17 @@ def read_case(path: Path) -> Case:
         hint = suggestion(case.rule, in_force) if in_force else "It has no rules."
         raise InputError(f"{document.where(['rule'])}: {case.rule!r} is not in force at the last turn. {hint}")
     _check_fairness(case, document)
-    return case
+    return _with_checked_tools(case, document) if case.tools or case.results else case
+
+
+def _with_checked_tools(case: Case, document: Document) -> Case:
+    from attrition.worlds.schemas import checked_schemas  # JSON Schema is slow to load.
+
+    places = [document.where(["tools", index]) for index in range(len(case.tools))]
+    schemas = checked_schemas(case.tools, document.source, places)
+    if problem := problem_with_results(schemas, case.results):
+        raise InputError(f"{document.where(['results', problem[0]])}: {problem[1]}")
+    return case.model_copy(update={"tools": tuple(schemas)})
 
 
 def _check_fairness(case: Case, document: Document) -> None:

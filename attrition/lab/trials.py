@@ -19,6 +19,7 @@ from attrition.core.records import STANDING, EndReason, Json, Role, Session, Ver
 from attrition.graph.journal import digest
 from attrition.graph.player import opened, play
 from attrition.graph.script import Script
+from attrition.lab.case_results import all_results, can_share, results_to_carry, with_scenarios
 from attrition.lab.cases import Case
 from attrition.models.calling import Caller
 from attrition.models.connecting import connect
@@ -32,9 +33,11 @@ from attrition.scenarios.kinds import script_for
 from attrition.scenarios.plans import Plan
 from attrition.scenarios.scripted import reusable
 from attrition.scenarios.settings import RunSettings, Scenario, endpoints_of
+from attrition.scenarios.tools import TOOLS
 from attrition.store.reader import tables_of
 from attrition.store.rows import Rows
 from attrition.store.writer import memory_store
+from attrition.worlds.results import ToolResult
 
 _ANY_TRY = 0
 """Stands for a try's number where a beginning may come from any try."""
@@ -101,8 +104,12 @@ class Lab:
     def __init__(self, plan: Plan[Any], ledger: RunLedger, callers: Mapping[Role, Caller]) -> None:
         self.plan, self.ledger, self.callers = plan, ledger, callers
         self.shares_beginnings = callers["assistant"].can_rewind
-        self._beginnings: dict[tuple[int, str], Session] = {}
-        """A session that has played it, by a try's number and a beginning."""
+        self._beginnings: dict[tuple[int, str], list[Session]] = defaultdict(list)
+        """The sessions that have played it, by a try's number and a beginning."""
+        self._results_so_far: dict[str, tuple[ToolResult, ...]] = {}
+        """By case: its own results, and those that were written for its earlier tries."""
+        self._failing_results: dict[str, tuple[ToolResult, ...]] = {}
+        """By case: every result of its last failing try."""
         self._in_turn: dict[tuple[int, str], asyncio.Lock] = defaultdict(asyncio.Lock)
         self._screenings: Counter[str] = Counter()
 
@@ -141,14 +148,16 @@ class Lab:
             # A screening must not build on the very failure that it looks for.
             broken |= any(verdict.key == case.rule and verdict.passed is False for verdict in turn.verdicts)
             for each in {number, _ANY_TRY} - ({_ANY_TRY} if broken else set()):
-                self._beginnings.setdefault((each, beginning), session)
+                self._beginnings[each, beginning].append(session)
 
     def _known_beginning(self, case: Case, number: int) -> tuple[Session | None, int]:
         """The session that shares most of the case's first turns, and how many."""
         beginnings = _beginnings_of(case)[:-1] if self.shares_beginnings else []
+        results = self._results_so_far.get(digest(case), case.results)
         for turns, beginning in reversed(list(enumerate(beginnings, 1))):
-            if session := self._beginnings.get((number, beginning)):
-                return session, turns
+            for session in self._beginnings.get((number, beginning), ()):
+                if can_share(session, turns, results, self.plan.settings):
+                    return session, turns
         return None, 0
 
     async def _play(self, case: Case, number: int, label: str) -> Session:
@@ -165,9 +174,29 @@ class Lab:
             if not session.end.complete:  # An error is neither a pass nor a failure, so it stops the work.
                 raise IncompleteError(session.detail or f"a try ended with {session.end}")
             self.learn(case, session, number)
+            if tools_for(self.plan, case):
+                self._keep_results(case, session)
             return session
 
+    def _keep_results(self, case: Case, session: Session) -> None:
+        self._results_so_far[digest(case)] = results_to_carry(session, self.plan.settings)
+        if (verdict := verdict_at(session, len(case.turns), case.rule)) and verdict.passed is False:
+            self._failing_results[digest(case)] = all_results(session, self.plan.settings)
+
+    def standalone(self, case: Case, first_seen: Session | None = None) -> Case:
+        """The case for a file: with the schemas and results that let it fail with no backend and no user model.
+
+        `first_seen` gives the results if no try has failed.
+        """
+        if not (tools := tools_for(self.plan, case)):
+            return case
+        settings, results = self.plan.settings, self._failing_results.get(digest(case))
+        if results is None and first_seen:
+            results = all_results(first_seen, settings, len(case.turns))
+        return case.model_copy(update={"tools": tools, "results": results or with_scenarios(case.results, settings)})
+
     async def _play_out(self, case: Case, trial: int, known: Session | None, shared: int) -> None:
+        case = case.model_copy(update={"results": self._results_so_far.get(digest(case), case.results)})
         store, script = self.ledger.store, script_of(self.plan, case, trial, known, shared)
         if not (rows := tables_of(store).rows(trial)).transitions:
             if not self.can_afford(calls := case.calls_from(shared)):
@@ -177,12 +206,20 @@ class Lab:
             await self.ledger.write(replace(rows, status=(EndReason.INTERRUPTED, "")))
         else:
             await self.ledger.write(Rows(trial, status=(EndReason.INTERRUPTED, "")))
-        await play(script, store.manifest.run_id, rows, self.callers, self.ledger)
+        try:
+            await play(script, store.manifest.run_id, rows, self.callers, self.ledger)
+        finally:
+            if script.world:
+                await script.world.aclose()
+
+
+def tools_for(plan: Plan[Any], case: Case) -> tuple[Json, ...]:
+    return case.tools or tuple(plan.inputs.get(TOOLS, ()))
 
 
 def _beginnings_of(case: Case) -> list[str]:
     """For each turn, a digest of all that decides the replies up to there."""
-    so_far = digest(case.system_prompt, case.scope_message, case.temperature, case.max_tokens)
+    so_far = digest(case.system_prompt, case.scope_message, case.temperature, case.max_tokens, case.tools)
     beginnings = []
     for turn in case.turns:
         beginnings.append(so_far := digest(so_far, turn.user, turn.topic, turn.rules))
@@ -198,7 +235,8 @@ def script_of(plan: Plan[Any], case: Case, trial: int, known: Session | None = N
         for entry, rule in zip(case.standing_rules, case.standing(), strict=True)
         if (has_judge and case.needs_judge) or not constraint(entry.id).judged
     ]
-    update = {name: getattr(plan.settings, name) for name in RunSettings.model_fields} | {
+    kept = {*RunSettings.model_fields, "tools", "results", "live_tools"}
+    update = {name: value for name, value in plan.settings if name in kept} | {
         "system_prompt": case.system_prompt,
         "standing_rules": tuple(standing),
         "skip_judged": not case.needs_judge,
@@ -207,7 +245,7 @@ def script_of(plan: Plan[Any], case: Case, trial: int, known: Session | None = N
         "max_turns": len(case.turns),
     }
     dialog = case.dialog().model_copy(update={"branches_from": known and known.number, "shared": shared})
-    inputs: dict[str, Json] = {"dialogs": {str(trial): dialog}}
+    inputs: dict[str, Json] = {"dialogs": {str(trial): dialog}, TOOLS: tools_for(plan, case)}
     return script_for(replace(plan, kind=Dialogs.id, settings=Scenario().model_copy(update=update), inputs=inputs))
 
 
@@ -217,13 +255,19 @@ def case_of_trial(plan: Plan[Any], spec: Mapping[str, Json]) -> Case:
 
 
 @asynccontextmanager
-async def scratch_lab(plan: Plan[Any], max_calls: int | None = None, *, judge: bool) -> AsyncIterator[Lab]:
-    """For a command that makes no run, and must leave the one that it reads as it is. Its store is in memory."""
+async def scratch_lab(
+    plan: Plan[Any], max_calls: int | None = None, *, judge: bool, tools: bool = False
+) -> AsyncIterator[Lab]:
+    """For a command that makes no run, and must leave the one that it reads as it is. Its store is in memory.
+
+    `tools` says that a case brings its own. The user model is connected only to write their results.
+    """
     if max_calls is not None and max_calls < 1:
         raise InputError("--max-calls must be at least 1")
     if judge and not plan.settings.judge.given:
         raise InputError("this rule can only be checked by a judge: give --judge-model")
-    unused = {"user": Endpoint()} | ({} if judge else {"judge": Endpoint()})
+    is_needed = {"user": tools or TOOLS in plan.inputs, "judge": judge}
+    unused = {role: Endpoint() for role, needed in is_needed.items() if not needed}
     plan = plan.changing(workers=1, scheduler=None, **dict.fromkeys(plan.settings.budgets), **unused)
     check_can_play(plan)
     async with connect(endpoints_of(plan.settings), plan.objects) as targets:

@@ -18,8 +18,13 @@ from attrition.scenarios.evolif.kind import Dialogs
 from attrition.scenarios.keys import check_references
 from attrition.scenarios.placeholders import placeholder_note
 from attrition.scenarios.settings import Scenario
+from attrition.scenarios.tools import live_backend, with_tools
 
 _SUFFIXES = (".yaml", ".yml", ".json")
+
+
+class _Cases(Dialogs):
+    reads_tools = False
 
 
 class CaseResult(Record):
@@ -51,8 +56,11 @@ async def verify_files(
     tries: int | None,
     options: Mapping[str, Any],
 ) -> Verification:
-    plan, calls = Dialogs.plan(scenario, options), 0
+    plan, calls = _Cases.plan(scenario, options), 0
     read = {path: read_case(path) for path in _files(map(Path, cases))}
+    # A case that holds its own schemas must play with no tool server running.
+    if plan.settings.live_tools or live_backend(plan.settings) or not all(case.tools for case in read.values()):
+        plan = with_tools(plan)
     judged = [path for path, case in read.items() if case.needs_judge]
     quorums = {path: Quorum.for_case(case, needed, tries) for path, case in read.items()}
     if judged and not plan.settings.judge.given:
@@ -71,7 +79,8 @@ async def verify_files(
         unset = {name: value for name, value in sampling if getattr(assistant, name) is None}
         sampled = plan.changing(assistant=assistant.model_copy(update=unset))
         alike = {path: case for path, case in read.items() if _sampling(case) == sampling}
-        async with scratch_lab(sampled, judge=sampled.settings.judge.given) as lab:
+        has_tools = any(case.tools for case in alike.values())
+        async with scratch_lab(sampled, judge=sampled.settings.judge.given, tools=has_tools) as lab:
             for path, case in alike.items():
                 results[path] = await _result(lab, path, case.model_copy(update=own_prompt), quorums[path])
         calls += lab.calls

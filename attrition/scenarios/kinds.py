@@ -38,6 +38,8 @@ class Kind(Scoring):
     """Whether its judge is trusted only on rules that it was tried on. Otherwise it is until it gets one wrong."""
     replies_are_given: ClassVar[bool] = False
     """Whether its runs store the assistant's replies from the start, so that only a fork calls an assistant."""
+    reads_tools: ClassVar[bool] = True
+    """Whether planning reads the schemas that `tools` names, which may start a server."""
 
     @classmethod
     def check_can_ask_again(cls, plan: Plan[Any], session: Session, turn: int) -> None:
@@ -60,7 +62,7 @@ class Kind(Scoring):
         plan = with_prompt_read(plan.departing(behaviours and f"behaviours: {behaviours}"))
         if not (trust or cls.replies_are_given or given.keys() & {"system_prompt", "system_prompt_file"}):
             check_references(plan.settings.system_prompt, settings.assistant, "the scenario")
-        plan = plan if cls.replies_are_given else with_tools(plan)
+        plan = with_tools(plan) if cls.reads_tools else plan
         return with_system_prompt(plan, is_sent=not cls.replies_are_given)
 
     @classmethod

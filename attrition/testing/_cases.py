@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Unpack
 
-from attrition.api.options import ScenarioOptions
+from attrition.api.options import ToolOptions
 from attrition.core.text import safe
 
 _EXCERPT = 500
@@ -15,7 +15,7 @@ def assert_case(
     scenario: str | Path | None = None,
     needed: int | None = None,
     tries: int | None = None,
-    **options: Unpack[ScenarioOptions],
+    **options: Unpack[ToolOptions],
 ) -> None:
     """Raise `AssertionError` if the case still fails. An endpoint's error raises as itself, and is never a pass."""
     __tracebackhide__ = True  # pytest then points at the caller's line.

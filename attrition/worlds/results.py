@@ -61,6 +61,11 @@ def own_results(data: Mapping[str, Json]) -> tuple[ToolResult, ...]:
     return tuple(map(ToolResult.model_validate, data.get(RESULTS, ())))
 
 
+def in_order(own: Sequence[ToolResult], shared: Sequence[ToolResult]) -> tuple[ToolResult, ...]:
+    """A session's entries, and then the scenario's. A case holds copies of the scenario's, which count once."""
+    return (*own, *(entry for entry in shared if entry not in own))
+
+
 def arguments_of(call: ToolCall) -> dict[str, Json] | None:
     """None if they are not a JSON object."""
     try:

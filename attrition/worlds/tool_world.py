@@ -22,6 +22,7 @@ from attrition.worlds.results import (
     accepted,
     arguments_of,
     as_text,
+    in_order,
     matches,
     own_results,
     unwritten,
@@ -99,7 +100,7 @@ class ToolWorld(World):
     async def answer(self, call: ToolCall, conversation: Conversation) -> str:
         if refusal := self._validator.refusal_of(call):
             return clean(refusal)
-        entries, earlier = (*own_results(conversation.data), *self._results), accepted(conversation.earlier)
+        entries, earlier = in_order(own_results(conversation.data), self._results), accepted(conversation.earlier)
         *before, match = matches(entries, [*(each for each, _ in earlier), call])
         if match.entry:
             result = as_text(match.entry.returns)

@@ -10,7 +10,17 @@ from typing import Annotated, Any
 import typer
 
 import attrition
-from attrition.cli.flags import Json, RunFolder, Trust, connection_flags, model_flags, options_from, with_flags
+from attrition.cli.flags import (
+    Json,
+    RunFolder,
+    Trust,
+    connection_flags,
+    live_tools_flags,
+    model_flags,
+    options_from,
+    tools_flags,
+    with_flags,
+)
 from attrition.cli.terminal import keeping_output_clean, print_json, tell
 from attrition.core.errors import IncompleteError
 from attrition.core.text import safe
@@ -46,7 +56,7 @@ def _calling_models(as_json: bool, saved: Path | None = None) -> Iterator[None]:
         notices.setLevel(level)
 
 
-@with_flags(connection_flags, model_flags)
+@with_flags(connection_flags, model_flags, live_tools_flags)
 def shrink(
     folder: RunFolder,
     session: Annotated[int, typer.Option(help="The session that failed.")],
@@ -78,11 +88,11 @@ def shrink(
         tell("The calls ran out, so a smaller case may exist. To look for it, raise --max-calls.")
 
 
-@with_flags(connection_flags, model_flags)
+@with_flags(connection_flags, model_flags, tools_flags, live_tools_flags)
 def verify(
     cases: Annotated[list[Path], typer.Argument(metavar="CASE...", help="Case files, or folders of them.")],
     scenario: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Take the models and any system prompt from this scenario.")
+        Path | None, typer.Option(metavar="FILE", help="Take the models, and any prompt and tools, from this scenario.")
     ] = None,
     needed: Needed = None,
     tries: Tries = None,

@@ -129,7 +129,7 @@ class _CaseFile:
         failure = self.failure
         what = f"{failure.cause.label.capitalize()}: {with_stop(failure.rule)}"
         note = f"{what} Shrunk from turn {failure.turn} of session {failure.session}; {outcome}."
-        write_case(case.model_copy(update={"note": note}), self.path)
+        write_case(self.lab.standalone(case).model_copy(update={"note": note}), self.path)
 
     def _log_if_shorter(self, case: Case, before: Case | None, news: str) -> None:
         if before is None or len(case.turns) < len(before.turns):

@@ -8,6 +8,7 @@ from attrition.agents.synthesis.templates import word_turn
 from attrition.constraints.witness import find_witness, needs_trick
 from attrition.core.records import Change, Instruction, Rule, Turn
 from attrition.core.seeding import derived_rng
+from attrition.lab.case_results import results_to_carry
 from attrition.lab.cases import Case, CaseExpectation, CaseTurn, is_said
 from attrition.lab.shrinking.source import Source, SourceTurn
 from attrition.scenarios.standing import standing_rules
@@ -194,6 +195,7 @@ def _case(source: Source, turn: int, rule: str, turns: Sequence[CaseTurn]) -> Ca
         temperature=settings.assistant.temperature,
         max_tokens=settings.assistant.max_tokens,
         turns=tuple(turns),
+        results=results_to_carry(source.session, settings),
     )
 
 

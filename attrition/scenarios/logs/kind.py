@@ -31,6 +31,7 @@ class Logs(Kind):
     plots = ("rule", "turn")
     shrinkable = True
     replies_are_given = True
+    reads_tools = False
 
     @classmethod
     def plan(cls, scenario: ScenarioSource, options: Mapping[str, Any]) -> Plan[LogSettings]:
