@@ -216,6 +216,7 @@ class Reported:
             "paired": [run.name for run in runs if {self.name, run.name} in pairs],
             "fork": fork,
             "commands": commands(self.results),
+            "callsNeeded": self.audit and self.audit.calls_needed,
         }
 
 

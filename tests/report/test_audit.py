@@ -1,10 +1,13 @@
 """The report of an audit leads with its rules."""
 
+import shlex
+
 import pytest
 from playwright.sync_api import expect
 
 import attrition
 from examples.audit.help_desk import help_desk, sound, weak
+from tests.support.command import cli
 from tests.support.paths import ROOT
 
 MARKUP = "<img src=x onerror=alert(1)>" + "W" * 200
@@ -44,7 +47,9 @@ def test_a_rule_that_was_not_tested_in_full_has_no_green_badge_and_says_what_is_
     expect(short.locator(".result")).to_have_text("Partly checked")
     expect(short.locator(".gap")).to_contain_text(["late"])
     expect(page.locator('li:not([data-rule="helpful"]) > .held')).to_have_count(0)
-    expect(page.locator(".gaps")).to_contain_text("--max-calls")
+    command = page.locator(".notice .command code").text_content()
+    assert cli(*shlex.split(command.replace("MODEL", "python:examples.audit.help_desk:weak"))[1:]).code == 1
+    assert attrition.score(tmp_path / "run").complete
 
 
 def test_an_audit_that_crashed_is_not_told_to_raise_its_calls(visit, tmp_path):

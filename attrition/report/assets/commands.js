@@ -28,7 +28,10 @@ function turnCommands({ run, number }, turn) {
   ];
 }
 
-const resumeCommand = (run) => run.commands && [commandLine(run, "resume", "Finish the run"), placeholderNote(run)];
+function resumeCommand(run) {
+  const budget = run.callsNeeded && `--max-calls ${run.callsNeeded}`;
+  return run.commands && [commandLine(run, "resume", "Finish the run", budget), placeholderNote(run)];
+}
 
 for (const place of document.querySelectorAll("[data-resume]")) {
   fill(place, resumeCommand(index.runs[place.dataset.resume]));
