@@ -17,7 +17,7 @@ from attrition.scenarios.plans import Plan, Rehearsal, with_prompt_read, with_sy
 from attrition.scenarios.script import ScenarioScript
 from attrition.scenarios.settings import RunSettings, Scenario
 from attrition.scenarios.tools import with_tools
-from attrition.scenarios.trust import check_scenario
+from attrition.scenarios.trust import check_live_tools, check_scenario
 from attrition.scoring.kinds import Scoring
 from attrition.scoring.results import Results
 
@@ -55,6 +55,8 @@ class Kind(Scoring):
         before_plugins = layer(cls.Settings, written, given, cls.misplaced)
         if document:
             check_scenario(document, before_plugins, given, trust)
+        if document and not cls.replies_are_given:
+            check_live_tools(document, before_plugins, given)
         plugins = tuple(map(load_plugin, before_plugins.plugins))
         settings = with_addresses(layer(cls.Settings, written, given, cls.misplaced))
         plan = Plan(cls.id, settings, plugins=plugins, objects=objects, document=document)

@@ -37,11 +37,6 @@ def check_scenario(document: Document, settings: RunSettings, given: Mapping[str
     """
     scenario, flags = Path(document.source), nested(given)
     written = from_file(type(settings), document)
-    if written.get("live_tools") and "live_tools" not in flags:
-        raise InputError(
-            f"{place_in(document, 'live_tools')}a file cannot allow calls to real tools. "
-            "Give --live-tools if that is right, or take this line out."
-        )
     code = [spec for spec in written.get("plugins", ()) if spec not in flags.get("plugins", ())]
     code += [hidden_in_command(name) for name in _code(settings) if name not in _values(flags)]
     models = {role: _CONNECTION & written.get(role, {}).keys() - flags.get(role, {}).keys() for role in ROLES}
@@ -61,6 +56,15 @@ def check_scenario(document: Document, settings: RunSettings, given: Mapping[str
         _log.warning(f"{scenario} loads code: {shareable(name)}")
     for variable, host in dict.fromkeys(_keys_sent(settings, models)):
         _log.warning(f"{scenario} sends {variable} to {host}")
+
+
+def check_live_tools(document: Document, settings: RunSettings, given: Mapping[str, Any]) -> None:
+    """Not even a trusted file can allow calls to real tools."""
+    if isinstance(settings, Scenario) and settings.live_tools and "live_tools" not in given:
+        raise InputError(
+            f"{place_in(document, 'live_tools')}a file cannot allow calls to real tools. "
+            "Give --live-tools if that is right, or take this line out."
+        )
 
 
 def _code(settings: RunSettings) -> list[str]:

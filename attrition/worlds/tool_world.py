@@ -93,6 +93,8 @@ class ToolWorld(World):
         self._validator = CallValidator(schemas)
         self._live: dict[str, Backend] = {}
         """By conversation."""
+        self._made: dict[str, list[ToolCall]] = {}
+        """The calls that each of those backends has had."""
 
     def schemas(self, data: Mapping[str, Json]) -> Sequence[Schema]:
         return self._schemas
@@ -114,20 +116,24 @@ class ToolWorld(World):
         return clean(match.finished(result))
 
     async def _live_result(self, call: ToolCall, conversation: str, earlier: Answered) -> str:
+        made = [each for each, _ in earlier]
         try:
-            async with _blaming(self._backend, self._timeout):
-                is_new = conversation not in self._live
-                if is_new:
-                    self._live[conversation] = _opened(self._backend)
-            backend = self._live[conversation]
-            # After a resume, or a beginning that another conversation played, the backend has not seen those calls.
-            if is_new and not backend.has_outside_effects:
-                for made, _ in earlier:
-                    await self._call(backend, made)
-            return await self._call(backend, call)
+            if self._made.get(conversation) != made:
+                await self._start_backend(conversation, made)
+            self._made[conversation] = [*made, call]
+            return await self._call(self._live[conversation], call)
         except PluginError:
             await self.end(conversation)
             raise
+
+    async def _start_backend(self, conversation: str, made: Sequence[ToolCall]) -> None:
+        """`made` are the calls from before a resume, or in a beginning that another conversation played."""
+        await self.end(conversation)
+        async with _blaming(self._backend, self._timeout):
+            backend = self._live[conversation] = _opened(self._backend)
+        if not backend.has_outside_effects:
+            for call in made:
+                await self._call(backend, call)
 
     async def _call(self, backend: Backend, call: ToolCall) -> str:
         async with _blaming(self._backend, self._timeout):
@@ -155,6 +161,7 @@ class ToolWorld(World):
             raise NoResult(call, "the user model wrote none that can be read; add one under `results`") from None
 
     async def end(self, conversation: str) -> None:
+        self._made.pop(conversation, None)
         if backend := self._live.pop(conversation, None):
             try:
                 async with _blaming(self._backend, self._timeout):

@@ -1,17 +1,18 @@
-"""This module is all that a kind of scenario needs."""
+"""This module is all that a new user, as a kind of scenario, needs."""
 
 from dataclasses import replace
 
 import pytest
 
 import attrition
-from attrition import EndReason, Verdict
+from attrition import EndReason, Rule
 from attrition.core.blocking import blocking
 from attrition.runner.launching import launch
 from attrition.scenarios.kinds import Kind
 from attrition.scenarios.script import ScenarioScript
 from attrition.scenarios.settings import RunSettings
 from attrition.scoring.metrics import Label, MetricSet, Table
+from attrition.trackers.expectations import named_expectations
 
 
 class SumSettings(RunSettings):
@@ -23,14 +24,14 @@ class SumScript(ScenarioScript):
         super().__init__(plan)
         self.numbers = plan.inputs["numbers"]
 
-    async def synthesis(self, step):
-        first, second = step.rng.choices(self.numbers, k=2)
-        step.note(total=first + second)
-        return f"What is {first} + {second}?"
+    def instruction(self, step):
+        numbers = step.rng.choices(self.numbers, k=2)
+        step.note(numbers=numbers)
+        total = Rule(id="answer", args={"is": [str(sum(numbers))], "kind": "number"})
+        step.instruct(rules=named_expectations("sums", [total], step.state.turn), scored=True)
 
-    async def check(self, step):
-        right = step.answer == str(step.state.turn_data["total"])
-        return [Verdict(key="sum", group="sum", score=right, passed=right, evidence=f"it said {step.answer}")]
+    async def synthesis(self, step):
+        return "What is {} + {}?".format(*step.state.turn_data["numbers"])
 
     def ending(self, step):
         return (EndReason.FINISHED, "") if step.state.turn == 3 else None
@@ -40,6 +41,7 @@ class Sums(Kind):
     id = "sums"
     Settings = SumSettings
     Script = SumScript
+    shrinkable = True
     metrics = MetricSet(
         labels={"flawless": Label("Flawless", "sessions with every sum right")},
         terms=lambda session: {"flawless": (all(turn.outcome == "passed" for turn in session.turns), 1)},
@@ -60,6 +62,11 @@ class Adder(attrition.Target):
         return str(total + ((request.session, request.turn) == (1, 2)))
 
 
+def tires(messages):
+    """Its sums go wrong from the second on."""
+    return str(sum(int(word.strip("?")) for word in messages[-1]["content"].split()[2::2]) + (len(messages) > 1))
+
+
 def test_a_new_kind_runs_resumes_replays_and_is_scored_and_reported(tmp_path):
     attrition.register(Sums)
     (scenario := tmp_path / "sums.yaml").write_text("largest: 20\nsessions: 4\n")
@@ -73,11 +80,21 @@ def test_a_new_kind_runs_resumes_replays_and_is_scored_and_reported(tmp_path):
     assert attrition.replay(run).divergence is None
 
     scored = attrition.score(run)
-    assert scored.metrics["isr"] == pytest.approx(11 / 12) and scored.tables[0].rows == [[21]]
+    assert scored.metrics["expected"] == pytest.approx(11 / 12) and scored.tables[0].rows == [[21]]
     assert not attrition.gate(run, fail_under={"flawless": 0.8})
 
     (page,) = attrition.report(run, out=tmp_path / "report.html")
     assert "Flawless: 75.0%" in page.read_text() and "Numbers used" in page.read_text()
+
+
+def test_a_new_kinds_failure_shrinks_to_a_case(tmp_path):
+    attrition.register(Sums)
+    run, case = tmp_path / "run", tmp_path / "case.yaml"
+    blocking(launch)(Sums.plan(None, {"model": tires, "sessions": 1}), run)
+    shrunk = attrition.shrink(run, session=0, turn=3, out=case, model=tires)
+    assert (shrunk.turns_before, shrunk.turns_after) == (3, 2)
+    assert attrition.verify(case, model=tires).still_failing == 1
+    assert attrition.verify(case, model=lambda messages: tires(messages[-1:])).still_failing == 0
 
 
 def test_a_new_kind_refuses_the_settings_that_only_run_has():
