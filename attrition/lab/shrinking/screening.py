@@ -37,7 +37,9 @@ class ScreenedSearch:
         draft: Callable[[Case], None],
     ) -> None:
         self._lab, self._quorum, self._keep, self._draft = lab, quorum, keep, draft
-        self._screening = Shrinker(lab, source, failure, quorum, self._take_draft, play=self._play_cheaply)
+        self._screening = Shrinker(
+            lab, source, failure, quorum, self._take_draft, play=self._play_cheaply, screens=True
+        )
         self._confirming = Shrinker(lab, source, failure, quorum, keep, play=self._play_fresh, replies_vary=True)
         self._fresh: dict[str, Tries] = {}
         self._try_numbers = count(1)
@@ -59,7 +61,8 @@ class ScreenedSearch:
             await self._confirming.reduce()
 
     def _take_draft(self, tries: Tries) -> None:
-        if tries.sessions == self._fresh_tries(tries.case).sessions:
+        all_fresh = tries.sessions == self._fresh_tries(tries.case).sessions
+        if all_fresh and len(tries.sessions) >= self._quorum.needed:
             self._confirmed, self._drafts = [self._screening.best], []
             self._keep(tries)
         else:

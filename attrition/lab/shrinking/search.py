@@ -35,7 +35,8 @@ class Shrinker:
     """`keep` gets the tries of each case that becomes the best so far. Without `play`, the lab plays them.
 
     Until some case both fails and passes, replies are taken to repeat, and one pass rules a long candidate out.
-    `replies_vary` gives every candidate its whole quorum from the start.
+    `replies_vary` gives every candidate its whole quorum from the start. `screens` means that the caller will confirm
+    what it keeps, so some of that may rest on one try.
     """
 
     def __init__(
@@ -48,9 +49,10 @@ class Shrinker:
         *,
         play: Play | None = None,
         replies_vary: bool = False,
+        screens: bool = False,
     ) -> None:
         self._source, self._failure, self._quorum, self._keep = source, failure, quorum, keep
-        self._play = play or lab.play
+        self._play, self._screens = play or lab.play, screens
         self._rule = source.rule(failure.turn, failure.key)
         self._needed = source.needed_for(self._rule, failure.turn)
         self._evidence: dict[tuple[str, ...], _Evidence] = {}
@@ -94,7 +96,9 @@ class Shrinker:
 
     async def _consider(self, candidate: Candidate) -> bool:
         """Whether this candidate, or a beginning of it, became the best so far."""
-        if candidate == self.best or (case := self._case_of(candidate)) is None:
+        # The beginnings of the best were played with it, and would have been taken if they had failed.
+        is_known = candidate == (self.best if self._replies_vary else self.best[: len(candidate)])
+        if is_known or (case := self._case_of(candidate)) is None:
             return False
         evidence = self._evidence.setdefault(shape_of(self._source, candidate, case), _Evidence(Tries(case)))
         while (fails := self._still_fails(evidence)) is None:
@@ -108,9 +112,13 @@ class Shrinker:
 
     def _still_fails(self, evidence: _Evidence) -> bool | None:
         """None while it takes another try to tell."""
-        is_long = len(evidence.tries.case.turns) > CHEAP_TURNS
-        if is_long and not self._replies_vary and False in evidence.results:
-            return False
+        turns = len(evidence.tries.case.turns)
+        if turns > CHEAP_TURNS and not self._replies_vary:
+            if False in evidence.results:
+                return False
+            # A candidate that loses no turn is checked again by each one that follows it.
+            if self._screens and evidence.results and turns == len(self.best):
+                return True
         return self._quorum.verdict(evidence.results)
 
     async def _try(self, evidence: _Evidence) -> list[int]:
