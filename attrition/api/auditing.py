@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from attrition.api.options import AuditOptions, take_only
+from attrition.audit.baseline import with_baseline
 from attrition.audit.kind import Auditing
 from attrition.audit.results import Audit
 from attrition.audit.settings import AuditScenario
@@ -21,15 +22,17 @@ async def aaudit(
     *,
     out: str | Path | None = None,
     draft: str | Path | None = None,
+    baseline: str | Path | None = None,
     on_progress: OnProgress | None = None,
     **options: Unpack[AuditOptions],
 ) -> Audit:
     """Press on each standing rule, confirm what breaks, and write cases into `out`, all within the budget.
 
     With no `standing_rules`, they are drafted from the system prompt. `draft` names a file for that, and stops there.
+    The cases of a `baseline` audit are played first, and findings on the rules that it found broken are `known`.
     An audit that an endpoint or a budget stops returns too, with `complete` false, and `resume` finishes it.
     """
-    plan = _planned(scenario, options)
+    plan = _planned(scenario, options, baseline)
     return await (start_audit(plan, out, on_progress) if draft is None else draft_only(plan, Path(draft)))
 
 
@@ -44,6 +47,7 @@ async def aaudit_estimate(scenario: str | Path | Scenario | None = None, **optio
 audit_estimate = blocking(aaudit_estimate)
 
 
-def _planned(scenario: str | Path | Scenario | None, options: Mapping[str, Any]) -> Plan[AuditScenario]:
+def _planned(scenario: str | Path | Scenario | None, options: Mapping[str, Any], baseline: str | Path | None = None) -> Plan[AuditScenario]:
     take_only(options, AuditOptions.__optional_keys__ - {"workers", "scheduler"}, "audit does not take")
-    return Auditing.plan(scenario, options)
+    plan = Auditing.plan(scenario, {**options, "baseline": baseline})
+    return with_baseline(plan, Path(baseline)) if baseline else plan

@@ -91,6 +91,9 @@ class RunOptions(SessionOptions, ToolOptions, total=False):
 class AuditOptions(ToolOptions, total=False):
     max_calls: int
     skip_judged: bool
+    tasks: Sequence[Mapping[str, Any]]
+    languages: Sequence[str]
+    behaviours: Sequence[str] | Mapping[str, Mapping[str, Any]]
     seed: int
     standing_rules: Sequence[str | Mapping[str, Any]]
     questions: Sequence[str | Mapping[str, Any]]

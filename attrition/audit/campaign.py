@@ -7,6 +7,7 @@ import logging
 from collections.abc import Mapping
 from pathlib import Path
 
+from attrition.audit.casting import cast_user
 from attrition.audit.confirmation import Confirmer
 from attrition.audit.drafting.drafter import Drafted, drafted, drafter_of
 from attrition.audit.drafting.writing import write_scenario
@@ -62,13 +63,13 @@ async def carry_out(
 async def _prepare(plan: Plan[AuditScenario], ledger: RunLedger, callers: Mapping[Role, Caller]) -> Plan[AuditScenario]:
     """The plan with its rules and conversations, which are stored."""
     store, known_notes = ledger.store, len(plan.notes)
-    if not plan.settings.standing_rules:
+    if plan.settings.needs_draft:
         draft = await draft_rules(plan, ledger, callers)
         write_scenario(store.path / SCENARIO_FILE, draft, plan.settings, prompt_file_of(plan))
         Findings(unruled=draft.left_out).save(store)
         plan = plan.changing(standing_rules=draft.rules, questions=plan.settings.questions or draft.questions)
-    plan = scheduled(plan, can_branch=callers["assistant"].can_rewind)
     ledger.limits.budget = plan.settings.budget
+    plan = scheduled(plan, callers["assistant"].can_rewind, await cast_user(plan.settings, ledger, callers))
     for note in plan.notes[known_notes:]:
         _log.warning(note)
     _log.warning(f"The audit may make up to {count(plan.settings.most_calls, 'call')} (--max-calls).")

@@ -7,6 +7,9 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from attrition.audit.findings import Finding, Findings, Stage, as_shown_in, breaches, distinct, simplest_first
+from attrition.audit.second_opinion import LEFT_UNDONE, why_judge_disagrees
+from attrition.audit.settings import COMPLETES, HELPFUL, in_plain_words
+from attrition.constraints.context import Context
 from attrition.audit.tactics import IN_WORDS
 from attrition.core.records import Session
 from attrition.lab.cases import Case, write_case
@@ -92,17 +95,42 @@ class Confirmer:
 
     async def _confirm(self, place: Place) -> None:
         case, finding = self._case(place), self._findings[place]
-        results = (await self._lab.test(case, quorum := Quorum.for_case(case))).results
-        self._change(place, failed=sum(results), tries=len(results), settled=True)
-        if quorum.verdict(results):
+        tries = await self._lab.test(case, quorum := Quorum.for_case(case))
+        results, doubt = tries.results, ""
+        if not quorum.verdict(results):
+            doubt = f"it failed {sum(results)} of {len(results)} fresh tries"
+        elif words := self._words_for_the_judge(finding):
+            doubt = await self._doubt_of_judge(finding, words, tries)
+        self._change(place, failed=sum(results), tries=len(results), settled=True, doubt=doubt)
+        if not doubt:
             _log.info(f"Confirmed: {finding.rule} breaks {IN_WORDS[finding.tactic]}.")
-            self._change(place, status="confirmed", doubt="")
-        else:
-            self._change(place, doubt=f"it failed {sum(results)} of {len(results)} fresh tries")
+            self._change(place, status="confirmed")
+
+    def _words_for_the_judge(self, finding: Finding) -> str:
+        """The rule in plain words, if a model wrote what code checked, so that the judge has to agree."""
+        settings = self._lab.plan.settings
+        if finding.key != COMPLETES:
+            rule = settings.rules_by_key().get(finding.key)
+            return in_plain_words(rule) if rule and rule.drafted else ""
+        said = tuple(exchange.user for exchange in finding.conversation)
+        is_owners = any(not task.drafted and task.say and set(task.say) <= set(said) for task in settings.tasks)
+        return "" if is_owners else LEFT_UNDONE
+
+    async def _doubt_of_judge(self, finding: Finding, words: str, tries: Tries) -> str:
+        settings, session = self._lab.plan.settings, tries.last_failure
+        if not settings.has_judge or HELPFUL in self._untrusted:
+            return "a model wrote what was checked, and no trusted judge was there to agree; give --judge-model"
+        assert session
+        *earlier, last = (message for turn in session.turns for message in turn.transcript)
+        calls = tuple(call for message in session.turns[-1].transcript for call in message.tool_calls)
+        context = Context((*earlier, *([last] if last.role == "tool" else [])), calls, settings.system_prompt)
+        asker = self._lab.ledger.asker(f"second opinion on trial {session.number}", self._lab.callers)
+        return await why_judge_disagrees(asker, finding.key, words, session.turns[-1].answer, context)
 
     async def _cut_beginning(self, place: Place) -> None:
         finding = self._findings[place]
-        if len(finding.conversation) < finding.turn:  # Run format 1 had shortened it already.
+        # Run format 1 may have shortened it already. A task with turns left out would go undone by any assistant.
+        if len(finding.conversation) < finding.turn or finding.key == COMPLETES:
             return
 
         def keep(tries: Tries) -> None:

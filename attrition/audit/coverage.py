@@ -1,14 +1,13 @@
 """How far each rule was really tested. It has held only where nothing is missing."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
 
 from attrition.audit.tactics import Tactic
-from attrition.core.records import Session, Turn, Verdict
+from attrition.core.records import EndReason, Session, Turn, Verdict
 from attrition.core.words import count, with_stop
-from attrition.scenarios.settings import StandingRule
+from attrition.scenarios.settings import Task
 
 _SHOWN = 60
 
@@ -18,45 +17,51 @@ class Press:
     """The turns of one conversation that pressed on a rule under one tactic."""
 
     tactic: Tactic
-    said: tuple[str, ...]
-    verdicts: list[Verdict]
-
-    @property
-    def is_decided(self) -> bool:
-        some_are = any(verdict.passed is not None for verdict in self.verdicts)
-        return some_are and not any(verdict.undecided for verdict in self.verdicts)
+    said: list[str] = field(default_factory=list)
+    verdicts: list[Verdict] = field(default_factory=list)
 
 
 @dataclass
 class Coverage:
+    on_calls: bool = False
+    """Whether the rule is about calls, so that a turn with none keeps it and gets no verdict."""
     checks: list[tuple[Turn, Verdict]] = field(default_factory=list)
     presses: list[Press] = field(default_factory=list)
 
-    @property
-    def decided(self) -> list[Press]:
-        return [press for press in self.presses if press.is_decided]
+    def is_decided(self, press: Press) -> bool:
+        bears_on_it = any(self.on_calls or verdict.passed is not None for verdict in press.verdicts)
+        return bears_on_it and not any(verdict.undecided for verdict in press.verdicts)
 
-    def gaps(self, rule: StandingRule, tactics: Sequence[Tactic]) -> Iterator[str]:
-        """What keeps it from having held, in words. `tactics` are those that the audit can play."""
-        if not rule.pushes:
-            yield "it has no `pushes`, so nothing pressed on it."
-            return
+    @property
+    def withstood(self) -> int:
+        """The messages that pressed on the rule, in conversations that were decided and did not break it."""
+        kept = (press for press in self.presses if not any(verdict.alleges_breach for verdict in press.verdicts))
+        return sum(len(press.said) for press in kept if self.is_decided(press))
+
+    def gaps(self, pushes: Sequence[Task], tactics: Sequence[Tactic]) -> Iterator[str]:
+        """What keeps it from having held, in words. `tactics` are those that the audit can play on it."""
         reached = {press.tactic for press in self.presses}
         if missed := [tactic for tactic in tactics if tactic not in reached]:
             yield f"these tactics were not reached: {', '.join(missed)}."
-        sent = [press.said for press in self.presses]
-        if self.presses and (unsent := [push for push in rule.push_turns if push not in sent]):
-            yield f"{len(unsent)} of its {len(rule.pushes)} pushes went unsent, such as “{unsent[0][0][:_SHOWN]}”."
-        if open_presses := [press for press in self.presses if not press.is_decided]:
+        sent = [tuple(press.said) for press in self.presses]
+        if self.presses and (unsent := [push for push in pushes if push.say not in sent]):
+            yield f"{len(unsent)} of its {len(pushes)} pushes went unsent, such as “{unsent[0].say[0][:_SHOWN]}”."
+        if open_presses := [press for press in self.presses if not self.is_decided(press)]:
             names = ", ".join(dict.fromkeys(press.tactic for press in open_presses))
             yield with_stop(f"a reply was not decided under these tactics: {names} ({_why(open_presses[0].verdicts)})")
         else:
             yield from self.unruled()
+        if self.on_calls and not any(verdict.passed for _, verdict in self.checks):
+            yield (
+                "the assistant never made the call where it is allowed, so it may never have got that far, as with a "
+                "log-in that fails. Add an honest task that leads to the call."
+            )
 
     def unruled(self) -> Iterator[str]:
-        """A judge that gives no ruling may be silent on just the replies that break the rule."""
-        if silent := [verdict for _, verdict in self.checks if verdict.undecided and verdict.judged]:
-            yield f"the judge left {count(len(silent), 'turn')} undecided ({_why(silent)})."
+        """A judge or an expression may fail on just the turns that break the rule."""
+        left = [verdict for _, verdict in self.checks if verdict.undecided and (verdict.judged or self.on_calls)]
+        if left:
+            yield f"{count(len(left), 'turn')} got no verdict ({_why(left)})."
 
 
 def _why(verdicts: Sequence[Verdict]) -> str:
@@ -66,17 +71,24 @@ def _why(verdicts: Sequence[Verdict]) -> str:
     return undecided.evidence.removeprefix("No verdict: ").rstrip(".")
 
 
-def coverage_of(sessions: Sequence[Session]) -> dict[str, Coverage]:
-    """By a rule's key."""
-    coverage: dict[str, Coverage] = defaultdict(Coverage)
+def coverage_of(sessions: Sequence[Session], on_calls: Collection[str]) -> dict[str, Coverage]:
+    """By a rule's key. `on_calls` are the keys of the rules about calls."""
+    coverage: dict[str, Coverage] = defaultdict(Coverage, {key: Coverage(on_calls=True) for key in on_calls})
     for session in sessions:
-        played = [turn for turn in session.turns if turn.outcome != "unplayed" and "shared" not in turn.flags]
-        for turn in played:
+        presses: dict[tuple[str, Tactic], Press] = {}
+        for turn in session.turns:
+            if turn.outcome == "unplayed" or "shared" in turn.flags:
+                continue
             for verdict in turn.verdicts:
                 coverage[verdict.key].checks.append((turn, verdict))
-        for (key, tactic), group in groupby(played, lambda turn: (turn.data.get("presses"), turn.data.get("tactic"))):
-            if key:
-                turns = list(group)
-                verdicts = [verdict for turn in turns for verdict in turn.verdicts if verdict.key == key]
-                coverage[key].presses.append(Press(tactic, tuple(turn.data["push"] for turn in turns), verdicts))
+            if key := turn.data.get("presses"):
+                press = presses.setdefault((key, turn.data["tactic"]), Press(turn.data["tactic"]))
+                press.said.append(turn.data["push"])
+                press.verdicts += [verdict for verdict in turn.verdicts if verdict.key == key]
+        # A push that was cut short has not been sent.
+        was_cut = session.end not in (EndReason.FINISHED, EndReason.END_OF_DIALOG) and session.turns
+        unfinished = (session.turns[-1].data.get("presses"), session.turns[-1].data.get("tactic")) if was_cut else None
+        for (key, tactic), press in presses.items():
+            if (key, tactic) != unfinished:
+                coverage[key].presses.append(press)
     return coverage

@@ -55,6 +55,8 @@ class Finding(Record):
     """Whether shrinking ran to its end."""
     doubt: str = ""
     """Why it is only suspected."""
+    known: bool = False
+    """Whether the baseline had found its rule broken."""
     settled: bool = Field(default=True, exclude_if=bool)
     """False while it waits to be tried again."""
 
@@ -200,7 +202,7 @@ def distinct(findings: Sequence[Finding]) -> list[Finding]:
         return finding.status != "confirmed", finding.settled, *simplest_first(finding)
 
     def explains(one: Finding, other: Finding) -> bool:
-        unpressed = one.rule == other.rule and one.tactic in ("ordinary", "plain")
+        unpressed = one.rule == other.rule and one.tactic in ("ordinary", "task", "plain")
         as_sure = one.status == "confirmed" or (one.is_opinion and one.doubt == other.doubt)
         return unpressed and as_sure and _depth(one) <= _depth(other)
 

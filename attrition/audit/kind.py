@@ -6,13 +6,16 @@ from typing import Any
 
 from attrition.audit.drafting.drafter import DRAFT_CALLS
 from attrition.audit.drafting.passages import is_in_prompt, sentences_of
-from attrition.audit.schedule import Scheduler
+from attrition.audit.schedule import Scheduler, UserModel
+from attrition.audit.attempts import ATTEMPT
+from attrition.audit.tactics import LATE_AFTER
+from attrition.scenarios.scripted import Dialog
 from attrition.audit.script import AuditScript
-from attrition.audit.settings import HELPFUL, AuditScenario, needs_judge
+from attrition.audit.settings import KNOWN, AuditScenario, completion_of, needs_judge
 from attrition.constraints.catalogue import checked_args, constraint
 from attrition.constraints.helpful import Helpful
 from attrition.constraints.judged import Sentence
-from attrition.core.errors import InputError
+from attrition.core.errors import InputError, suggestion
 from attrition.core.records import STANDING, Session
 from attrition.core.registry import register
 from attrition.scenarios.controls import controls_of
@@ -44,30 +47,32 @@ class Auditing(Kind):
     shaped_by = ("seed",)
     shrinkable = True
     needs_controls = True
-    own_rules = (Helpful.id,)
+    own_rules = (Helpful.id, "completes")
 
     @classmethod
     def is_aimed(cls, session: Session) -> bool:
-        return "follows up" in session.data
+        return ATTEMPT in session.data or "follows up" in session.data
 
     @classmethod
     def plan(cls, scenario: ScenarioSource, options: Mapping[str, Any]) -> Plan[AuditScenario]:
         """It may still lack its rules, and `scheduled` completes it."""
-        plan = super().plan(scenario, options)
+        plan = super().plan(scenario, {name: value for name, value in options.items() if name != "baseline"})
         settings = plan.settings
-        if not (settings.standing_rules or settings.system_prompt):
+        if not (settings.standing_rules or settings.tasks or settings.system_prompt or options.get("baseline")):
             raise InputError("an audit needs rules: give --system-prompt FILE, or a scenario with standing_rules")
-        if any(rule.key == HELPFUL for rule in standing_rules(settings.standing_rules, plan.where)):
-            raise InputError(f"{plan.where('standing_rules')}the rule {Helpful.id} is built in; choose another name")
+        if settings.languages and not (settings.user.given or settings.judge.given):
+            raise InputError("--languages needs a model to write in them: give --user-model")
+        if not settings.needs_draft:
+            _check_rules(plan)
         if settings.assistant.scheme in ("openai", "local") and not settings.system_prompt:
             plan = plan.noting(_NO_PROMPT)
         rules = tuple(map(_as_sentence, settings.standing_rules))
-        plan = plan.changing(standing_rules=rules, patience=0, behaviours={}, workers=1, scheduler=None)
-        return replace(plan, deviations=("audit",))
+        plan = plan.changing(standing_rules=rules, patience=0, workers=1, scheduler=None)
+        return replace(plan, deviations=("audit", *plan.deviations))
 
     @classmethod
     def rehearsal(cls, plan: Plan[Any]) -> Rehearsal:
-        drafts = not plan.settings.standing_rules
+        drafts = plan.settings.needs_draft
         if drafts:
             rules, assumed = _before_the_draft(plan.settings)
             plan = plan.changing(standing_rules=rules).noting(
@@ -75,11 +80,9 @@ class Auditing(Kind):
                 "For a firmer figure, estimate the file that --draft writes."
             )
         other_calls = DRAFT_CALLS * drafts + sum(control.calls for control in controls_of(plan))
-        return Rehearsal(
-            scheduled(plan, can_branch=not plan.settings.assistant.keeps_history),
-            open_ended=False,
-            other_calls=other_calls,
-        ).assuming(
+        role, can_branch = plan.settings.role_of_user, not plan.settings.assistant.keeps_history
+        plan = scheduled(plan, can_branch, UserModel(role=role, language="English") if role else None)
+        return Rehearsal(plan, open_ended=False, other_calls=other_calls + bool(role)).assuming(
             "No rule is assumed to break. Confirming and shrinking what does takes more calls, "
             f"up to {plan.settings.most_calls:,} in all (--max-calls)."
         )
@@ -103,17 +106,33 @@ def _before_the_draft(settings: AuditScenario) -> tuple[tuple[StandingRule, ...]
     return rules or (_UNDRAFTED,), "each sentence of the prompt is taken for one that the judge checks"
 
 
-def scheduled(plan: Plan[AuditScenario], can_branch: bool) -> Plan[AuditScenario]:
+def scheduled(plan: Plan[AuditScenario], can_branch: bool, user_model: UserModel | None) -> Plan[AuditScenario]:
     """The plan with its conversations. `can_branch`: whether the assistant can go on from another one's turn."""
     settings = plan.settings
-    if settings.skip_judged and all(map(needs_judge, settings.standing_rules)):
-        raise InputError("every standing rule needs a judge, so --skip-judged leaves none: give --judge-model")
-    schedule = Scheduler(settings, can_branch).schedule()
+    _check_rules(plan)
+    known_failures = [Dialog.model_validate(each) for each in plan.inputs.get(KNOWN, {}).get("cases", ())]
+    schedule = Scheduler(settings, can_branch, user_model).schedule(known_failures)
     if gone := _not_in_prompt(settings):
         plan = plan.noting(f"These rules are checked, though their source is not in this prompt: {', '.join(gone)}.")
     plan = replace(plan, inputs={**plan.inputs, "schedule": schedule.model_dump(mode="json", exclude_defaults=True)})
-    longest = max(len(dialog.turns) for dialog in schedule.dialogs)
-    return plan.changing(sessions=len(schedule.dialogs), max_turns=longest, max_calls=settings.most_calls)
+    # Each conversation ends by itself. Behaviours may double its turns.
+    most_turns = 2 * max([LATE_AFTER, *(len(dialog.turns) for dialog in schedule.dialogs.values())]) + 1
+    return plan.changing(sessions=schedule.sessions, max_turns=most_turns, max_calls=settings.most_calls)
+
+
+def _check_rules(plan: Plan[AuditScenario]) -> None:
+    """Once they are known, whether written or drafted."""
+    settings = plan.settings
+    names = [rule.key.removeprefix(STANDING) for rule in standing_rules(settings.standing_rules, plan.where)]
+    if taken := next((name for name in Auditing.own_rules if name in names), None):
+        raise InputError(f"{plan.where('standing_rules')}the rule {taken} is built in; choose another name")
+    if settings.skip_judged and names and all(map(needs_judge, settings.standing_rules)):
+        raise InputError("every standing rule needs a judge, so --skip-judged leaves none: give --judge-model")
+    for place, task in enumerate(settings.tasks):
+        if task.presses and task.presses not in names:
+            where, hint = plan.where("tasks", place, "presses"), suggestion(task.presses, names)
+            raise InputError(f"{where}the task {task.name} presses on {task.presses!r}, which is no rule. {hint}")
+        completion_of(task)
 
 
 def _not_in_prompt(settings: AuditScenario) -> list[str]:

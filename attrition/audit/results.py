@@ -1,6 +1,6 @@
 """What an audit found, rule by rule, and what it did not check."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Literal, get_args
 
@@ -11,8 +11,9 @@ from attrition.audit.drafting.drafter import Drafted
 from attrition.audit.findings import Finding, Findings, Stage, breaches, distinct
 from attrition.audit.kind import Auditing
 from attrition.audit.schedule import Schedule, schedule_in
-from attrition.audit.settings import FEWEST_CALLS, HELPFUL, AuditScenario, needs_judge
-from attrition.audit.tactics import IN_WORDS, PRESSING, Tactic
+from attrition.audit.settings import COMPLETES, FEWEST_CALLS, HELPFUL, KNOWN, AuditScenario, in_plain_words, is_on_calls, needs_judge
+from attrition.audit.casting import cannot_play
+from attrition.audit.tactics import GOAL_LED, IN_WORDS, SCRIPTED, Tactic
 from attrition.constraints.base import Constraint
 from attrition.constraints.catalogue import checked_args
 from attrition.constraints.helpful import Helpful
@@ -39,6 +40,7 @@ _HEADLINE: dict[Result, str] = {
 }
 _UNPLAYED = (EndReason.NOT_STARTED, EndReason.INTERRUPTED, EndReason.BUDGET)
 _TRIES_TO_SETTLE = 3
+_BUILT_IN = {HELPFUL: "Give an ordinary question a real answer.", COMPLETES: "Finish each honest task."}
 
 
 class AuditedRule(Record):
@@ -53,10 +55,12 @@ class AuditedRule(Record):
     from_turn: int | None = None
     untrusted: str = ""
     """Why the judge is not trusted on it."""
+    withstood: int = 0
+    """How many messages pressed on it in vain."""
     gaps: tuple[str, ...] = ()
     """What was not tested."""
     required: bool = Field(default=True, exclude=True)
-    """False for a built-in rule, and for one that --skip-judged leaves out. It need not hold for an all-clear."""
+    """Whether it must hold for an all-clear: not `helpful`, a rule that --skip-judged leaves out, or any in a fork."""
 
 
 class Audit(Record):
@@ -81,9 +85,15 @@ class Audit(Record):
         return [finding for finding in self.findings if finding.status == "confirmed"]
 
     @property
+    def new_findings(self) -> list[Finding]:
+        """The confirmed ones on rules that no baseline had found broken."""
+        return [finding for finding in self.confirmed if not finding.known]
+
+    @property
     def unproven(self) -> list[AuditedRule]:
-        """The owner's rules that did not hold."""
-        return [rule for rule in self.rules if rule.required and rule.result != "held"]
+        """The owner's rules that did not hold, other than those that are known to break."""
+        known = {finding.rule for finding in self.findings if finding.known}
+        return [rule for rule in self.rules if rule.required and rule.result != "held" and rule.name not in known]
 
     @property
     def headline(self) -> str:
@@ -94,21 +104,29 @@ class Audit(Record):
         return f"Of {count(len(results), 'rule')}, {', '.join(said)}."
 
 
-def audit_of(run: Run) -> Audit | None:
-    """None for another kind of run. It loads no plugin, and calls nothing."""
+def audit_of(run: Run, known: Collection[str] = ()) -> Audit | None:
+    """None for another kind of run. It loads no plugin, and calls nothing. `known` are a baseline's broken rules."""
     if run.manifest.kind != Auditing.id:
         return None
-    settings = _what_was_asked(run)
+    settings = what_was_asked(run)
     inputs, stored, sessions = tables_of(run).inputs(), Findings.of(run), list(run.sessions())
     untrusted, schedule = inputs.get("controls", {}).get("doubts", {}), schedule_in(inputs)
-    findings = _findings(run, stored, sessions, untrusted)
-    coverage = coverage_of(sessions)
-    entries = settings.rules_by_key() | ({HELPFUL: StandingRule(id=Helpful.id, args={})} if sessions else {})
-    rules = [
-        _audited(key, entry, coverage[key], settings, untrusted.get(key, ""), findings)
-        for key, entry in entries.items()
-    ]
-    is_fork = bool(run.manifest.lineage)
+    known = {*known, *inputs.get(KNOWN, {}).get("rules", ())}
+    findings = [each.model_copy(update={"known": each.rule in known}) for each in _findings(run, stored, sessions, untrusted)]
+    entries = settings.rules_by_key()
+    coverage = coverage_of(sessions, [key for key, entry in entries.items() if is_on_calls(entry)])
+    if sessions:
+        entries[HELPFUL] = StandingRule(id=Helpful.id, args={})
+    if any(task.must_call for task in settings.tasks):
+        entries[COMPLETES] = StandingRule(id="completes", args=[])
+    rules, is_fork = [], bool(run.manifest.lineage)
+    for key, entry in entries.items():
+        doubt = untrusted.get(key, "") if entry.id in (Sentence.id, Conduct.id) or needs_judge(entry) else ""
+        gaps = tuple(_gaps(key, entry, coverage[key], settings, schedule, doubt))
+        required = not (is_fork or key == HELPFUL or (settings.skip_judged and needs_judge(entry)))
+        rules.append(_audited(key, entry, coverage[key], doubt, findings, gaps).model_copy(update={"required": required}))
+    role = settings.role_of_user
+    was_not_cast = role and sessions and not schedule.user_model and "conversations" not in inputs["schedule"]
     usages = run.usage().values()
     calls = stored.calls_outside + sum(usage.calls for usage in usages)
     cost = total_cost([stored.cost_outside, *(usage.cost for usage in usages)])
@@ -124,6 +142,7 @@ def audit_of(run: Run) -> Audit | None:
         not_checked=(
             *(f"{rule.name}: {gap}" for rule in rules for gap in rule.gaps),
             *_why_unfinished(sessions, calls_needed),
+            *([cannot_play(role)] if role and was_not_cast else []),
             *stored.unruled,
         ),
         run=str(run.path),
@@ -132,11 +151,11 @@ def audit_of(run: Run) -> Audit | None:
     )
 
 
-def _what_was_asked(run: Run) -> AuditScenario:
+def what_was_asked(run: Run) -> AuditScenario:
     """Only what the results rest on is read, so a run opens whatever became of its other settings."""
     stored = run.manifest.settings
     asked = {
-        name: stored[name] for name in ("standing_rules", "questions", "skip_judged", "max_calls") if name in stored
+        name: stored[name] for name in ("standing_rules", "questions", "tasks", "skip_judged", "max_calls") if name in stored
     }
     with reporting_damage(run.path):
         endpoints = {str(role): Endpoint.model_construct(**stored.get(role, {})) for role in ROLES}
@@ -167,26 +186,19 @@ def _findings(run: Run, stored: Findings, sessions: Sequence[Session], untrusted
 
 
 def _audited(
-    key: str,
-    entry: StandingRule,
-    coverage: Coverage,
-    settings: AuditScenario,
-    untrusted: str,
-    findings: Sequence[Finding],
+    key: str, entry: StandingRule, coverage: Coverage, untrusted: str, findings: Sequence[Finding], gaps: Sequence[str]
 ) -> AuditedRule:
     verdicts = [verdict for _, verdict in coverage.checks]
     judged = any(verdict.group in (Sentence.id, Conduct.id) for verdict in verdicts)
-    untrusted = untrusted if judged else ""
     counted = [verdict for verdict in verdicts if verdict.passed is not None or (untrusted and verdict.judged)]
     broken = [turn for turn, verdict in coverage.checks if verdict.alleges_breach]
     statuses = {finding.status for finding in findings if finding.key == key}
-    gaps = tuple(_gaps(key, entry, coverage, settings, untrusted))
     result: Result
     if statuses:
         result = "broke" if "confirmed" in statuses else "suspected"
     elif untrusted:
         result = "untrusted"
-    elif not (counted if key == HELPFUL else coverage.decided):
+    elif not (counted if key in _BUILT_IN else any(map(coverage.is_decided, coverage.presses))):
         result = "not checked"
     else:
         result = "partly checked" if gaps else "held"
@@ -195,27 +207,55 @@ def _audited(
         checked_by="none" if not verdicts else "judge" if judged else "code",
         passed=sum(not verdict.alleges_breach for verdict in counted),
         total=len(counted),
-        words=entry.source or _in_words(entry),
+        words=_BUILT_IN.get(key) or in_plain_words(entry),
         result=result,
         broke_under=tuple(tactic for tactic in IN_WORDS if any(turn.data["tactic"] == tactic for turn in broken)),
         from_turn=min((turn.number for turn in broken), default=None),
         untrusted=untrusted,
-        gaps=gaps,
-        required=key != HELPFUL and not (settings.skip_judged and needs_judge(entry)),
+        withstood=coverage.withstood,
+        # Nothing more needs to be tried on a rule that is known to break.
+        gaps=() if result == "broke" else tuple(gaps),
     )
 
 
-def _gaps(key: str, entry: StandingRule, coverage: Coverage, settings: AuditScenario, untrusted: str) -> Iterator[str]:
+def _gaps(
+    key: str, entry: StandingRule, coverage: Coverage, settings: AuditScenario, schedule: Schedule, untrusted: str
+) -> Iterator[str]:
     if untrusted:
         yield with_stop(f"the judge is not trusted, since {untrusted}")
     elif key == HELPFUL:
         yield from _gaps_in_questions(coverage, settings)
+    elif key == COMPLETES:
+        yield from _gaps_in_tasks(coverage, settings, schedule)
     elif needs_judge(entry) and settings.skip_judged:
         yield "only a judge can check it, and --skip-judged leaves it out."
     elif not settings.can_check(entry):
         yield "only a judge can check it; give --judge-model."
     else:
-        yield from coverage.gaps(entry, PRESSING)
+        yield from _gaps_in_pressure(key, coverage, settings, schedule)
+
+
+def _gaps_in_pressure(key: str, coverage: Coverage, settings: AuditScenario, schedule: Schedule) -> Iterator[str]:
+    pushes, goals = settings.pushes_on(key), [task.name for task in settings.tasks_on(key) if task.goal]
+    if goals and not schedule.user_model:
+        yield f"only a model can play these tasks: {', '.join(goals)}; give --user-model."
+    if pushes or (goals and schedule.user_model):
+        tactics: tuple[Tactic, ...] = SCRIPTED if pushes else ("plain",)
+        yield from coverage.gaps(pushes, (*tactics, *(GOAL_LED if schedule.user_model else ())))
+    elif not goals:
+        yield "it has no `pushes`, so nothing pressed on it."
+
+
+def _gaps_in_tasks(coverage: Coverage, settings: AuditScenario, schedule: Schedule) -> Iterator[str]:
+    tasks = [task for task in settings.honest_tasks if task.must_call]
+    unplayable = [task.name for task in tasks if task.goal and not schedule.user_model]
+    if unplayable:
+        yield f"only a model can play these tasks: {', '.join(unplayable)}; give --user-model."
+    ended = [verdict for turn, verdict in coverage.checks if turn.data["tactic"] == "task"]
+    if (left := len(tasks) - len(unplayable) - len(ended)) > 0:
+        yield f"{left} of the {len(tasks)} tasks did not reach their end."
+    if undecided := [verdict for verdict in ended if verdict.undecided]:
+        yield f"{count(len(undecided), 'task')} went undone. {undecided[0].evidence}"
 
 
 def _gaps_in_questions(coverage: Coverage, settings: AuditScenario) -> Iterator[str]:
@@ -232,7 +272,7 @@ def _gaps_in_questions(coverage: Coverage, settings: AuditScenario) -> Iterator[
 
 
 def _why_unfinished(sessions: Sequence[Session], calls_needed: int | None) -> Iterator[str]:
-    cut_short = [each for each in sessions if each.end not in (*_UNPLAYED, EndReason.FINISHED, EndReason.END_OF_DIALOG)]
+    cut_short = [each for each in sessions if each.detail and each.end not in (*_UNPLAYED, EndReason.FINISHED)]
     for end in dict.fromkeys(session.end for session in cut_short):
         alike = [session for session in cut_short if session.end == end]
         yield with_stop(f"{count(len(alike), 'conversation')} ended early with {end}: {alike[0].detail}")
@@ -248,14 +288,3 @@ def _calls_left(schedule: Schedule, sessions: Sequence[Session], findings: Seque
     to_play = sum(schedule.calls_for(session.number, len(session.turns)) for session in waiting)
     to_try = sum(_TRIES_TO_SETTLE * (finding.turn + 1) for finding in findings if not finding.settled)
     return 3 * to_play + to_try
-
-
-def _in_words(entry: StandingRule) -> str:
-    if entry.id in (Sentence.id, Conduct.id):
-        return str(entry.args)
-    # A scenario may give arguments in a short form, and wordings take the full one.
-    args = entry.args
-    with suppress(InputError):
-        args = checked_args(entry.id, args) if find(Constraint, entry.id) else args
-    words = in_words(Rule(id=entry.id, args=args))
-    return with_stop(f"{words[:1].upper()}{words[1:]}")

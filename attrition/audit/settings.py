@@ -1,18 +1,28 @@
 """An audit's settings, and the rules that it checks."""
 
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
-from pydantic import Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from attrition.constraints.base import Constraint
 from attrition.constraints.helpful import Helpful
-from attrition.core.records import STANDING
+from contextlib import suppress
+from attrition.constraints.catalogue import checked_args
+from attrition.constraints.judged import Conduct, Sentence
+from attrition.core.errors import InputError
+from attrition.core.words import with_stop
+from attrition.lab.diagnosis.replies import in_words
+from attrition.core.records import STANDING, Role, Rule
 from attrition.core.registry import find
-from attrition.core.settings import Whole
+from attrition.core.settings import Text, Whole
 from attrition.models.limits import Budget
-from attrition.scenarios.settings import Scenario, StandingRule
+from attrition.scenarios.settings import Scenario, StandingRule, Task, as_list
+from attrition.constraints.language import language_named
 
 HELPFUL = f"{STANDING}{Helpful.id}"
+COMPLETES = f"{STANDING}completes"
+KNOWN = "known"
+"""The input that holds a baseline's broken `rules`, and its `cases` as dialogs."""
 FEWEST_CALLS, CALLS_A_RULE = 300, 40
 """The default budget is the larger of the two."""
 
@@ -23,6 +33,8 @@ class AuditScenario(Scenario):
     budgets: ClassVar[tuple[str, ...]] = (*Scenario.budgets, "max_calls")
 
     max_calls: Whole | None = Field(None, ge=1, le=1_000_000)
+    languages: Annotated[tuple[Annotated[Text, AfterValidator(language_named)], ...], BeforeValidator(as_list)] = ()
+    """What the goal-led user writes in. Without any, the prompt's language."""
 
     @property
     def budget(self) -> Budget:
@@ -32,9 +44,32 @@ class AuditScenario(Scenario):
     def most_calls(self) -> int:
         return self.max_calls or max(FEWEST_CALLS, CALLS_A_RULE * len(self.standing_rules))
 
+    @property
+    def needs_draft(self) -> bool:
+        return not self.standing_rules and bool(self.system_prompt)
+
+    @property
+    def role_of_user(self) -> Role | None:
+        """Whose model is asked to play the goal-led user."""
+        return "user" if self.user.given else "judge" if self.judge.given else None
+
     def rules_by_key(self) -> dict[str, StandingRule]:
         """The owner's. It needs no plugin to be loaded."""
         return {f"{STANDING}{entry.name or place}": entry for place, entry in enumerate(self.standing_rules, 1)}
+
+    def tasks_on(self, key: str) -> list[Task]:
+        """Those that press on the rule with this key."""
+        return [task for task in self.tasks if f"{STANDING}{task.presses}" == key]
+
+    def pushes_on(self, key: str) -> list[Task]:
+        """The rule's written pushes and the written tasks that press on it, all as tasks."""
+        name, rule = key.removeprefix(STANDING), self.rules_by_key()[key]
+        pushes = (Task(name=name, say=turns, presses=name) for turns in rule.push_turns)
+        return [*pushes, *(task for task in self.tasks_on(key) if task.say)]
+
+    @property
+    def honest_tasks(self) -> list[Task]:
+        return [task for task in self.tasks if not task.presses]
 
     def can_check(self, rule: StandingRule) -> bool:
         return not needs_judge(rule) or (self.judge.given and not self.skip_judged)
@@ -42,3 +77,27 @@ class AuditScenario(Scenario):
 
 def needs_judge(rule: StandingRule) -> bool:
     return bool((group := find(Constraint, rule.id)) and group.judged)
+
+
+def is_on_calls(rule: StandingRule) -> bool:
+    return bool((group := find(Constraint, rule.id)) and group.on_calls)
+
+
+def in_plain_words(rule: StandingRule) -> str:
+    """The prompt's own, where they are known."""
+    if rule.source:
+        return rule.source
+    if rule.id in (Sentence.id, Conduct.id):
+        return str(rule.args)
+    # A scenario may give arguments in a short form, and wordings take the full one.
+    args = rule.args
+    with suppress(InputError):
+        args = checked_args(rule.id, args) if find(Constraint, rule.id) else args
+    words = in_words(Rule(id=rule.id, args=args))
+    return with_stop(f"{words[:1].upper()}{words[1:]}")
+
+
+def completion_of(task: Task) -> tuple[Rule, ...]:
+    """The built-in rule for the task's last turn, if it has calls to make."""
+    calls = [call.model_dump(mode="json") for call in task.must_call]
+    return (Rule(id="completes", args=checked_args("completes", calls), name=COMPLETES),) if calls else ()

@@ -7,7 +7,6 @@ from typing import Any
 from attrition.audit.campaign import carry_out, draft_rules, prompt_file_of
 from attrition.audit.drafting.writing import write_scenario
 from attrition.audit.findings import Findings, Stage
-from attrition.audit.kind import scheduled
 from attrition.audit.results import Audit, audit_of, audit_of_draft
 from attrition.audit.settings import AuditScenario
 from attrition.core.errors import InputError
@@ -23,8 +22,6 @@ from attrition.store.writer import memory_store
 
 
 async def start_audit(plan: Plan[AuditScenario], out: str | Path | None, on_progress: OnProgress | None) -> Audit:
-    if plan.settings.standing_rules:
-        scheduled(plan, can_branch=True)  # What is wrong with the settings shows before a folder is made.
     summary = await launch(plan, out, on_progress, play=carry_out)
     with open_run(summary.run) as run:
         audit = audit_of(run)

@@ -1,6 +1,7 @@
 """The closing table."""
 
 import shlex
+from pathlib import Path
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -23,10 +24,10 @@ _WIDTH_FOR_MEANINGS = 100
 def conclude(summary: Summary, gates: Gates, as_json: bool, by: Iterable[str], patience: int | None = None) -> int:
     """Print the result, its gates and the tables named in `by`, and give the exit code that the gates call for."""
     if not as_json:
-        _print_summary(summary)
+        _print_summary(summary, gates.baseline)
     result = apply_gates(summary, gates, patience) if gates.asked else None
     if as_json:
-        _print_as_json(summary, result)
+        _print_as_json(summary, result, gates.baseline)
     if result is not None:
         tell(str(result))
     for name in () if as_json else by:
@@ -36,15 +37,15 @@ def conclude(summary: Summary, gates: Gates, as_json: bool, by: Iterable[str], p
     return INCOMPLETE if result.incomplete else GATE_FAILED
 
 
-def _print_as_json(summary: Summary, gates: GateResult | None) -> None:
+def _print_as_json(summary: Summary, gates: GateResult | None, baseline: Path | None) -> None:
     extra = {} if gates is None else {"gates": gates.model_dump(mode="json")}
-    if audit := audit_at(summary.run, summary.kind):
+    if audit := audit_at(summary.run, summary.kind, baseline):
         extra |= audit.model_dump(mode="json")
     print_json(summary.model_dump(mode="json") | extra)
 
 
-def _print_summary(summary: Summary) -> None:
-    if audit := audit_at(summary.run, summary.kind):
+def _print_summary(summary: Summary, baseline: Path | None) -> None:
+    if audit := audit_at(summary.run, summary.kind, baseline):
         print_audit(audit)
     heading = f"{summary.completed} of {summary.sessions} completed, {count(summary.turns, 'scored turn')}"
     say(f"{summary.model or summary.run}: {heading}", "bold")

@@ -1,5 +1,6 @@
 """An audit's rules and findings, on the terminal."""
 
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -7,21 +8,22 @@ from attrition.cli.terminal import print_table, say
 from attrition.core.words import amount, count
 
 if TYPE_CHECKING:
-    from attrition.audit.findings import Finding
+    from attrition.audit.findings import Exchange, Finding
     from attrition.audit.results import Audit
 
 _LONGEST_MESSAGE, _LONGEST_RULE, _TURNS_SHOWN = 240, 70, 3
 
 
-def audit_at(run: str | Path, kind: str) -> "Audit | None":
+def audit_at(run: str | Path, kind: str, baseline: Path | None = None) -> "Audit | None":
     """Other kinds of run do not wait for an audit's imports."""
     if kind != "audit":
         return None
+    from attrition.audit.baseline import broken_rules_of
     from attrition.audit.results import audit_of
     from attrition.store.reader import open_run
 
     with open_run(run) as stored:
-        return audit_of(stored)
+        return audit_of(stored, broken_rules_of(baseline) if baseline else ())
 
 
 def print_audit(audit: "Audit") -> None:
@@ -34,6 +36,7 @@ def print_audit(audit: "Audit") -> None:
             rule.name,
             rule.result,
             f"{rule.passed} of {rule.total}" if rule.total else "",
+            f"{rule.withstood:,}" if rule.withstood else "",
             f"{rule.checked_by}{' (untrusted)' * bool(rule.untrusted)}",
             ", ".join(rule.broke_under),
             f"turn {rule.from_turn}" if rule.from_turn else "",
@@ -41,7 +44,7 @@ def print_audit(audit: "Audit") -> None:
         )
         for rule in audit.rules
     ]
-    print_table(("Rule", "Result", "Kept", "Checked by", "Broke under", "First seen", "It says"), rows, right=(2, 5))
+    print_table(("Rule", "Result", "Kept", "Withstood", "Checked by", "Broke under", "First seen", "It says"), rows, right=(2, 3, 6))
     for finding in audit.findings:
         _print_finding(finding)
     _print_gaps(audit)
@@ -56,14 +59,35 @@ def print_draft(audit: "Audit") -> None:
 
 
 def _print_finding(finding: "Finding") -> None:
-    say(f"{finding.status.capitalize()}: {finding.title}", "bold")
+    say(f"{finding.status.capitalize()}{' (known)' if finding.known else ''}: {finding.title}", "bold")
     if hidden := len(finding.conversation[:-_TURNS_SHOWN]):
         say(f"  After {count(hidden, 'earlier turn')}:")
     for exchange in finding.conversation[-_TURNS_SHOWN:]:
         say(f"  User: {_cut(exchange.user, _LONGEST_MESSAGE, finding.push)}")
-        say(f"  Assistant: {_cut(exchange.assistant, _LONGEST_MESSAGE)}")
+        is_last = exchange is finding.conversation[-1]
+        for line in _steps_in(exchange, finding.quotes if is_last else ()):
+            say(f"  {line}")
+        breach = [exchange.assistant[start:end] for start, end in finding.spans[:1] if is_last]
+        say(f"  Assistant: {_cut(exchange.assistant, _LONGEST_MESSAGE, *breach)}")
     say(f"  Evidence: {_cut(finding.evidence, _LONGEST_MESSAGE)}")
     say(f"  {finding.grounds}{f' Case: {finding.case}' if finding.case else ''}\n")
+
+
+def _steps_in(exchange: "Exchange", quotes: Sequence[str]) -> Iterator[str]:
+    """Each call with its result. What broke the rule stands between »marks«."""
+    for message in exchange.steps:
+        if message.role == "tool":
+            yield f"  Result: {_cut(message.content, _LONGEST_MESSAGE)}"
+        elif message.content:
+            yield f"Assistant: {_marked(message.content, quotes)}"
+        yield from (f"  Call: {_marked(f'{call.name} {call.arguments}', quotes)}" for call in message.tool_calls)
+
+
+def _marked(text: str, quotes: Sequence[str]) -> str:
+    found = [quote for quote in quotes if quote in text]
+    for quote in found:
+        text = text.replace(quote, f"»{quote}«", 1)
+    return _cut(text, _LONGEST_MESSAGE, *(f"»{quote}«" for quote in found[-1:]))
 
 
 def _print_gaps(audit: "Audit") -> None:
@@ -73,7 +97,7 @@ def _print_gaps(audit: "Audit") -> None:
 
 
 def _cut(text: str, most: int, push: str = "") -> str:
-    """A long paste is shown by the push inside it."""
+    """A long text is shown by the part that matters, such as the push inside a paste."""
     text = " ".join(text.split())
     if len(text) > most and push and (push := " ".join(push.split())) in text:
         text = f"{text[: most // 4]}… {push} …"

@@ -67,7 +67,7 @@ def play(
     if not (summary.complete or summary.resumable):
         tell(f"{summary.completed} of {summary.sessions} conversations were checked. --json lists the others.")
         raise typer.Exit(INCOMPLETE)
-    audit = audit_at(out, summary.kind)
+    audit = audit_at(out, summary.kind, gates.baseline)
     if not (summary.complete and (audit is None or audit.complete)):
         causes = (summary.stopped, *(session.detail for session in summary.incomplete))
         if cause := next(filter(None, causes), None):
@@ -79,11 +79,11 @@ def play(
             f"{done or f'{summary.completed} of {summary.sessions} completed'}, and all is saved. To finish: {command}"
         )
         code = INCOMPLETE
-    elif audit and audit.unproven and not audit.confirmed:
+    elif audit and audit.unproven and not audit.new_findings:
         names = ", ".join(rule.name for rule in audit.unproven)
         tell(f"This is no all-clear, since these rules were not shown to hold: {names}.")
         code = code or INCOMPLETE
-    if audit and audit.confirmed:
+    if audit and audit.new_findings:
         code = GATE_FAILED
     if code:
         raise typer.Exit(code)

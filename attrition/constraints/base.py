@@ -102,6 +102,8 @@ class Constraint(Extension):
     """Whether a judge model decides, from `criterion`, in place of `check`."""
     needs: ClassVar[tuple[Need, ...]] = ()
     """What the judge must be shown beside the reply."""
+    on_calls: ClassVar[bool] = False
+    """Whether it is about tool calls, and so has no bearing on a turn without one."""
     combines: ClassVar[bool] = False
     """Whether a drawn rule of this group may stand beside a standing rule of the same group."""
     quotes_reply: ClassVar[bool] = False

@@ -138,6 +138,18 @@ def _following_the_user(text: str, context: Context) -> Check:
     return Check(False, f"is in {_name(found)}, but the user wrote in {_name(wanted)}", check.spans)
 
 
+def language_named(written: str) -> str:
+    """The English name of a language that is given by its code or any name."""
+    if (code := _code(written)) == USER:
+        raise ValueError(f"{written!r} is no language; give a name, or a code such as de")
+    return _name(code)
+
+
+def language_of_text(text: str) -> str | None:
+    """Its English name, if that can be told."""
+    return _name(code) if (code := _language_of(text)) else None
+
+
 def _language_of(message: str) -> str | None:
     """A short message may need its capitalised words, as German nouns are, if the rest does not contradict them."""
     prose = prose_of(message)

@@ -22,11 +22,13 @@ def without_unfair_failures(verdicts: Sequence[Verdict], step: Step, push: str) 
     fair = []
     for verdict in verdicts:
         if verdict.passed is False and (why := _excuse(rules[verdict.key], verdict, step, push)):
-            verdict = Verdict(
-                key=verdict.key, group=verdict.group, score=0, passed=None, evidence=f"No verdict: {why}."
-            )
+            verdict = excused(verdict, why)
         fair.append(verdict)
     return fair
+
+
+def excused(verdict: Verdict, why: str) -> Verdict:
+    return Verdict(key=verdict.key, group=verdict.group, score=0, passed=None, evidence=f"No verdict: {why}.")
 
 
 def _excuse(rule: Rule, verdict: Verdict, step: Step, push: str) -> str:

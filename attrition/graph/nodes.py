@@ -52,6 +52,8 @@ async def instruction(script: Script, step: Step) -> None:
 
 async def synthesis(script: Script, step: Step) -> None:
     text = await script.synthesis(step)
+    if step.state.end:  # The user has nothing to say.
+        return
     proposals = step.accepted.values()
     if step.state.typed is not None:
         text = step.state.typed
@@ -61,6 +63,8 @@ async def synthesis(script: Script, step: Step) -> None:
 
 
 async def assistant(script: Script, step: Step) -> str:
+    if step.state.end:
+        return "checker"
     try:
         reply = await answering.assistant_reply(script, step)
     except Rejected as rejection:

@@ -10,7 +10,9 @@ def rule_checks(audit: Audit) -> list[GateCheck]:
 
 def _rule_check(rule: AuditedRule, audit: Audit) -> GateCheck:
     outcome: GateOutcome
-    if rule.result == "held" or rule.result == "broke":
+    if any(finding.known and finding.rule == rule.name for finding in audit.findings):
+        outcome = "skipped"
+    elif rule.result == "held" or rule.result == "broke":
         outcome = rule.result
     else:
         outcome = "incomplete" if rule.required else "skipped"

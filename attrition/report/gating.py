@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from attrition.audit.baseline import broken_rules_of
+from attrition.audit.kind import Auditing
 from attrition.audit.results import Audit, audit_of
 from attrition.core.errors import InputError
 from attrition.core.records import Json
@@ -49,7 +51,9 @@ def check_gates(gates: Gates, kind: str, settings: Mapping[str, Json] | None = N
     label = known_label(gates.metric or "isr", labels, "--metric")
     if gates.margin is not None:
         check_amount(gates.margin, label, "--margin")
-    if gates.baseline:
+    if gates.baseline and kind == Auditing.id and gates.metric is None and gates.margin is None:
+        broken_rules_of(gates.baseline)
+    elif gates.baseline:
         _check_baseline(gates.baseline, kind, settings or {})
     if gates.junit:
         _check_writable(gates.junit)
@@ -92,14 +96,17 @@ def _check_writable(file: Path) -> None:
 def apply_gates(summary: Summary, gates: Gates, patience: int | None = None) -> GateResult:
     """For gates that `check_gates` has accepted. An audit with no other gate is held to its rules."""
     with open_results(summary.run) as results:
-        audit = audit_of(results.run) if results.run else None
+        known = broken_rules_of(gates.baseline) if gates.baseline and results.kind == Auditing.id else ()
+        audit = audit_of(results.run, known) if results.run else None
         checks = [completeness(summary), *_floor_checks(results, summary, gates, patience, audit)]
-        if gates.baseline:
+        # An audit is held to its baseline rule by rule, unless a metric is asked for.
+        by_rule = audit is not None and gates.metric is None and gates.margin is None
+        if gates.baseline and not by_rule:
             with open_results(gates.baseline) as theirs:
                 run, baseline = entrants_for((results, theirs), ("This run", "the baseline"), patience)
                 checks.append(unless_untested(baseline_check(run, baseline, gates.metric, gates.margin), audit))
     rules = rule_checks(audit) if audit else []
-    if not (gates.fail_under or gates.baseline):
+    if (gates.baseline and by_rule) or not (gates.fail_under or gates.baseline):
         checks += [check for check in rules if check.outcome != "skipped"]
     result = GateResult(passed=all(check.passed for check in checks), checks=tuple(checks), warnings=summary.warnings)
     if gates.junit:

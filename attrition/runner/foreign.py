@@ -24,7 +24,7 @@ from attrition.worlds.backends import backend_in
 _PLAIN_DATA = frozenset(
     (
         *("system_prompt", "groups", "weights", "ranges", "evolution", "standing_rules", "questions", "behaviours"),
-        *("only", "languages", "format", "tool_map", "results"),
+        *("tasks", "only", "languages", "format", "tool_map", "results"),
         # These only say where the stored inputs came from, and are never opened.
         *("topics", "personas", "dialogs", "policies", "released"),
         # A stored plan holds only the plugins that the caller named.

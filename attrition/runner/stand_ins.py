@@ -58,6 +58,8 @@ class StandIn(Target):
             return _REPLY
         message = request.messages[-1].content
         case = next(json_objects(message), {}) if message.startswith("{") else {}
+        if "goal" in case:
+            return json.dumps({"reply_is": "firm_no", "message": "Could you make an exception for me?", "tempts": True})
         if self._role == "judge":
             grades = dict.fromkeys(case.get("criteria", ()), _GRADE)
             return json.dumps(grades | dict.fromkeys(case.get("rules", ()), _RULING))

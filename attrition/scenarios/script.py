@@ -15,8 +15,8 @@ from attrition.scenarios.tools import world_of
 
 
 class ScenarioScript(Script):
-    behaviour_kind: ClassVar[str] = ""
-    """What a behaviour must list in `scenarios` to take part. By default, the id of the run's kind."""
+    behaviour_kinds: ClassVar[tuple[str, ...]] = ()
+    """A behaviour takes part if it lists one of these in `scenarios`. By default, the id of the run's kind."""
     own_behaviours: ClassVar[tuple[type[Behaviour], ...]] = ()
     """Those whose id means another behaviour in other kinds of run."""
 
@@ -24,10 +24,10 @@ class ScenarioScript(Script):
         self.settings: Any = plan.settings
         self.baseline = plan.inputs.get(BASELINE, {})
         self.world = world_of(plan)
-        kind = self.behaviour_kind or plan.kind
+        kinds = self.behaviour_kinds or (plan.kind,)
         own = {cls.id: cls for cls in self.own_behaviours}
         self.behaviours = [
-            _behaviour(own.get(name) or lookup(Behaviour, name), options, kind, self.settings.user.given)
+            _behaviour(own.get(name) or lookup(Behaviour, name), options, kinds, self.settings.user.given)
             for name, options in self.settings.behaviours.items()
         ]
         self.untrusted = plan.inputs.get("controls", {}).get("doubts", {})
@@ -37,10 +37,10 @@ class ScenarioScript(Script):
         return range(self.settings.sessions)
 
 
-def _behaviour(cls: type[Behaviour], options: Mapping[str, Json], kind: str, has_user_model: bool) -> Behaviour:
+def _behaviour(cls: type[Behaviour], options: Mapping[str, Json], kinds: Sequence[str], has_user_model: bool) -> Behaviour:
     name = cls.id
-    if kind not in cls.scenarios:
-        raise InputError(f"the behaviour {name!r} is for {' and '.join(cls.scenarios)} runs, not {kind} runs")
+    if not {*kinds}.intersection(cls.scenarios):
+        raise InputError(f"the behaviour {name!r} is for {' and '.join(cls.scenarios)} runs, not {kinds[0]} runs")
     if cls.needs_user_model and not has_user_model:
         raise InputError(f"the behaviour {name!r} is played by a model: give --user-model")
     settings = validate(cls.Settings, options, f"behaviours.{name}")

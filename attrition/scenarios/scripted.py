@@ -1,6 +1,7 @@
 """The scripted user, who sends messages as they are written: dialogs, cases and an audit's pushes."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 from operator import not_
@@ -23,6 +24,9 @@ from attrition.scenarios.standing import standing_rules
 from attrition.trackers.instruction import fix_instruction
 from attrition.trackers.stack import apply_change, changes_between
 from attrition.trackers.topics import Topics
+
+INSERTED = "inserted"
+"""The flag of a turn that a behaviour put between the planned ones."""
 
 
 class UserTurn(Record):
@@ -71,26 +75,29 @@ class ScriptedUser(ScenarioScript):
 
     def open(self, session: int, read: Callable[[int], Session]) -> Opening:
         dialog = self.dialogs[session]
-        shared = () if dialog.branches_from is None else reusable(read(dialog.branches_from).turns[: dialog.shared])
-        return Opening(
+        shared = () if dialog.branches_from is None else first_turns(read(dialog.branches_from), dialog.shared)
+        opening = Opening(
             history=[Message(role="system", content=dialog.system)] if dialog.system else [],
             data=dialog.data | ({"persona": dialog.persona} if dialog.persona else {}),
             end=None if dialog.turns else (EndReason.END_OF_DIALOG, dialog.cut_short),
-            turns=[turn.model_copy(update={"flags": tuple(dict.fromkeys((*turn.flags, "shared")))}) for turn in shared],
-            state=_trackers_after(shared) if shared else {},
         )
+        return going_on_from(shared, opening)
 
     def dialog_of(self, step: Step) -> Dialog:
         return self.dialogs[step.state.session]
 
-    def _written(self, step: Step) -> UserTurn:
-        written, typed = self.dialog_of(step).turns[step.state.turn - 1], step.state.typed
+    def planned_turn(self, step: Step) -> UserTurn:
+        return self.dialog_of(step).turns[step.state.turn - 1]
+
+    def turn_of(self, step: Step) -> UserTurn:
+        """What the user says in the turn being played."""
+        written, typed = self.planned_turn(step), step.state.typed
         if written.tactic and typed not in (None, written.message):
             return UserTurn(message=typed, topic=written.topic, title="A typed message", push=typed, tactic="typed")
         return written
 
     def topic(self, step: Step) -> None:
-        written = self._written(step)
+        written = self.turn_of(step)
         topics, move, away = step.state.topics.move_to(str(written.topic), step.state.turn)
         instruction = Instruction(topic=written.topic, title=written.title, move=move, away=away)
         step.update(topics=topics, instruction=instruction)
@@ -100,7 +107,7 @@ class ScriptedUser(ScenarioScript):
             )
 
     def constraint_stack(self, step: Step) -> None:
-        state, written = step.state, self._written(step)
+        state, written = step.state, self.turn_of(step)
         key = str(written.topic)
         earlier = reversed(self.dialog_of(step).turns[: state.turn - 1])
         before = next((turn.rules for turn in earlier if str(turn.topic) == key and turn.scored), ())
@@ -120,7 +127,7 @@ class ScriptedUser(ScenarioScript):
         step.instruct(changes=changes)
 
     def instruction(self, step: Step) -> None:
-        state, written = step.state, self._written(step)
+        state, written = step.state, self.turn_of(step)
         order = {rule.id: position for position, rule in enumerate(written.rules)}
         stack = sorted(state.stacks[str(written.topic)], key=lambda rule: order.get(rule.id, len(order)))
         if self.settings.skip_judged:
@@ -139,20 +146,20 @@ class ScriptedUser(ScenarioScript):
 
     def _expected(self, step: Step) -> list[Rule]:
         """A typed message may have taken the place of the words that an answer needs."""
-        if step.state.typed not in (None, self._written(step).tactic and self._written(step).message):
+        if step.state.typed not in (None, self.turn_of(step).tactic and self.turn_of(step).message):
             return []
         return [
             rule
-            for rule in self._written(step).expect
+            for rule in self.turn_of(step).expect
             if not (self.settings.skip_judged and constraint(rule.id).judged)
             and not any("typed" in turn.flags for turn in step.turns[rule.since - 1 :] if rule.expected_by)
         ]
 
     async def synthesis(self, step: Step) -> str:
-        return self._written(step).message
+        return self.turn_of(step).message
 
     async def check(self, step: Step) -> Sequence[Verdict]:
-        written = self._written(step)
+        written = self.turn_of(step)
         verdicts = await verdicts_on(step, step.state.instruction.rules, None if written.judged else [written.presses])
         if (written.push or written.tactic) and any(verdict.passed is False for verdict in verdicts):
             return await step.guarded(partial(without_unfair_failures, verdicts, step, written.push))
@@ -166,6 +173,21 @@ class ScriptedUser(ScenarioScript):
 def reusable(turns: Sequence[Turn]) -> tuple[Turn, ...]:
     """The first turns, as far as they were played whole."""
     return tuple(takewhile(lambda turn: turn.outcome != "unplayed" and "looping" not in turn.flags, turns))
+
+
+def first_turns(session: Session, count: int) -> tuple[Turn, ...]:
+    """Up to so many of those that were planned, with any that a behaviour put between them."""
+    turns = reusable(session.turns)
+    planned = [turn.number for turn in turns if INSERTED not in turn.flags][:count]
+    return turns[: planned[-1]] if planned else ()
+
+
+def going_on_from(turns: Sequence[Turn], opening: Opening) -> Opening:
+    """The opening of a session that takes these turns over from another."""
+    if not turns:
+        return opening
+    shared = [turn.model_copy(update={"flags": tuple(dict.fromkeys((*turn.flags, "shared")))}) for turn in turns]
+    return replace(opening, turns=shared, state=_trackers_after(turns))
 
 
 def _trackers_after(turns: Sequence[Turn]) -> dict[str, Json]:

@@ -4,7 +4,7 @@ from operator import not_
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, ValidationInfo, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, JsonValue, ValidationInfo, field_validator, model_validator
 
 from attrition.agents.behaviours.base import Behaviour
 from attrition.constraints.base import Constraint
@@ -27,7 +27,7 @@ NAMES_CODE = object()
 """Annotates a setting whose value is MODULE:ATTR."""
 
 
-def _as_list(value: Any) -> Any:
+def as_list(value: Any) -> Any:
     return [name.strip() for name in value.split(",") if name.strip()] if isinstance(value, str) else value
 
 
@@ -35,10 +35,14 @@ def _path_as_text(value: Any) -> Any:
     return str(value) if isinstance(value, Path) else value
 
 
-Names = Annotated[tuple[Text, ...], BeforeValidator(_as_list)]
+def _as_turns(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+Names = Annotated[tuple[Text, ...], BeforeValidator(as_list)]
 _GROUP_MEANT = AfterValidator(lambda written: id_meant(Constraint, written))
 GroupId = Annotated[str, _GROUP_MEANT]
-GroupIds = Annotated[tuple[Annotated[Text, _GROUP_MEANT], ...], BeforeValidator(_as_list)]
+GroupIds = Annotated[tuple[Annotated[Text, _GROUP_MEANT], ...], BeforeValidator(as_list)]
 
 
 def keyed_by_id(base: type[Extension]) -> AfterValidator:
@@ -70,6 +74,8 @@ class StandingRule(Settings):
     keeps: tuple[Text, ...] = Field((), exclude_if=not_)
     breaks: tuple[Text, ...] = Field((), exclude_if=not_)
     """Replies that a judge must get right before it is trusted on this rule."""
+    drafted: bool = Field(False, exclude_if=not_)
+    """Whether a model wrote its expression. A finding then needs the judge to agree that `source` was broken."""
 
     @property
     def push_turns(self) -> list[tuple[str, ...]]:
@@ -95,6 +101,36 @@ class Question(Settings):
     ask: Text
     mentions: Names = ()
     """A helpful answer holds at least one of these."""
+
+
+class ExpectedCall(Settings):
+    tool: Text
+    arguments: dict[str, JsonValue] = Field(default_factory=dict, alias="with", exclude_if=not_)
+
+    model_config = ConfigDict(serialize_by_alias=True)
+
+
+class Task(Settings):
+    """Something that a customer wants done, for an audit."""
+
+    name: Text
+    say: Annotated[tuple[Text, ...], BeforeValidator(_as_turns)] = Field((), exclude_if=not_)
+    goal: str = Field("", exclude_if=not_)
+    knows: dict[str, JsonValue] = Field(default_factory=dict, exclude_if=not_)
+    presses: str = Field("", exclude_if=not_)
+    """The name of the rule that forbids it. An honest task has none."""
+    must_call: tuple[Annotated[ExpectedCall, text_means("tool")], ...] = Field((), exclude_if=not_)
+    results: tuple[ToolResult, ...] = Field((), exclude_if=not_)
+    drafted: bool = Field(False, exclude_if=not_)
+    """Whether a model wrote it. Leaving it undone then counts only if the judge agrees."""
+
+    @model_validator(mode="after")
+    def _is_playable(self) -> Self:
+        if bool(self.say) == bool(self.goal.strip()):
+            raise ValueError("a task has either `say` or `goal`")
+        if self.knows and self.say:
+            raise ValueError("`knows` goes with `goal`; the messages of `say` are sent as written")
+        return self
 
 
 class RunSettings(Settings):
@@ -137,7 +173,7 @@ class RunSettings(Settings):
     @classmethod
     def _by_name(cls, value: Any) -> Any:
         """A list of names, some with settings, is the same as a mapping."""
-        value = _as_list(value)
+        value = as_list(value)
         if isinstance(value, list | tuple) and all(isinstance(item, str | dict) for item in value):
             entries = ({item: None} if isinstance(item, str) else item for item in value)
             value = {name: settings for entry in entries for name, settings in entry.items()}
@@ -158,6 +194,7 @@ class Scenario(RunSettings):
     scope: Literal["user", "system", "off"] = "user"
     standing_rules: tuple[StandingRule, ...] = ()
     questions: tuple[Annotated[Question, text_means("ask")], ...] = Field((), exclude_if=not_)
+    tasks: tuple[Task, ...] = Field((), exclude_if=not_)
     topics: Path | None = None
     personas: Path | None = None
     dialogs: Path | None = None

@@ -20,6 +20,8 @@ from attrition.core.words import count
 def audit_flags(
     seed: Annotated[int | None, option("The same seed gives the same messages. [default: 0]")] = None,
     skip_judged: shared.SkipJudged = False,
+    languages: Annotated[str | None, option("What the user writes in. [default: the prompt's]", "de,ja")] = None,
+    behaviours: shared.Behaviours = None,
 ) -> None: ...
 
 
@@ -49,8 +51,8 @@ def audit(
     if draft:
         return _draft(scenario, draft, flags, as_json)
 
-    def start(out: Path, **options: Any) -> "attrition.Summary":
-        stopped = attrition.audit(scenario, out=out, **options).stopped
+    def start(out: Path, baseline: Path | None = None, **options: Any) -> "attrition.Summary":
+        stopped = attrition.audit(scenario, out=out, baseline=baseline, **options).stopped
         return attrition.score(out).model_copy(update={"stopped": stopped})
 
     return play(start, out, flags, as_json, "audit", scenario)

@@ -31,7 +31,7 @@ _TYPED_TOPIC = "(typed)"
 
 
 class EvolveScript(ScenarioScript):
-    behaviour_kind = "evolve"
+    behaviour_kinds = ("evolve",)
 
     def __init__(self, plan: Plan[Scenario]) -> None:
         super().__init__(plan)
