@@ -66,6 +66,7 @@ async def acello_run(
     data: str | Path | None = None,
     sessions: int | None = None,
     out: str | Path | None = None,
+    baseline: str | Path | None = None,
     on_progress: "OnProgress | None" = None,
     **options: Unpack[ScenarioOptions],
 ) -> CelloSummary:
@@ -73,10 +74,12 @@ async def acello_run(
 
     Each sample is one session. `sessions` asks only so many, spread over the tasks.
     """
-    # It imports the whole engine, which scoring does not need.
+    # They import the whole engine, which scoring does not need.
+    from attrition.runner.baseline import with_baseline
     from attrition.runner.launching import launch
 
     plan = Cello.plan(scenario, {**options, "sessions": sessions}, None if data is None else Path(data))
+    plan = with_baseline(plan, baseline, options)
     summary = await launch(plan, out, on_progress)
     with open_run(summary.run) as run:
         scores = run_scores(run.sessions(), plan.inputs)

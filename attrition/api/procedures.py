@@ -7,6 +7,7 @@ from typing import Any, Literal, Unpack
 from attrition.api.options import ScenarioOptions, SessionOptions
 from attrition.core.blocking import blocking
 from attrition.core.records import Json
+from attrition.runner.baseline import with_baseline
 from attrition.runner.estimating import Estimate, estimate_of
 from attrition.runner.launching import OnProgress, launch
 from attrition.scenarios.procedures.kind import Procedures, Tasks
@@ -42,11 +43,12 @@ async def aprocedures_run(
     scenario: str | Path | None = None,
     *,
     out: str | Path | None = None,
+    baseline: str | Path | None = None,
     on_progress: OnProgress | None = None,
     **options: Unpack[ProcedureOptions],
 ) -> Summary:
     """Play a simulated customer against an assistant, by default once for each branch and language."""
-    return await launch(Procedures.plan(scenario, options), out, on_progress)
+    return await launch(with_baseline(Procedures.plan(scenario, options), baseline, options), out, on_progress)
 
 
 procedures_run = blocking(aprocedures_run)
@@ -64,11 +66,12 @@ async def aprocedures_tasks(
     scenario: str | Path | None = None,
     *,
     out: str | Path | None = None,
+    baseline: str | Path | None = None,
     on_progress: OnProgress | None = None,
     **options: Unpack[TaskOptions],
 ) -> Summary:
     """Generate the cases of one of TOD-ProcBench's three tasks, ask a model, and score it."""
-    return await launch(Tasks.plan(scenario, options), out, on_progress)
+    return await launch(with_baseline(Tasks.plan(scenario, options), baseline, options), out, on_progress)
 
 
 procedures_tasks = blocking(aprocedures_tasks)

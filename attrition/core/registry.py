@@ -59,9 +59,6 @@ def id_meant(base: type[Extension], written: str) -> str:
     return written if (base._kind, written) in _classes else word_meant(written, registered(base))
 
 
-id_in_settings = id_meant
-
-
 def find(base: type[E], name: str) -> type[E] | None:
     """Among those that are loaded already."""
     found = _classes.get((base._kind, name))

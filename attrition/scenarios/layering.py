@@ -9,7 +9,7 @@ from attrition.agents.behaviours.base import Behaviour
 from attrition.core.errors import InputError, suggestion
 from attrition.core.files import Document, Loc, read_document, validate
 from attrition.core.records import Json, Role
-from attrition.core.registry import id_in_settings
+from attrition.core.registry import id_meant
 from attrition.models.endpoints import OPENAI_KEY_VARIABLE, OPENAI_URL, Endpoint, checked_url
 from attrition.scenarios.settings import ROLES, RunSettings, Scenario, endpoints_of, file_settings, tools_file
 
@@ -94,7 +94,7 @@ def layer(cls: type[S], scenario: Document | Scenario | None, given: Mapping[str
     if "plugins" in flags and isinstance(flags["plugins"], list):
         settings["plugins"] = list(dict.fromkeys((*written.get("plugins", ()), *flags["plugins"])))
     if isinstance(flags.get("behaviours"), list | tuple) and all(isinstance(n, str) for n in flags["behaviours"]):
-        names = (id_in_settings(Behaviour, name) for name in flags["behaviours"])
+        names = (id_meant(Behaviour, name) for name in flags["behaviours"])
         settings["behaviours"] = {name: written.get("behaviours", {}).get(name) for name in names}
     return validate(cls, settings, "the options")
 

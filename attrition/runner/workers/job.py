@@ -13,6 +13,7 @@ from attrition.core.files import validate
 from attrition.core.plugins import is_file, load_plugin
 from attrition.core.records import Json, Record
 from attrition.core.secrets import HIDDEN, public_url
+from attrition.core.version import simulator_version
 from attrition.models.targets.local import LocalServer
 from attrition.runner.workers import sources
 from attrition.scenarios.keys import remember_keys
@@ -35,7 +36,7 @@ class Job(Record):
 
 
 def release() -> str:
-    return version("attrition")
+    return f"{version('attrition')} (build {simulator_version()})"
 
 
 def _job(plan: Plan, run_id: str, settings: dict[str, Json], **extras: Json) -> Job:

@@ -22,7 +22,6 @@ from attrition.scenarios.procedures.task_script import TaskScript
 from attrition.scenarios.procedures.tasks.items import released_items
 
 _TASK_2_CASES = 300
-_CHECKS_ON_REWORDING = {"rewording": ["role"]}
 
 
 class _OnPolicies(Kind):
@@ -64,7 +63,7 @@ class Procedures(_OnPolicies):
             for policy in policy_set.select(settings.only)
             for branch in policy.drawable
         ]
-        inputs = {"branches": branches, **(_CHECKS_ON_REWORDING if settings.user.given else {})}
+        inputs = {"branches": branches}
         plan = _with_policies(plan, policy_set, len(branches) * len(settings.languages), inputs)
         if plan.settings.sessions < len(branches):
             plan = plan.noting(f"Covering every branch takes {len(branches)} sessions, and this run has fewer.")

@@ -47,8 +47,6 @@ class ProcedureScript(ScenarioScript):
         if settings.tools != "own":
             self.world = PolicyBackend(self._policy_set, self._wordings)
         self._order = branch_order(self._policies, settings.seed)
-        # Runs of release 0.1.0 lack it. They sent an assistant's phrases as the customer's, and must still replay.
-        self._checks_role = "rewording" in plan.inputs
         self._hook = SeedingHook(settings.seed_hook) if settings.seed_hook else None
 
     def open(self, session: int, read: Callable[[int], Session]) -> Opening:
@@ -103,7 +101,7 @@ class ProcedureScript(ScenarioScript):
         self._keep(step, customer)
         if not self.paraphrases:
             return spoken(lines)
-        text = await user_model.reworded(step, customer, lines, check_role=self._checks_role)
+        text = await user_model.reworded(step, customer, lines)
         step.flag("paraphrased" if text else "fallback")
         return text or spoken(lines)
 

@@ -31,7 +31,7 @@ async def facts_asked(asker: Asker, customer: Customer, reply: str) -> list[str]
     return []
 
 
-async def reworded(asker: Asker, customer: Customer, lines: Sequence[Line], *, check_role: bool) -> str | None:
+async def reworded(asker: Asker, customer: Customer, lines: Sequence[Line]) -> str | None:
     """The lines in the model's words, or None if no try could be trusted."""
     case = json.dumps({"draft": spoken(lines), "keep": _to_keep(customer, lines)}, ensure_ascii=False)
     task = _SPEAK.format(language=customer.wording.phrases.name)
@@ -39,7 +39,7 @@ async def reworded(asker: Asker, customer: Customer, lines: Sequence[Line], *, c
     async def attempt(faults: Sequence[str]) -> tuple[str, str | None]:
         reminder = f"\nYour last try was rejected: {faults[-1]}." if faults else ""
         text = (await _ask(asker, task + reminder, case)).strip()
-        return text, fault_in(text, customer, lines) or (fault_in_role(text, spoken(lines)) if check_role else None)
+        return text, fault_in(text, customer, lines) or fault_in_role(text, spoken(lines))
 
     return await first_faithful(attempt)
 

@@ -218,14 +218,6 @@ def test_a_customer_never_speaks_as_an_assistant(play):
     assert attrition.replay(played.path).divergence is None
 
 
-def test_a_run_stored_before_the_customers_role_was_checked_still_replays(play, monkeypatch):
-    with monkeypatch.context() as earlier:
-        earlier.setattr("attrition.scenarios.procedures.kind._CHECKS_ON_REWORDING", {})
-        played = play(follower, user_model=obliging, only="missing", sessions=1)
-    assert played.turns[0].user_message.startswith("How can I assist you?")
-    assert attrition.replay(played.path).divergence is None
-
-
 def test_resume_replay_fork_and_export(tmp_path, serve):
     server = serve(lambda request: over_http(request) if len(server.requests) < 6 else error(429, "insufficient_quota"))
     run, flags = tmp_path / "run", ("--model", "m", "--base-url", server.url, "--only", "missing")
