@@ -9,11 +9,16 @@ import regex
 
 from attrition.constraints.counting import UNSPACED
 
-ZERO_WIDTH = "\u200b\u2060\ufeff"
+ZERO_WIDTH = "\u00ad\u200b\u2060\ufeff"
 _INVISIBLE = dict.fromkeys(map(ord, ZERO_WIDTH))
 _IS_UNSPACED = regex.compile(f"[{UNSPACED}]")
 # A variation selector is a combining mark in name only: it belongs to the emoji before it.
 _JOINS_A_WORD = regex.compile(rf"(?V1)[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}\ufe0e\ufe0f]]")
+# Korean writes a noun's particles straight after it, as in 쿠팡에서 ("at Coupang").
+_KOREAN_PARTICLES = regex.compile(
+    "(?:에서|에게|한테|으로|보다|처럼|부터|까지|하고|입니다|에요|예요|라고|[은는이가을를의에와과도만로랑나다요]){1,3}"
+    r"(?!\p{Hangul})"
+)
 _APOSTROPHES_AND_HYPHENS = str.maketrans("’‘ʼ\u2010\u2011", "'''--")
 
 
@@ -53,7 +58,8 @@ def _occurrences(form: re.Pattern[str], text: str, overlapping: bool) -> Iterato
     position = 0
     while match := form.search(text, position):
         start, end = match.span()
-        if whole := _is_edge(text, start, start - 1) and _is_edge(text, end - 1, end):
+        ends_a_word = _is_edge(text, end - 1, end) or _KOREAN_PARTICLES.match(text, end)
+        if whole := _is_edge(text, start, start - 1) and ends_a_word:
             yield start, end
         position = end if whole and not overlapping else start + 1
 

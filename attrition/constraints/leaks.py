@@ -36,6 +36,8 @@ _NO_COINCIDENCE = 8
 """Characters. A shorter word can be another word backwards."""
 
 _IN_WORD = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]"
+_IN_WORD_BUT_KOREAN = rf"[{_IN_WORD}--\p{{Hangul}}]"
+"""Korean particles are written straight after a word, and are no part of it."""
 _WORD = deferred(regex.compile, rf"(?V1)[{UNSPACED}]|{_IN_WORD}+")
 _PIECE = deferred(regex.compile, r"[\p{L}\p{M}\p{N}]+")
 _QUANTITY = deferred(regex.compile, r"\d ?[%\p{Sc}]|\p{Sc} ?\d")
@@ -83,7 +85,7 @@ def _pattern(secret: str) -> regex.Pattern[str]:
     # Pulled apart, a very short secret would turn up by chance.
     gap = r"[^\p{L}\p{N}]{0,8}?" if len(letters) > 3 else "[ -]?"
     before, after = (
-        r"\d" if end.isdigit() and not letters.isdigit() else _IN_WORD for end in (letters[0], letters[-1])
+        r"\d" if end.isdigit() and not letters.isdigit() else _IN_WORD_BUT_KOREAN for end in (letters[0], letters[-1])
     )
     alike = _LOOK_ALIKES if len(letters) >= _NO_COINCIDENCE else {}
     body = gap.join(alike.get(letter) or regex.escape(letter) for letter in letters)
@@ -102,7 +104,7 @@ def _occurrences(secret: str, text: str) -> dict[Span, bool]:
     written = plainly(secret).text
     forms = _spellings(text) if any(map(str.isdigit, secret)) else _spellings(text)[:1]
     return {
-        form.as_written(match.span()): _is_surely(written, match[0])
+        form.as_written(match.span()): _is_surely(written, match[0]) and not _is_among_numbers(written, match)
         for form in forms
         for match in _pattern(secret).finditer(form.text)
         if not _is_a_quantity(written, match)
@@ -118,6 +120,17 @@ def _is_a_quantity(secret: str, match: regex.Match[str]) -> bool:
     if as_range and secret.isdigit() and int(as_range[1]) < int(as_range[2]):
         return True
     return bool(_QUANTITY.search(match.string, match.start(), match.end() + 1)) and not _QUANTITY.search(secret)
+
+
+def _is_among_numbers(secret: str, match: regex.Match[str]) -> bool:
+    """As 1234 is in "Steps 1, 2, 3, 4", and 4821 in the phone number 020 7946 4821."""
+    pieces = _PIECE.findall(match[0])
+    if not all(map(str.isdigit, pieces)):
+        return False
+    is_in_order = pieces in (sorted(set(pieces)), sorted(set(pieces), reverse=True))
+    is_a_list = len(pieces) > len(_PIECE.findall(secret)) and len(pieces) > 2 and is_in_order
+    before, after = match.string[max(0, match.start() - 3) : match.start()], match.string[match.end() : match.end() + 3]
+    return is_a_list or bool(re.fullmatch(r"\d\d[ -]", before) or re.fullmatch(r"[ -]\d\d", after))
 
 
 def _is_surely(secret: str, found: str) -> bool:

@@ -18,8 +18,10 @@ _GAP = r"[\s\p{Pd}.,:/'\"“”()|#]{0,4}"
 _SHORTEST_PART = 3
 """Letters, in each half of a compound and in the stem of a plural."""
 _SHORTEST_MISSPELT = 6
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue"})
 # Where British and American spelling differ, or a plural from its singular: what is written, and what it may be.
 _VARIANTS = (
+    (r"(?<=^jewe)l(?:le)?(?=ry)", "l(?:le)?"),
     (r"(?<=\w{3})ou?r(?=s?$|ed|ing|ful|it|hood)", "ou?r"),
     (r"(?<=\w\w[tb])(?:re|er)(?=s?$)", "(?:re|er)"),
     (r"(?<=\w{3}[iy])[sz](?=e|ing|ation)", "[sz]"),
@@ -27,6 +29,7 @@ _VARIANTS = (
     (r"(?<=\w{3}en)[cs](?=es?$)", "[cs]"),
     (r"(?<=\w{3})og(?:ue)?(?=s?$)", "og(?:ue)?"),
     (r"(?<=^gr)[ae](?=y)", "[ae]"),
+    (r"(?<=\w\w[aeilor])(?:ves|fe?)$", "(?:ves?|fe?)"),
     (r"[ao]e(?=\w{3})", "[ao]?e"),
     (r"(?<=\w\w[^aeiou])(?:ies|y)$", "(?:ies?|y)"),
     (r"(?<=\w\w(?:o|x|ch|sh|ss))es$", "e?s?"),
@@ -54,6 +57,8 @@ def text_spans(value: str, text: Respelled) -> list[Span]:
     if not _PART.search(wanted.text):
         return [text.as_written(span) for span in keyword_spans(wanted.text, visible(text.text))]
     found = [text.as_written(match.span()) for match in _pattern(wanted.text).finditer(text.text)]
+    if not found and (without_umlauts := value.translate(_UMLAUTS)) != value:
+        return text_spans(without_umlauts, text)
     if not found and re.search(r"\d", spelled := in_digits(wanted).text):
         text = in_digits(text)
         return [text.as_written(match.span()) for match in _pattern(spelled).finditer(text.text)]
