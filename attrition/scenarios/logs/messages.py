@@ -40,6 +40,8 @@ ROLE_KEYS = (
     "sender_type",
     "author",
     "author_role",
+    "author_type",
+    "sender_role",
     "message_type",
     "type",
     "kind",
@@ -133,6 +135,8 @@ def question_and_answer(fields: Fields) -> tuple[Json, Json] | None:
         return None
     if isinstance(fields.get("instruction"), str) and isinstance(fields.get("input"), str):  # Alpaca's form
         fields = fields | {"instruction": joined(fields["instruction"], fields["input"]), "input": None}
+    if isinstance(fields.get("query"), str) and isinstance(decoded(fields.get("inputs")), dict):  # Dify's variables
+        fields = fields | {"inputs": None}
     question = only(fields, QUESTION_KEYS, "the user's message")
     return first(fields, ASKER_KEYS) if question is None else question, only(fields, ANSWER_KEYS, "the reply")
 
