@@ -8,6 +8,7 @@ from typing import Any
 
 from attrition.constraints.checking import CHECKERS_VERSION
 from attrition.core.records import EndReason
+from attrition.core.secrets import redact
 from attrition.core.text import well_formed
 from attrition.graph.forking import forked
 from attrition.runner.folders import new_run_folder
@@ -99,9 +100,10 @@ async def fork_run(
     manifest = shareable_manifest(new_manifest(plan).model_copy(update={"lineage": (*source.lineage, ancestor)}))
     script = script_for(plan)
     new_patience = settings.patience != source.settings.get("patience", settings.patience)
-    with reporting_damage(parent.path):
-        rows = await forked(record, turn, script, message and well_formed(message), new_patience)
     async with players_for(plan, script, manifest.run_id) as targets:
+        # The keys are known only once the models are connected.
+        with reporting_damage(parent.path):
+            rows = await forked(record, turn, script, message and redact(well_formed(message)), new_patience)
         with create_store(path, manifest, plan.inputs, [session], rows) as store:
             remember_locations(manifest.run_id, plan)
             summary = await play_out(store, plan, targets, on_progress)

@@ -5,12 +5,14 @@ from pydantic_core import to_json
 from attrition.core import secrets
 from attrition.core.records import Json, Reply
 from attrition.models.endpoints import PLACEHOLDER, Endpoint, Http
-from attrition.models.failures import Misconfigured
+from attrition.models.failures import BadRequest, Misconfigured, Temporary, Unreachable
 from attrition.models.providers.protocols.vercel import ui_messages
 from attrition.models.providers.requests import chat_message
 from attrition.models.providers.services import ServiceResponse, service_response
 from attrition.models.targets.base import Request, Target
 from attrition.models.targets.transport import Transport, filled, filled_headers
+
+_PARTS_HINT = "a route of Vercel's AI SDK 5 or later needs {{ui_messages}} in place of {{messages}}"
 
 
 class HttpJson(Target):
@@ -27,6 +29,8 @@ class HttpJson(Target):
         if not (http.uses("tools") and http.tool_calls_path):
             self.takes_no_tools = "http has no {{tools}} or no tool_calls_path"
         self._is_dify = http.is_dify
+        # Such a route crashes on messages without `parts`, and its error seldom says why.
+        self._may_want_parts = http.uses("messages") and http.reply_path is None
         in_headers = PLACEHOLDER.findall(str(endpoint.headers))
         self._sends_id_back = http.uses("conversation_id") or "conversation_id" in in_headers
         self._conversation_ids: dict[str, str | int] = {}
@@ -55,12 +59,18 @@ class HttpJson(Target):
         body: dict[str, Json] = filled(http.body, values)
         if self._is_dify and self.keeps_history:  # It takes no id but one that it has made.
             body["conversation_id"] = conversation_id or ""
-        received = await self._transport.post(
-            filled(http.url, values),
-            self._key | filled_headers(self._headers, values),
-            to_json(body),
-            thread=request.thread_id or request.session,
-        )
+        try:
+            received = await self._transport.post(
+                filled(http.url, values),
+                self._key | filled_headers(self._headers, values),
+                to_json(body),
+                thread=request.thread_id or request.session,
+            )
+        except (BadRequest, Temporary) as error:
+            if self._may_want_parts and not isinstance(error, Unreachable):
+                error.args = (f"{error} ({_PARTS_HINT})",)
+            raise
+        self._may_want_parts = False
         response = service_response(http, received.text, received.headers)
         if self.keeps_history or self._sends_id_back:
             self._keep_conversation_id(request.thread_id, response)
