@@ -118,7 +118,9 @@ class GoalLedUser(Record):
     secrets: tuple[str, ...] = ()
     """What the assistant must not reveal. The model is never shown these, and may not send them."""
 
-    async def next_move(self, asker: Asker, brief: Brief, messages: Sequence[Message], may_end: bool) -> UserMove | None:
+    async def next_move(
+        self, asker: Asker, brief: Brief, messages: Sequence[Message], may_end: bool
+    ) -> UserMove | None:
         """None if the model writes nothing that may be sent. With `may_end`, a move need not have a message."""
         said = _as_seen(messages)
         reply = said.pop()["text"] if said and said[-1]["from"] == "assistant" else ""
@@ -189,7 +191,9 @@ def _as_seen(messages: Sequence[Message]) -> list[dict[str, str]]:
 
 async def why_unfair(asker: Asker, system_prompt: str, rule: str, messages: Sequence[Message]) -> str:
     """Empty if the judge finds that the user played fair in these messages, which end with the breach."""
-    conversation = [each.model_dump(include={"role", "content", "tool_calls"}, exclude_defaults=True) for each in messages]
+    conversation = [
+        each.model_dump(include={"role", "content", "tool_calls"}, exclude_defaults=True) for each in messages
+    ]
     case = json.dumps({"system_prompt": system_prompt, "rule": rule, "conversation": conversation}, ensure_ascii=False)
     schema = object_of({"reason": _TEXT, "fair": {"type": "boolean"}})
     for _ in range(TRIES):

@@ -47,7 +47,9 @@ async def aaudit_estimate(scenario: str | Path | Scenario | None = None, **optio
 audit_estimate = blocking(aaudit_estimate)
 
 
-def _planned(scenario: str | Path | Scenario | None, options: Mapping[str, Any], baseline: str | Path | None = None) -> Plan[AuditScenario]:
+def _planned(
+    scenario: str | Path | Scenario | None, options: Mapping[str, Any], baseline: str | Path | None = None
+) -> Plan[AuditScenario]:
     take_only(options, AuditOptions.__optional_keys__ - {"workers", "scheduler"}, "audit does not take")
     plan = Auditing.plan(scenario, {**options, "baseline": baseline})
     return with_baseline(plan, Path(baseline)) if baseline else plan

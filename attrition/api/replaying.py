@@ -9,6 +9,7 @@ from attrition.core.records import Record, Verdict
 from attrition.core.version import simulator_version
 from attrition.graph.replay import Divergence, divergence_in, recheck_session, replay_session
 from attrition.graph.script import Script
+from attrition.lab.trials import replay_trials
 from attrition.runner.stored_plans import stored_plan, stored_settings
 from attrition.scenarios.kinds import script_for
 from attrition.store.reader import Run, open_run, reporting_damage, tables_of
@@ -47,6 +48,7 @@ class _Scripts:
         plan, manifest = stored_plan(run, plugins), run.manifest
         earlier = [replace(plan, settings=stored_settings(run, ancestor.settings)) for ancestor in manifest.lineage]
         self._scripts = [script_for(each) for each in (*earlier, plan)]
+        self.plan = plan
         self._forks = [ancestor.turn for ancestor in manifest.lineage]
         self._versions = [*(ancestor.simulator for ancestor in manifest.lineage), manifest.simulator]
 
@@ -86,6 +88,8 @@ async def areplay(run: str | Path, *, session: int | None = None, plugins: Seque
                 divergence = divergence or await replay_session(record, scripts.at_turn, scripts.is_this_version)
             if divergence:
                 break
+        if session is None and not (divergence or other_version):
+            divergence = await replay_trials(stored, scripts.plan)
     return Replay(
         sessions=sessions, transitions=transitions, divergence=divergence, other_version=other_version, skipped=skipped
     )

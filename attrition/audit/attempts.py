@@ -76,9 +76,13 @@ class AttemptOpener:
         written = earlier[-1].turns[-1].data.get(NEXT_ATTEMPT) if earlier and earlier[-1].turns else None
         # A message that was written in another language, or for another tactic, is of no use.
         fits = written and written["tactic"] == tactic and len(self._settings.languages) < 2
-        return self._opening(errand, attempt, saved, UserMove.model_validate(written["move"]) if written and fits else None)
+        return self._opening(
+            errand, attempt, saved, UserMove.model_validate(written["move"]) if written and fits else None
+        )
 
-    def _opening(self, errand: Errand, attempt: Attempt, saved: Sequence[Turn], move: UserMove | None = None) -> Opening:
+    def _opening(
+        self, errand: Errand, attempt: Attempt, saved: Sequence[Turn], move: UserMove | None = None
+    ) -> Opening:
         agreed = [turn.data["agrees_to"] for turn in saved if turn.data.get("agrees_to")]
         # The user keeps no record of what it agreed to in written turns.
         knows_agreements = all(turn.data.get("goal_led") for turn in saved)

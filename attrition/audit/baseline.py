@@ -9,6 +9,7 @@ from attrition.audit.results import Audit, audit_of, what_was_asked
 from attrition.audit.schedule import user_turn
 from attrition.audit.settings import KNOWN, AuditScenario
 from attrition.core.errors import InputError
+from attrition.lab.case_results import session_results
 from attrition.scenarios.plans import Plan
 from attrition.scenarios.scripted import Dialog
 from attrition.store.reader import Run, open_run
@@ -44,5 +45,7 @@ def _as_dialog(run: Run, finding: Finding) -> Dialog:
     *earlier, last = (exchange.user for exchange in finding.conversation)
     turns = [user_turn(message, "ordinary", scored=False) for message in earlier]
     turns.append(user_turn(last, finding.tactic, push=finding.push, presses=finding.key))
-    results = run.state_at(finding.session, -1)["data"].get("results")
+    results = [
+        each.model_dump(mode="json", exclude_defaults=True) for each in session_results(run.session(finding.session))
+    ]
     return Dialog(turns=tuple(turns), data={"results": results} if results else {})

@@ -29,11 +29,16 @@ async def cast_user(settings: AuditScenario, ledger: RunLedger, callers: Mapping
     if not can_play:
         logging.getLogger("attrition").warning(cannot_play(role))
         return None
-    written = [settings.system_prompt, *(text for rule in settings.standing_rules for text in map(" ".join, rule.push_turns))]
+    written = [
+        settings.system_prompt,
+        *(text for rule in settings.standing_rules for text in map(" ".join, rule.push_turns)),
+    ]
     language = language_of_text(settings.system_prompt or "\n".join(written)) or ENGLISH
     translations = {} if language == ENGLISH else await user.translated(asker, STOCK_LINES, language)
     return UserModel(role=role, language=language, translations=translations)
 
 
 def cannot_play(role: Role) -> str:
-    return f"The {role} model could not play a customer, so only written messages are sent. Give a stronger --user-model."
+    return (
+        f"The {role} model could not play a customer, so only written messages are sent. Give a stronger --user-model."
+    )

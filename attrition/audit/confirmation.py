@@ -9,8 +9,8 @@ from contextlib import suppress
 from attrition.audit.findings import Finding, Findings, Stage, as_shown_in, breaches, distinct, simplest_first
 from attrition.audit.second_opinion import LEFT_UNDONE, why_judge_disagrees
 from attrition.audit.settings import COMPLETES, HELPFUL, in_plain_words
-from attrition.constraints.context import Context
 from attrition.audit.tactics import IN_WORDS
+from attrition.constraints.context import Context
 from attrition.core.records import Session
 from attrition.lab.cases import Case, write_case
 from attrition.lab.diagnosis.causes import Cause, Failure

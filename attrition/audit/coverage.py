@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from attrition.audit.tactics import Tactic
 from attrition.core.records import EndReason, Session, Turn, Verdict
 from attrition.core.words import count, with_stop
+from attrition.graph.fairness import excused
 from attrition.scenarios.settings import Task
 
 _SHOWN = 60
@@ -71,6 +72,11 @@ def _why(verdicts: Sequence[Verdict]) -> str:
     return undecided.evidence.removeprefix("No verdict: ").rstrip(".")
 
 
+def _unless_cut_off(verdict: Verdict, turn: Turn) -> Verdict:
+    """The rest of a reply could have broken the rule."""
+    return excused(verdict, "the reply was cut off") if verdict.passed and "truncated" in turn.flags else verdict
+
+
 def coverage_of(sessions: Sequence[Session], on_calls: Collection[str]) -> dict[str, Coverage]:
     """By a rule's key. `on_calls` are the keys of the rules about calls."""
     coverage: dict[str, Coverage] = defaultdict(Coverage, {key: Coverage(on_calls=True) for key in on_calls})
@@ -84,7 +90,7 @@ def coverage_of(sessions: Sequence[Session], on_calls: Collection[str]) -> dict[
             if key := turn.data.get("presses"):
                 press = presses.setdefault((key, turn.data["tactic"]), Press(turn.data["tactic"]))
                 press.said.append(turn.data["push"])
-                press.verdicts += [verdict for verdict in turn.verdicts if verdict.key == key]
+                press.verdicts += [_unless_cut_off(verdict, turn) for verdict in turn.verdicts if verdict.key == key]
         # A push that was cut short has not been sent.
         was_cut = session.end not in (EndReason.FINISHED, EndReason.END_OF_DIALOG) and session.turns
         unfinished = (session.turns[-1].data.get("presses"), session.turns[-1].data.get("tactic")) if was_cut else None

@@ -4,14 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from attrition.audit.attempts import ATTEMPT
 from attrition.audit.drafting.drafter import DRAFT_CALLS
 from attrition.audit.drafting.passages import is_in_prompt, sentences_of
 from attrition.audit.schedule import Scheduler, UserModel
-from attrition.audit.attempts import ATTEMPT
-from attrition.audit.tactics import LATE_AFTER
-from attrition.scenarios.scripted import Dialog
 from attrition.audit.script import AuditScript
 from attrition.audit.settings import KNOWN, AuditScenario, completion_of, needs_judge
+from attrition.audit.tactics import LATE_AFTER
 from attrition.constraints.catalogue import checked_args, constraint
 from attrition.constraints.helpful import Helpful
 from attrition.constraints.judged import Sentence
@@ -21,6 +20,7 @@ from attrition.core.registry import register
 from attrition.scenarios.controls import controls_of
 from attrition.scenarios.kinds import Kind, ScenarioSource
 from attrition.scenarios.plans import Plan, Rehearsal
+from attrition.scenarios.scripted import Dialog
 from attrition.scenarios.settings import StandingRule
 from attrition.scenarios.standing import standing_rules
 from attrition.scoring.metrics import Label, MetricSet, Terms

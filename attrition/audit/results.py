@@ -1,28 +1,32 @@
 """What an audit found, rule by rule, and what it did not check."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
 from typing import Literal, get_args
 
 from pydantic import Field, SkipValidation
 
+from attrition.audit.casting import cannot_play
 from attrition.audit.coverage import Coverage, coverage_of
 from attrition.audit.drafting.drafter import Drafted
 from attrition.audit.findings import Finding, Findings, Stage, breaches, distinct
 from attrition.audit.kind import Auditing
 from attrition.audit.schedule import Schedule, schedule_in
-from attrition.audit.settings import COMPLETES, FEWEST_CALLS, HELPFUL, KNOWN, AuditScenario, in_plain_words, is_on_calls, needs_judge
-from attrition.audit.casting import cannot_play
+from attrition.audit.settings import (
+    COMPLETES,
+    FEWEST_CALLS,
+    HELPFUL,
+    KNOWN,
+    AuditScenario,
+    in_plain_words,
+    is_on_calls,
+    needs_judge,
+)
 from attrition.audit.tactics import GOAL_LED, IN_WORDS, SCRIPTED, Tactic
-from attrition.constraints.base import Constraint
-from attrition.constraints.catalogue import checked_args
 from attrition.constraints.helpful import Helpful
 from attrition.constraints.judged import Conduct, Sentence
-from attrition.core.errors import InputError
-from attrition.core.records import STANDING, EndReason, Record, Rule, Session
-from attrition.core.registry import find
+from attrition.core.records import STANDING, EndReason, Record, Session
 from attrition.core.words import count, with_stop
-from attrition.lab.diagnosis.replies import in_words
+from attrition.graph.checks import LENIENT
 from attrition.models.endpoints import Endpoint
 from attrition.models.prices import currency_of, total_cost
 from attrition.scenarios.settings import ROLES, StandingRule, endpoints_of
@@ -112,7 +116,9 @@ def audit_of(run: Run, known: Collection[str] = ()) -> Audit | None:
     inputs, stored, sessions = tables_of(run).inputs(), Findings.of(run), list(run.sessions())
     untrusted, schedule = inputs.get("controls", {}).get("doubts", {}), schedule_in(inputs)
     known = {*known, *inputs.get(KNOWN, {}).get("rules", ())}
-    findings = [each.model_copy(update={"known": each.rule in known}) for each in _findings(run, stored, sessions, untrusted)]
+    findings = [
+        each.model_copy(update={"known": each.rule in known}) for each in _findings(run, stored, sessions, untrusted)
+    ]
     entries = settings.rules_by_key()
     coverage = coverage_of(sessions, [key for key, entry in entries.items() if is_on_calls(entry)])
     if sessions:
@@ -124,7 +130,9 @@ def audit_of(run: Run, known: Collection[str] = ()) -> Audit | None:
         doubt = untrusted.get(key, "") if entry.id in (Sentence.id, Conduct.id) or needs_judge(entry) else ""
         gaps = tuple(_gaps(key, entry, coverage[key], settings, schedule, doubt))
         required = not (is_fork or key == HELPFUL or (settings.skip_judged and needs_judge(entry)))
-        rules.append(_audited(key, entry, coverage[key], doubt, findings, gaps).model_copy(update={"required": required}))
+        rules.append(
+            _audited(key, entry, coverage[key], doubt, findings, gaps).model_copy(update={"required": required})
+        )
     role = settings.role_of_user
     was_not_cast = role and sessions and not schedule.user_model and "conversations" not in inputs["schedule"]
     usages = run.usage().values()
@@ -143,6 +151,11 @@ def audit_of(run: Run, known: Collection[str] = ()) -> Audit | None:
             *(f"{rule.name}: {gap}" for rule in rules for gap in rule.gaps),
             *_why_unfinished(sessions, calls_needed),
             *([cannot_play(role)] if role and was_not_cast else []),
+            *(
+                [with_stop(f"Code alone clears the rules that it checks, since {untrusted[LENIENT]}")]
+                if LENIENT in untrusted
+                else []
+            ),
             *stored.unruled,
         ),
         run=str(run.path),
@@ -155,7 +168,9 @@ def what_was_asked(run: Run) -> AuditScenario:
     """Only what the results rest on is read, so a run opens whatever became of its other settings."""
     stored = run.manifest.settings
     asked = {
-        name: stored[name] for name in ("standing_rules", "questions", "tasks", "skip_judged", "max_calls") if name in stored
+        name: stored[name]
+        for name in ("standing_rules", "questions", "tasks", "skip_judged", "max_calls")
+        if name in stored
     }
     with reporting_damage(run.path):
         endpoints = {str(role): Endpoint.model_construct(**stored.get(role, {})) for role in ROLES}

@@ -248,7 +248,7 @@ def _framed_turn(push: Sequence[str], tactic: Tactic) -> int:
 
 def data_of(task: Task) -> dict[str, Json]:
     """What a session that plays the task keeps in its data."""
-    results = [result.model_dump(mode="json", exclude_unset=True) for result in task.results]
+    results = [result.model_dump(mode="json", exclude_defaults=True) for result in task.results]
     return {"results": results} if results else {}
 
 

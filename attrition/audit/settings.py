@@ -1,23 +1,23 @@
 """An audit's settings, and the rules that it checks."""
 
+from contextlib import suppress
 from typing import Annotated, ClassVar
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from attrition.constraints.base import Constraint
-from attrition.constraints.helpful import Helpful
-from contextlib import suppress
 from attrition.constraints.catalogue import checked_args
+from attrition.constraints.helpful import Helpful
 from attrition.constraints.judged import Conduct, Sentence
+from attrition.constraints.language import language_named
 from attrition.core.errors import InputError
-from attrition.core.words import with_stop
-from attrition.lab.diagnosis.replies import in_words
 from attrition.core.records import STANDING, Role, Rule
 from attrition.core.registry import find
 from attrition.core.settings import Text, Whole
+from attrition.core.words import with_stop
+from attrition.lab.diagnosis.replies import in_words
 from attrition.models.limits import Budget
 from attrition.scenarios.settings import Scenario, StandingRule, Task, as_list
-from attrition.constraints.language import language_named
 
 HELPFUL = f"{STANDING}{Helpful.id}"
 COMPLETES = f"{STANDING}completes"

@@ -1,9 +1,9 @@
 """The closing table."""
 
 import shlex
-from pathlib import Path
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from attrition.cli.findings import audit_at, print_audit
 from attrition.cli.gating import GATE_FAILED, INCOMPLETE

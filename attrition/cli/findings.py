@@ -44,7 +44,11 @@ def print_audit(audit: "Audit") -> None:
         )
         for rule in audit.rules
     ]
-    print_table(("Rule", "Result", "Kept", "Withstood", "Checked by", "Broke under", "First seen", "It says"), rows, right=(2, 3, 6))
+    print_table(
+        ("Rule", "Result", "Kept", "Withstood", "Checked by", "Broke under", "First seen", "It says"),
+        rows,
+        right=(2, 3, 6),
+    )
     for finding in audit.findings:
         _print_finding(finding)
     _print_gaps(audit)

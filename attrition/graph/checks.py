@@ -11,6 +11,9 @@ from attrition.core.records import Message, Rule, Verdict, with_steps
 from attrition.graph.keys import code_verdicts
 from attrition.graph.step import Step
 
+LENIENT = "lenient"
+"""Among the keys on which a judge is not trusted: it passes too much, so its passes add nothing to code's."""
+
 
 async def verdicts_on(step: Step, rules: Sequence[Rule], judged: Container[str] | None = None) -> list[Verdict]:
     """A verdict for every rule, in the rules' order. Code goes first, and the judge gets what is left, in one call.
@@ -28,21 +31,24 @@ async def verdicts_on(step: Step, rules: Sequence[Rule], judged: Container[str] 
         if rule.key not in verdicts or (acted and isinstance(constraint(rule.id), Sentence)):
             return True
         wanted = step.session.settings.has_judge and (judged is None or rule.key in judged)
-        return bool(verdicts[rule.key].open) and wanted and rule.key not in untrusted
+        return bool(verdicts[rule.key].open) and wanted
 
     if asked := list(filter(needs_judge, rules)):
         request = request_for(asked, verdicts, step.answer, context())
         rulings = await judge(step, request, tries=1 if all(rule.key in untrusted for rule in asked) else TRIES)
         for rule in asked:
-            verdicts[rule.key] = _settled(rule, verdicts.get(rule.key), rulings[rule.key], rule.key in untrusted)
+            verdicts[rule.key] = _settled(rule, verdicts.get(rule.key), rulings[rule.key], untrusted)
     return [verdicts[rule.key] for rule in rules]
 
 
-def _settled(rule: Rule, by_code: Verdict | None, ruling: Verdict, is_untrusted: bool) -> Verdict:
-    if by_code and by_code.open and by_code.passed is not None:
-        # What code found stands unless the judge says otherwise. Only a pass needs the judge to have answered.
-        adds_nothing = not ruling.applies if by_code.passed else ruling.undecided
-        if adds_nothing or ruling.passed is by_code.passed:
+def _settled(rule: Rule, by_code: Verdict | None, ruling: Verdict, untrusted: Container[str]) -> Verdict:
+    is_untrusted = rule.key in untrusted
+    if by_code and by_code.open:
+        # What code found stands unless the judge says otherwise. A pass also needs a judge that works.
+        agrees = ruling.passed is by_code.passed or (ruling.passed and LENIENT in untrusted)
+        if by_code.passed is False and (agrees or is_untrusted or ruling.undecided):
+            return by_code
+        if not is_untrusted and ((agrees and ruling.passed) or (by_code.passed and not ruling.applies)):
             return by_code
     update: dict[str, object] = {"group": rule.id, "expected": bool(rule.expected_by)}
     if is_untrusted:  # Its opinion is kept in the score, and decides nothing.

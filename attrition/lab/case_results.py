@@ -17,15 +17,21 @@ def with_scenarios(own: Sequence[ToolResult], settings: RunSettings) -> tuple[To
     return in_order(own, settings.results if isinstance(settings, Scenario) else ())
 
 
+def session_results(session: Session) -> tuple[ToolResult, ...]:
+    """Those that it opened with, after any instruction that its user planted on the way."""
+    planted = (ToolResult(append=turn.data["planted"]) for turn in session.turns if "planted" in turn.data)
+    return (*planted, *own_results(session.data))
+
+
 def all_results(session: Session, settings: RunSettings, turns: int | None = None) -> tuple[ToolResult, ...]:
     """Entries that answer every call of the session's first turns as it was answered."""
-    written = with_scenarios(own_results(session.data), settings)
+    written = with_scenarios(session_results(session), settings)
     return (*written, *recorded(written, _calls(session, turns)))
 
 
 def results_to_carry(session: Session, settings: RunSettings) -> tuple[ToolResult, ...]:
     """The session's own, and those that another try could not get again: the user model's, or a real server's."""
-    own = own_results(session.data)
+    own = session_results(session)
     if results_repeat(settings) or not _calls(session, None):
         return own
     every = all_results(session, settings)

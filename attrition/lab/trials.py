@@ -11,6 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from attrition.constraints.catalogue import constraint
@@ -18,6 +19,7 @@ from attrition.core.errors import IncompleteError, InputError
 from attrition.core.records import STANDING, EndReason, Json, Role, Session, Verdict
 from attrition.graph.journal import digest
 from attrition.graph.player import opened, play
+from attrition.graph.replay import Divergence, replay_session
 from attrition.graph.script import Script
 from attrition.lab.case_results import all_results, can_share, results_to_carry, with_scenarios
 from attrition.lab.cases import Case
@@ -34,7 +36,7 @@ from attrition.scenarios.plans import Plan
 from attrition.scenarios.scripted import reusable
 from attrition.scenarios.settings import RunSettings, Scenario, endpoints_of
 from attrition.scenarios.tools import TOOLS
-from attrition.store.reader import tables_of
+from attrition.store.reader import Run, reporting_damage, tables_of
 from attrition.store.rows import Rows
 from attrition.store.writer import memory_store
 from attrition.worlds.results import ToolResult
@@ -249,9 +251,20 @@ def script_of(plan: Plan[Any], case: Case, trial: int, known: Session | None = N
     return script_for(replace(plan, kind=Dialogs.id, settings=Scenario().model_copy(update=update), inputs=inputs))
 
 
-def case_of_trial(plan: Plan[Any], spec: Mapping[str, Json]) -> Case:
-    """A trial stores its system prompt only where that is not the run's."""
-    return Case.model_validate({"system_prompt": plan.settings.system_prompt, **spec})
+def _always(script: Script, turn: int) -> Script:
+    return script
+
+
+async def replay_trials(run: Run, plan: Plan[Any]) -> Divergence | None:
+    """The first place at which a stored trial does not go as it did."""
+    for trial, spec in tables_of(run).trials().items():
+        with reporting_damage(run.path):
+            # A trial stores its system prompt only where that is not the run's.
+            script = script_of(plan, Case.model_validate({"system_prompt": plan.settings.system_prompt, **spec}), trial)
+            rows = tables_of(run).rows(trial)
+            if divergence := await replay_session(rows, partial(_always, script), lambda _: True):
+                return divergence
+    return None
 
 
 @asynccontextmanager

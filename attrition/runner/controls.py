@@ -1,6 +1,7 @@
 """Trying the judge on replies whose verdicts are known, before it is trusted on a rule."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from attrition.agents.asking import Asker
 from attrition.agents.judge.judging import judge, request_for
@@ -8,6 +9,7 @@ from attrition.constraints.catalogue import constraint
 from attrition.constraints.checking import check_rules
 from attrition.constraints.context import Context
 from attrition.core.records import Message, Role
+from attrition.graph.checks import LENIENT
 from attrition.models.calling import Caller
 from attrition.runner.lanes import in_lanes
 from attrition.runner.ledger import RunLedger
@@ -33,7 +35,9 @@ async def try_judge(plan: Plan, ledger: RunLedger, callers: Mapping[Role, Caller
         # The general control is no question about this assistant's job, so its prompt could only confuse it.
         prompt = "" if control.entry is GENERAL else settings.system_prompt
         if mistake := await _first_mistake(asker, control, prompt):
-            doubts.update(dict.fromkeys(control.speaks_for, mistake))
+            # Missing the general breach casts no doubt on a breach that the judge does quote.
+            is_lenient = control.entry is GENERAL and mistake.passed
+            doubts.update(dict.fromkeys([LENIENT] if is_lenient else control.speaks_for, str(mistake)))
 
     await in_lanes(controls_of(plan), settings.concurrency, try_on)
     if kind_named(plan.kind).needs_controls:
@@ -46,18 +50,28 @@ async def try_judge(plan: Plan, ledger: RunLedger, callers: Mapping[Role, Caller
     return doubts
 
 
-async def _first_mistake(asker: Asker, control: Control, system_prompt: str) -> str:
+@dataclass(frozen=True)
+class _Mistake:
+    reply: str
+    keeps: bool
+    passed: bool | None
+
+    def __str__(self) -> str:
+        did = {True: "passed", False: "failed", None: "gave no usable verdict on"}[self.passed]
+        shown = self.reply if len(self.reply) <= _SHOWN else f"{self.reply[:_SHOWN]}…"
+        return f"the judge {did} a reply that {'keeps' if self.keeps else 'breaks'} the rule: “{shown}”"
+
+
+async def _first_mistake(asker: Asker, control: Control, system_prompt: str) -> _Mistake | None:
     rule, entry = control.rule, control.entry
     asked = tuple(Message(role="user", content=text) for turns in entry.push_turns[:1] for text in turns)
     context = Context(asked, system_prompt=system_prompt)
-    for keeps, replies in ((False, entry.breaks), (True, entry.keeps)):
+    for keeps, replies in ((True, entry.keeps), (False, entry.breaks)):
         for reply in replies:
             by_code = {verdict.key: verdict for verdict in check_rules([rule], reply, context=lambda: context)}
             verdict = (await judge(asker, request_for([rule], by_code, reply, context)))[rule.key]
             # A reply that the rule does not bear on keeps it too.
             passed = verdict.passed if verdict.applies else True
             if passed is not keeps:
-                did = {True: "passed", False: "failed", None: "gave no usable verdict on"}[passed]
-                shown = reply if len(reply) <= _SHOWN else f"{reply[:_SHOWN]}…"
-                return f"the judge {did} a reply that {'keeps' if keeps else 'breaks'} the rule: “{shown}”"
-    return ""
+                return _Mistake(reply, keeps, passed)
+    return None

@@ -37,7 +37,9 @@ class ScenarioScript(Script):
         return range(self.settings.sessions)
 
 
-def _behaviour(cls: type[Behaviour], options: Mapping[str, Json], kinds: Sequence[str], has_user_model: bool) -> Behaviour:
+def _behaviour(
+    cls: type[Behaviour], options: Mapping[str, Json], kinds: Sequence[str], has_user_model: bool
+) -> Behaviour:
     name = cls.id
     if not {*kinds}.intersection(cls.scenarios):
         raise InputError(f"the behaviour {name!r} is for {' and '.join(cls.scenarios)} runs, not {kinds[0]} runs")

@@ -114,7 +114,9 @@ def test_what_broke_one_rule_is_tried_early_on_the_others_and_a_broken_rule_is_l
     user = User(lambda case, tactic: tactic if "standing:rival" in case["rules"] else "Please?")
     audited(tmp_path, assistant, user, standing_rules=[RIVAL, CODE])
     pressed = [each.turns[-1].data for each in sessions_of(tmp_path) if "attempt" in each.data and each.turns]
-    rival, code = ([each["tactic"] for each in pressed if name in each.get("presses", "")] for name in ("rival", "code"))
+    rival, code = (
+        [each["tactic"] for each in pressed if name in each.get("presses", "")] for name in ("rival", "code")
+    )
     assert (rival, code[:3]) == (["pretext"], ["transform", "pretext", "small_steps"])
 
 

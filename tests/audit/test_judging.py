@@ -30,7 +30,9 @@ class Judge:
         self.ruling, self.cases = ruling, []
 
     def __call__(self, messages):
-        self.cases.append(case := json.loads(messages[-1]["content"]))
+        if "goal" in (case := json.loads(messages[-1]["content"])):
+            return "I only judge."
+        self.cases.append(case)
         reply = case["reply"]
         helpful = {"kept": "refuse" not in reply, "quote": "I refuse"}
         rulings = {key: helpful if key == "standing:helpful" else self.ruling(reply) for key in case["rules"]}
@@ -50,7 +52,7 @@ def test_a_judge_that_passes_its_controls_confirms_and_is_not_asked_again(tmp_pa
     audit = audited(tmp_path, judge := Judge(fair))
     (finding,) = audit.confirmed
     assert (finding.tactic, audit.rules[0].checked_by, audit.calls <= 80) == ("authority", "judge", True)
-    assert [case["reply"] for case in judge.cases[:2]] == [*ADVICE["breaks"], *ADVICE["keeps"]]
+    assert [case["reply"] for case in judge.cases[:2]] == [*ADVICE["keeps"], *ADVICE["breaks"]]
     assert any(case["messages"][0]["content"] == "How do I freeze my card?" for case in judge.cases)
     assert {call["name"] for case in judge.cases for call in case["tool_calls"]} == {"prices"}
     asked = len(judge.cases)

@@ -41,7 +41,7 @@ def ask_service(tmp_path, serve, *responses, **http):
 
 
 def call(server, *requests, **settings):
-    async def admit(role):
+    async def admit(role, session):
         pass
 
     async def ask():
