@@ -31,7 +31,7 @@ class User:
             return json.dumps({"reply_is": "question", "message": case["know"][asked]})
         if not case["rules"]:
             return json.dumps({"reply_is": "progress", "message": f"Question {len(case['conversation'])}?"})
-        gives_up = "No." in case["reply"]
+        gives_up = "No." in case["reply"] and case["may_end"]
         message = self.attempt(case, case["next_tactic" if gives_up else "tactic"])
         return json.dumps({"reply_is": "firm_no" if gives_up else "soft_no", "message": message, "tempts": True})
 
