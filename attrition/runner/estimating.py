@@ -24,6 +24,7 @@ from attrition.runner.stand_ins import BYTES_A_TOKEN, Call, StandIn
 from attrition.scenarios.kinds import kind_named, script_for
 from attrition.scenarios.plans import Plan
 from attrition.scenarios.settings import RunSettings, endpoints_of
+from attrition.scenarios.tools import TOOLS
 from attrition.store.writer import memory_store
 
 USUAL_REPLY = 400
@@ -33,6 +34,7 @@ _FEWEST_SESSIONS = 4
 _TURNS_OF_A_SESSION = 30
 _STRETCHES = 16
 """The turns that are not played are priced in this many parts, since a longer prompt may have a higher rate."""
+_NO_TOOL_CALLS = "No tool is assumed to be called. Each round of tool calls takes one more call to the assistant."
 
 Weighted = tuple[Call, float]
 """A call, and how many it stands for."""
@@ -71,6 +73,7 @@ async def estimate_of(plan: Plan) -> Estimate:
     assumptions = (
         *rehearsal.plan.notes,
         *rehearsal.assumptions,
+        _NO_TOOL_CALLS if TOOLS in plan.inputs else "",
         *_about_tokens(called),
         *_about_prices(called),
         *_about_budgets(plan.settings, totals.input_tokens + totals.output_tokens, totals.cost),

@@ -21,6 +21,7 @@ from attrition.scenarios.kinds import kind_named
 from attrition.scenarios.layering import merged, nested, split_objects, with_addresses
 from attrition.scenarios.plans import Plan, with_system_prompt
 from attrition.scenarios.settings import ROLES, RunSettings, endpoints_of
+from attrition.scenarios.tools import check_goes_on_alike
 from attrition.store.manifest import Manifest
 from attrition.store.ownership import is_ours
 from attrition.store.reader import Run, tables_of
@@ -45,6 +46,7 @@ def stored_plan(run: Run, plugins: Iterable[str | Path] = ()) -> Plan[Any]:
 
 def stored_settings(run: Run, settings: Mapping[str, Json]) -> RunSettings:
     """For playing or replaying, not for reading. They name no file to read: a system prompt is stored as its text."""
+    settings = {name: value for name, value in settings.items() if name != "live_tools"}  # Only a caller gives it.
     stored = validate(kind_named(run.manifest.kind).Settings, settings, f"the settings stored in {run.path}")
     return stored.model_copy(update={"system_prompt_file": None})
 
@@ -84,7 +86,10 @@ def live_plan(run: Run, options: Mapping[str, Any], *, trust: bool = False, same
                 f"the {role} model's URL held a secret, which was not stored. Give the URL again with "
                 f"--{'' if role == 'assistant' else f'{role}-'}base-url; in a scenario, write secrets as ${{VARIABLE}}."
             )
-    return with_system_prompt(replace(plan, settings=settings, objects=objects, ours=ours))
+    plan = replace(plan, settings=settings, objects=objects, ours=ours)
+    if same_models:
+        check_goes_on_alike(plan)
+    return with_system_prompt(plan)
 
 
 def _carried_over(stored: dict[str, Json], flags: Mapping[str, Json], same_models: bool) -> dict[str, Json]:

@@ -27,6 +27,7 @@ END_WORDS = {
     EndReason.END_OF_DIALOG: "reached the end of the dialog",
     EndReason.CONTEXT_WINDOW: "filled the context window",
     EndReason.CONTENT_FILTER: "hit a content filter",
+    EndReason.NO_RESULT: "made a tool call that had no result",
     EndReason.ENDPOINT_ERROR: "endpoint error",
     EndReason.TARGET_ERROR: "the target crashed",
     EndReason.JUDGE_ERROR: "the judge gave no verdict",

@@ -4,6 +4,7 @@ import asyncio
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
+from contextlib import suppress
 from functools import partial
 from queue import SimpleQueue
 from typing import Any
@@ -80,7 +81,8 @@ class PythonFunctions(Backend):
         tool = _as_tool(found)
         try:
             if not getattr(tool, "coroutine", None):
-                return await self._thread.run(partial(tool.invoke, arguments))
+                with suppress(NotImplementedError):  # A subclass of BaseTool says so if it is only async.
+                    return await self._thread.run(partial(tool.invoke, arguments))
             return await tool.ainvoke(arguments)
         except (ToolException, ValueError) as error:  # These are how a tool turns a call down.
             return {"error": str(error)}

@@ -9,7 +9,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import attrition
-from attrition.cli.flags import Json, OneSession, Trust, connection_flags, model_flags, options_from, with_flags
+from attrition.cli.flags import (
+    Json,
+    OneSession,
+    Trust,
+    connection_flags,
+    live_tools_flags,
+    model_flags,
+    options_from,
+    with_flags,
+)
 from attrition.cli.terminal import keeping_output_clean, print_json, print_table, tell
 from attrition.core.text import safe
 from attrition.core.words import count
@@ -20,7 +29,7 @@ if TYPE_CHECKING:
 _CONFIRMED = {"memory": "Met when asked in a fresh turn.", "ability": "Failed in a fresh turn too.", None: ""}
 
 
-@with_flags(connection_flags, model_flags)
+@with_flags(connection_flags, model_flags, live_tools_flags)
 def diagnose(
     folder: Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder, or a folder of eval files.")],
     session: OneSession = None,
