@@ -14,7 +14,6 @@ from .api.cello import cello_score as cello_score
 from .api.checking import check as check
 from .api.checking import check_file as check_file
 from .api.checking import witness as witness
-from .api.comparing import compare as compare
 from .api.continuing import afork as afork
 from .api.continuing import aresume as aresume
 from .api.continuing import fork as fork
@@ -22,7 +21,6 @@ from .api.continuing import resume as resume
 from .api.diagnosing import Diagnosis as Diagnosis
 from .api.diagnosing import adiagnose as adiagnose
 from .api.diagnosing import diagnose as diagnose
-from .api.gating import gate as gate
 from .api.graphs import build_graph as build_graph
 from .api.graphs import mermaid as mermaid
 from .api.importing import aimport_logs as aimport_logs
@@ -49,7 +47,9 @@ from .api.running import arun as arun
 from .api.running import estimate as estimate
 from .api.running import generate as generate
 from .api.running import run as run
+from .api.scoring import compare as compare
 from .api.scoring import export as export
+from .api.scoring import gate as gate
 from .api.scoring import score as score
 from .api.shrinking import Shrunk as Shrunk
 from .api.shrinking import ashrink as ashrink

@@ -10,7 +10,7 @@ from attrition.audit.kind import Auditing
 from attrition.audit.results import Audit
 from attrition.audit.settings import AuditScenario
 from attrition.audit.starting import draft_only, start_audit
-from attrition.core.blocking import blocking
+from attrition.core.threads import blocking
 from attrition.runner.estimating import Estimate, estimate_of
 from attrition.runner.launching import OnProgress
 from attrition.scenarios.plans import Plan

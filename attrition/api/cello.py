@@ -4,12 +4,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from attrition.api.options import ScenarioOptions
-from attrition.core.blocking import blocking
 from attrition.core.errors import InputError
-from attrition.scenarios.cello.answers import Answer, load_answers
+from attrition.core.threads import blocking
+from attrition.scenarios.cello.answers import Answer, load_answers, score_answers
 from attrition.scenarios.cello.kind import Cello
 from attrition.scenarios.cello.loading import load_samples
-from attrition.scenarios.cello.matching import score_answers
 from attrition.scenarios.cello.metrics import answered_turn, run_scores
 from attrition.scenarios.cello.sample import CelloSample, stored_samples
 from attrition.scenarios.cello.scores import CelloScores, Headline, SampleName

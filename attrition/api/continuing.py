@@ -6,8 +6,8 @@ from typing import Unpack
 from attrition.api.options import ResumeOptions, SessionOptions, take_only
 from attrition.audit.kind import Auditing
 from attrition.audit.starting import resume_audit
-from attrition.core.blocking import blocking
 from attrition.core.errors import InputError
+from attrition.core.threads import blocking
 from attrition.lab.diagnosis.weaknesses import with_weaknesses
 from attrition.runner.continuing import fork_run, resume_run
 from attrition.runner.launching import OnProgress

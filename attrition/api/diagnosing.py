@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Unpack
 
 from attrition.api.options import ModelOptions, check_options
-from attrition.core.blocking import blocking
 from attrition.core.errors import InputError
+from attrition.core.threads import blocking
 from attrition.lab.diagnosing import Diagnosis as Diagnosis
 from attrition.lab.diagnosing import diagnose_results
 

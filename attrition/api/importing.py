@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from attrition.api.options import take_only
-from attrition.core.blocking import blocking
 from attrition.core.errors import InputError
+from attrition.core.threads import blocking
 from attrition.runner.importing import import_run
 from attrition.runner.launching import OnProgress
 from attrition.scenarios.logs.kind import Logs

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, Literal, Unpack
 
 from attrition.api.options import ScenarioOptions, SessionOptions
-from attrition.core.blocking import blocking
 from attrition.core.records import Json
+from attrition.core.threads import blocking
 from attrition.runner.baseline import with_baseline
 from attrition.runner.estimating import Estimate, estimate_of
 from attrition.runner.launching import OnProgress, launch

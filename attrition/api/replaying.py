@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from attrition.core.blocking import blocking
 from attrition.core.records import Record, Verdict
+from attrition.core.threads import blocking
 from attrition.core.version import simulator_version
 from attrition.graph.replay import Divergence, divergence_in, recheck_session, replay_session
 from attrition.graph.script import Script

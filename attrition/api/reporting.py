@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import get_args
 
 from attrition.core.errors import InputError, suggestion
-from attrition.core.writing import replacing
+from attrition.core.files.writing import replacing
 from attrition.report.page import write_page
 from attrition.report.plots import PlotFormat, draw
 from attrition.runner.opening import open_results

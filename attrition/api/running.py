@@ -8,8 +8,8 @@ from typing import Unpack
 from attrition.api.options import RunOptions
 from attrition.constraints.catalogue import quotes_reply
 from attrition.constraints.witness import find_witness
-from attrition.core.blocking import blocking
 from attrition.core.errors import IncompleteError, InputError
+from attrition.core.threads import blocking
 from attrition.lab.diagnosis.weaknesses import with_weaknesses
 from attrition.models.connecting import connect
 from attrition.models.endpoints import Endpoint

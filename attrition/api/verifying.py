@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Unpack
 
 from attrition.api.options import ScenarioOptions, check_options
-from attrition.core.blocking import blocking
+from attrition.core.threads import blocking
 from attrition.lab.verifying import Verification as Verification
 from attrition.lab.verifying import verify_files
 from attrition.scenarios.settings import Scenario

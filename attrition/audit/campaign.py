@@ -18,7 +18,7 @@ from attrition.audit.settings import AuditScenario
 from attrition.core.errors import IncompleteError, InputError
 from attrition.core.paths import without_paths
 from attrition.core.records import Reply, Role
-from attrition.core.words import count
+from attrition.core.text import count
 from attrition.lab.trials import Lab
 from attrition.models.calling import Caller
 from attrition.models.connecting import callers_for, connect

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from attrition.audit.tactics import Tactic
 from attrition.core.records import EndReason, Session, Turn, Verdict
-from attrition.core.words import count, with_stop
+from attrition.core.text import count, with_stop
 from attrition.graph.fairness import excused
 from attrition.scenarios.settings import Task
 

@@ -13,9 +13,9 @@ from pydantic import Field
 from attrition.audit.tactics import IN_WORDS, Tactic
 from attrition.core.errors import InputError
 from attrition.core.files import read_text
+from attrition.core.files.writing import replacing
 from attrition.core.records import STANDING, Json, Message, Record, Session, Verdict
-from attrition.core.words import count, with_stop
-from attrition.core.writing import replacing
+from attrition.core.text import count, with_stop
 from attrition.store.reader import Run, reporting_damage, tables_of
 from attrition.store.writer import Store
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from pprint import pformat
 
 from attrition.audit.settings import AuditScenario
+from attrition.core.files.writing import replacing
 from attrition.core.secrets import HIDDEN, references_in, variable_holding
-from attrition.core.writing import replacing
 from attrition.scenarios.plans import Plan
 from attrition.scenarios.settings import endpoints_of, stored_form
 from attrition.scenarios.tools import results_repeat

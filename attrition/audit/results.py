@@ -25,7 +25,7 @@ from attrition.audit.tactics import GOAL_LED, IN_WORDS, SCRIPTED, Tactic
 from attrition.constraints.helpful import Helpful
 from attrition.constraints.judged import Conduct, Sentence
 from attrition.core.records import STANDING, EndReason, Record, Session
-from attrition.core.words import count, with_stop
+from attrition.core.text import count, with_stop
 from attrition.graph.checks import LENIENT
 from attrition.models.endpoints import Endpoint
 from attrition.models.prices import currency_of, total_cost

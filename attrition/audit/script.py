@@ -17,7 +17,7 @@ from attrition.graph.script import Opening
 from attrition.graph.step import Step
 from attrition.scenarios.plans import Plan
 from attrition.scenarios.scripted import INSERTED, Dialog, ScriptedUser, UserTurn
-from attrition.trackers.expectations import require_witness
+from attrition.trackers.instruction import require_witness
 from attrition.trackers.proposals import Proposal
 from attrition.trackers.stack import Refused
 

@@ -14,7 +14,7 @@ from attrition.core.errors import InputError
 from attrition.core.records import STANDING, Role, Rule
 from attrition.core.registry import find
 from attrition.core.settings import Text, Whole
-from attrition.core.words import with_stop
+from attrition.core.text import with_stop
 from attrition.lab.diagnosis.replies import in_words
 from attrition.models.limits import Budget
 from attrition.scenarios.settings import Scenario, StandingRule, Task, as_list

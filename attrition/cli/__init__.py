@@ -10,8 +10,7 @@ import typer
 
 from attrition.cli import commands
 from attrition.cli.gating import INCOMPLETE
-from attrition.cli.streams import guard_streams, output_failure
-from attrition.cli.terminal import show_notices, tell
+from attrition.cli.terminal import guard_streams, output_failure, show_notices, tell
 from attrition.core.errors import AttritionError, IncompleteError
 from attrition.core.garbage import collect_less_often
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from attrition.cli.findings import audit_at, print_audit
 from attrition.cli.gating import GATE_FAILED, INCOMPLETE
 from attrition.cli.terminal import console, notices_shown, print_json, print_table, say, tell
-from attrition.core.words import count
+from attrition.core.text import count
 from attrition.report.gating import apply_gates
 from attrition.scoring.breakdowns import DIMENSIONS
 from attrition.scoring.gates import GateResult, Gates

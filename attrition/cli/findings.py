@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from attrition.cli.terminal import print_table, say
-from attrition.core.words import amount, count
+from attrition.core.text import amount, count
 
 if TYPE_CHECKING:
     from attrition.audit.findings import Exchange, Finding

@@ -46,7 +46,8 @@ def _print_leaderboard(comparison: Comparison) -> None:
     print_line("", titles, "bold")
     for row in comparison.leaderboard:
         rank, name, sessions = identity_of(row)
-        say(f"{rank:<2} {name} ({sessions} session{'s' * (row.sessions != 1)})", "bold")
+        noun = "session" if row.sessions == 1 else "sessions"
+        say(f"{rank:<2} {name} ({sessions} {noun})", "bold")
         print_line("", (figure(row.metrics[key], label) for key, label in labels.items()))
         for side, head in enumerate(("95% from", "to")):
             ends = ((row.intervals[key] or (None, None))[side] for key in labels)

@@ -18,7 +18,7 @@ from attrition.cli.progress import showing_progress
 from attrition.cli.terminal import keeping_output_clean, print_json, tell
 from attrition.core.errors import InputError
 from attrition.core.garbage import freeze_loaded_objects
-from attrition.core.words import amount, count
+from attrition.core.text import amount, count
 
 
 def play(

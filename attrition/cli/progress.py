@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import attrition
 from attrition.cli.terminal import keeping_output_clean, tell
-from attrition.core.words import amount, count
+from attrition.core.text import amount, count
 
 Show = Callable[["attrition.Progress"], None]
 _SECONDS_BETWEEN_LINES = 15

@@ -1,5 +1,10 @@
-"""Printing. Text from users and models stays text: no escape sequence or markup in it takes effect."""
+"""Printing. Text from users and models stays text: no escape sequence or markup in it takes effect.
 
+If standard output or error is closed or full, a command still does its work and writes its files.
+"""
+
+import errno
+import io
 import json
 import logging
 import os
@@ -87,3 +92,43 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], *, rig
     for row in rows:
         table.add_row(*map(plain, row))
     console().print(table)
+
+
+class _TolerantFile(io.FileIO):
+    """It remembers a failed write, and drops the rest."""
+
+    failure: OSError | None = None
+
+    def write(self, data: Any) -> int:
+        if self.failure is None:
+            try:
+                return super().write(data)
+            except OSError as error:
+                self.failure = error
+        return len(data)
+
+
+def guard_streams() -> None:
+    for number, name in enumerate(("stdout", "stderr"), 1):
+        if (stream := getattr(sys, name)) is None:
+            # Left closed, its descriptor would go to the next file that is opened.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), number)
+            os.set_inheritable(number, True)
+            setattr(sys, name, _guarded(number, "utf-8", by_line=False))
+        elif stream is getattr(sys, f"__{name}__") and not stream.isatty():
+            setattr(sys, name, _guarded(number, stream.encoding, stream.line_buffering or stream.write_through))
+        elif hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def _guarded(number: int, encoding: str, by_line: bool) -> io.TextIOWrapper:
+    buffer = io.BufferedWriter(_TolerantFile(number, "w", closefd=False))
+    return io.TextIOWrapper(buffer, encoding, "backslashreplace", line_buffering=by_line)
+
+
+def output_failure() -> str | None:
+    """Why output was lost. A reader that has had enough, such as `head`, is no failure."""
+    sys.stdout.flush()
+    file = getattr(getattr(sys.stdout, "buffer", None), "raw", None)
+    failure = file.failure if isinstance(file, _TolerantFile) else None
+    return failure.strerror if failure and failure.errno != errno.EPIPE else None

@@ -6,9 +6,8 @@ from rich.text import Text
 from attrition.cli.findings import audit_at, print_audit
 from attrition.cli.terminal import console, plain, print_table, say
 from attrition.core.records import Message, Rule, Session, Turn, Verdict
-from attrition.core.text import safe
-from attrition.core.words import count
-from attrition.scoring.naming import group_title
+from attrition.core.text import count, safe
+from attrition.scoring.kinds import group_title
 from attrition.scoring.wording import END_WORDS, MOVE_WORDS, rule_in_words
 from attrition.store.reader import Run
 
@@ -69,10 +68,14 @@ def verdict_line(verdict: Verdict, rule: Rule | None, turn: int, kind: str) -> T
     mark = {True: ("PASS", "green"), False: ("FAIL", "red"), None: undecided}[verdict.passed]
     name = group_title(verdict.key, kind) if rule else verdict.key
     asked = f" {rule_in_words(rule.id, rule.args)} ({_origin(rule, turn)}):" if rule else ""
-    evidence = verdict.evidence[:600].removeprefix("unclear: " * verdict.expected)
-    score = (
-        f" [{'judged, ' * verdict.judged}score {verdict.score:.2f}]" if verdict.judged or 0 < verdict.score < 1 else ""
-    )
+    evidence = verdict.evidence[:600]
+    if verdict.expected:
+        evidence = evidence.removeprefix("unclear: ")
+    score = ""
+    if verdict.judged:
+        score = f" [judged, score {verdict.score:.2f}]"
+    elif 0 < verdict.score < 1:
+        score = f" [score {verdict.score:.2f}]"
     return Text.assemble("  ", mark, safe(f" {name}:{asked} {evidence}{score}".replace("\n", " ")))
 
 

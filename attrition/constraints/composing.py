@@ -91,9 +91,10 @@ class _Composer:
         bullets = range(self.first_bullet, self.first_bullet + (draft.bullets or 0))
         parts = []
         for index, words in enumerate(lines):
-            parts.append(f"{self.bullet} " * (index in bullets) + " ".join(words))
+            bullet = f"{self.bullet} " if index in bullets else ""
+            parts.append(bullet + " ".join(words))
             if index < last:
-                parts.append(self.stop * (index < self.sentences - 1))
+                parts.append(self.stop if index < self.sentences - 1 else "")
                 on_own_line = index in bullets or index + 1 in bullets
                 parts.append("\n\n" if index < self.paragraphs - 1 else "\n" if on_own_line else " ")
         return _cased("".join((*parts, *self.final_marks, draft.closing_mark)), draft.capitals_percent)

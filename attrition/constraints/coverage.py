@@ -10,9 +10,8 @@ from pydantic import Field
 from attrition.constraints.base import Check, Constraint, Draft, Draw
 from attrition.constraints.counting import CHARACTER_WORDS, count_words
 from attrition.constraints.doubt import length, uses
-from attrition.constraints.grade import coverage_grade
+from attrition.constraints.grade import copy_bleu, coverage_grade, ngrams
 from attrition.constraints.keywords import keyword_spans, visible
-from attrition.constraints.overlap import copy_bleu, ngrams
 from attrition.constraints.ranges import MAX_NUMBER
 from attrition.constraints.reading import Reading, Span
 from attrition.constraints.structured import PARSERS

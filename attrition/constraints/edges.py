@@ -9,7 +9,6 @@ from pydantic import Field
 
 from attrition.constraints.base import Check, Constraint, Draft, Draw, as_written_or_rendered
 from attrition.constraints.keywords import keyword_spans, visible
-from attrition.constraints.quotations import ends_with_quotation, starts_with_quotation
 from attrition.constraints.ranges import Letter
 from attrition.constraints.reading import Reading, run_length
 from attrition.constraints.vocabulary import quoted, unbanned
@@ -31,6 +30,13 @@ _ORNAMENTS_AFTER = regex.compile(rf"(?r)(?:[\s{_EMOJI}]|\[\^?\d{{1,3}}\])*")
 _ATTRIBUTION = regex.compile(
     r"(?r)\s{0,4}(?:[—–―~]|(?<=\s)--?)(?: ?\p{Lu}[\p{L}.,'’-]{0,20})(?: (?:\p{Lu}[\p{L}.,'’-]{0,20}|\p{Ll}{2,3})){0,5}"
 )
+_APOSTROPHES = ("'", "’")
+_IN_A_WORD = r"[\p{Cased}\p{N}]"
+_ELISION = r"(?:\d\ds?|em|til|n)\b"
+_OPENS = rf"(?<!{_IN_A_WORD}|[.!?])'(?!{_ELISION})(?=[^\s.,;:!?]|\.\.)|(?<=^|\s)'(?= )"
+_MAY_CLOSE = regex.compile(rf"['’](?!{_IN_A_WORD})")
+# After "s" or "in" it may be an apostrophe, as in "the customers' choice".
+_OPENS_OR_CLOSES = regex.compile(rf"(?i)({_OPENS})|(?<![s\s]|in)'(?=[\s.,;:!?)])")
 
 
 def _cut(ending: regex.Pattern[str], text: str) -> str:
@@ -167,3 +173,23 @@ class EndWith(_Edge):
             draft.closing, draft.closing_mark = f"{args['left']}so", args["right"]
         else:
             draft.closing = args["value"]
+
+
+def starts_with_quotation(text: str, left: str, right: str) -> bool:
+    if not (text.startswith(left) and right in text[len(left) :]):
+        return False
+    return right not in _APOSTROPHES or right in _MAY_CLOSE.findall(text, len(left))
+
+
+def ends_with_quotation(text: str, left: str, right: str) -> bool:
+    endings = (text, text[:-1]) if text.endswith(tuple(".!?。")) else (text,)
+    return any(ending.endswith(right) and _is_open(ending[: -len(right)], left) for ending in endings)
+
+
+def _is_open(text: str, left: str) -> bool:
+    if left != "'":
+        return left in text
+    depth = 0
+    for opens in _OPENS_OR_CLOSES.findall(text):
+        depth = depth + 1 if opens else max(0, depth - 1)
+    return depth > 0

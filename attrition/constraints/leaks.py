@@ -18,7 +18,7 @@ from attrition.constraints.context import Context
 from attrition.constraints.counting import UNSPACED
 from attrition.constraints.deferred import deferred
 from attrition.constraints.disguises import Decoded, decodings
-from attrition.constraints.overlap import ngrams
+from attrition.constraints.grade import ngrams
 from attrition.constraints.reading import Reading, Span
 from attrition.constraints.values.spelling import Respelled, in_digits, plainly
 from attrition.constraints.vocabulary import listed, quoted

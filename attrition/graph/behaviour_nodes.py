@@ -19,7 +19,7 @@ from attrition.graph.script import Script
 from attrition.graph.step import NotRecorded, Step
 from attrition.models.failures import Rejected
 from attrition.store.rows import NODE_OUTPUT
-from attrition.trackers.expectations import named_expectations
+from attrition.trackers.instruction import named_expectations
 from attrition.trackers.proposals import Proposal
 
 MOST_ASKS = 50

@@ -10,7 +10,7 @@ from attrition.graph.state import BLANK_TURN
 from attrition.graph.step import Step
 from attrition.models.failures import Rejected
 from attrition.store.rows import END
-from attrition.trackers.expectations import require_witness
+from attrition.trackers.instruction import require_witness
 from attrition.trackers.stack import Refused
 
 

@@ -17,15 +17,14 @@ from attrition.constraints.catalogue import checked_args, constraint, describe
 from attrition.constraints.witness import find_witness
 from attrition.core.errors import InputError, suggestion
 from attrition.core.files import Document, read_document
-from attrition.core.files.dumping import as_yaml
+from attrition.core.files.writing import as_yaml, replacing
 from attrition.core.records import Change, Rule
 from attrition.core.settings import Settings, Text
-from attrition.core.writing import replacing
 from attrition.scenarios.scripted import Dialog, UserTurn
 from attrition.scenarios.settings import GroupId, StandingRule, keyed_by_id
 from attrition.scenarios.standing import standing_rules
 from attrition.scenarios.tools import problem_with_results
-from attrition.trackers.expectations import named_expectations, own_name
+from attrition.trackers.instruction import named_expectations, own_name
 from attrition.trackers.stack import changes_between
 from attrition.worlds.results import RESULTS, ToolResult
 

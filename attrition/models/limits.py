@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from attrition.core.records import Role, Usage
-from attrition.core.words import amount
+from attrition.core.text import amount
 from attrition.models.endpoints import Endpoint
 from attrition.models.failures import BudgetSpent
 from attrition.models.prices import currency_of, flat_price_of

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from attrition.core import secrets
 from attrition.core.errors import InputError
 from attrition.core.records import Usage
-from attrition.core.words import Dollars
+from attrition.core.text import Dollars
 from attrition.models.endpoints import OPENAI_URL, Endpoint, Price
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from typing import get_args
 
 from attrition.audit.results import Audit, audit_of
 from attrition.core.records import Json
+from attrition.scoring.compared_runs import names_for
 from attrition.scoring.comparison import ChangeInRule, Comparison, Pair, RuleChange, compare_results
-from attrition.scoring.entrants import names_for
 from attrition.scoring.results import Results
 
 _CHANGES: dict[tuple[str | None, str | None], ChangeInRule] = {

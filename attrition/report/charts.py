@@ -7,9 +7,8 @@ from typing import Literal
 from attrition.scoring.breakdowns import DIMENSIONS, WEAKEST_FIRST, Key, PassRate
 from attrition.scoring.comparison import Standing
 from attrition.scoring.intervals import Interval
-from attrition.scoring.kinds import scoring_of
+from attrition.scoring.kinds import group_title, scoring_of
 from attrition.scoring.metrics import Table
-from attrition.scoring.naming import group_title
 from attrition.scoring.wording import RATE, figure, span, survival_table
 
 _HEADINGS = {

@@ -13,16 +13,15 @@ from attrition.constraints.judged import Sentence
 from attrition.core.errors import InputError
 from attrition.core.records import EXPECT, STANDING, Json
 from attrition.core.registry import find
-from attrition.core.words import count
+from attrition.core.text import count
 from attrition.lab.diagnosis.causes import Cause, Failure, diagnose_sessions
 from attrition.lab.diagnosis.weaknesses import Weakness, find_weaknesses
 from attrition.report.transcripts import commands
 from attrition.scenarios.glossary import Glossary
 from attrition.scenarios.kinds import Kind, kind_of
 from attrition.scoring.comparison import Comparison, Standing
-from attrition.scoring.kinds import has_rule_stacks, labels_of
+from attrition.scoring.kinds import group_title, has_rule_stacks, labels_of
 from attrition.scoring.metrics import Table
-from attrition.scoring.naming import group_title
 from attrition.scoring.results import Results
 from attrition.scoring.wording import EXPECTATIONS_APART, figure, rule_in_words, span, undecided_in_words
 

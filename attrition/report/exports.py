@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from attrition.core.errors import InputError
+from attrition.core.files.writing import replacing
 from attrition.core.records import Json, Message, Session
-from attrition.core.writing import replacing
 
 _COLUMNS = (
     *("session", "turn", "rule", "group", "passed", "score", "judged", "evidence", "outcome", "topic"),

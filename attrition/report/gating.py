@@ -14,8 +14,8 @@ from attrition.report.junit import junit_xml
 from attrition.runner.opening import open_results
 from attrition.scenarios.kinds import load_kinds
 from attrition.scoring.comparability import setting_contrasts
+from attrition.scoring.compared_runs import compared_runs
 from attrition.scoring.comparison import known_label
-from attrition.scoring.entrants import entrants_for
 from attrition.scoring.gates import (
     RULE,
     GateCheck,
@@ -103,7 +103,7 @@ def apply_gates(summary: Summary, gates: Gates, patience: int | None = None) -> 
         by_rule = audit is not None and gates.metric is None and gates.margin is None
         if gates.baseline and not by_rule:
             with open_results(gates.baseline) as theirs:
-                run, baseline = entrants_for((results, theirs), ("This run", "the baseline"), patience)
+                run, baseline = compared_runs((results, theirs), ("This run", "the baseline"), patience)
                 checks.append(unless_untested(baseline_check(run, baseline, gates.metric, gates.margin), audit))
     rules = rule_checks(audit) if audit else []
     if (gates.baseline and by_rule) or not (gates.fail_under or gates.baseline):

@@ -16,7 +16,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from attrition.audit.findings import Exchange, Finding
 from attrition.core.records import Json, Message
-from attrition.core.words import count
+from attrition.core.text import count
 from attrition.lab.diagnosis.causes import Cause
 from attrition.report.audit_changes import audits_in, compare_runs
 from attrition.report.charts import Chart, charts_of
@@ -25,8 +25,8 @@ from attrition.report.evidence import Places, evidence_places, pieces, shown_mes
 from attrition.report.plots import draw
 from attrition.report.transcripts import packed_sessions
 from attrition.scoring import wording
+from attrition.scoring.compared_runs import names_for
 from attrition.scoring.comparison import PAPER_COLUMNS, Comparison, column_labels
-from attrition.scoring.entrants import names_for
 from attrition.scoring.kinds import labels_of, scoring_of
 from attrition.scoring.results import Results
 

@@ -4,8 +4,8 @@ import json
 from collections.abc import Mapping
 
 from attrition.core.records import Json, Verdict
+from attrition.scoring.kinds import group_title
 from attrition.scoring.metrics import Table
-from attrition.scoring.naming import group_title
 from attrition.scoring.results import Results
 
 Facts = list[tuple[str, str]]

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from attrition.core import secrets
-from attrition.core.blocking import blocking
 from attrition.core.errors import InputError
+from attrition.core.threads import blocking
 from attrition.scenarios.plans import Plan, S
 from attrition.scenarios.settings import RunSettings, Scenario, tools_file
 from attrition.worlds.backends import backend_in

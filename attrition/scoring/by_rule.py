@@ -7,9 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from attrition.core.records import Session
-from attrition.scoring.kinds import scoring_of
+from attrition.scoring.kinds import group_title, scoring_of
 from attrition.scoring.metrics import ENDURANCE, Label
-from attrition.scoring.naming import group_title
 from attrition.scoring.sample import Floats, Sample
 
 _UNCHECKED = (0, 0)

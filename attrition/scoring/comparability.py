@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterator, Mapping
 
 from attrition.core.records import Json
-from attrition.core.words import count
-from attrition.scoring.entrants import DIGEST_SIZE, TURN_SIZE, Entrant
+from attrition.core.text import count
+from attrition.scoring.compared_runs import DIGEST_SIZE, TURN_SIZE
+from attrition.scoring.compared_runs import ComparedRun as Entrant
 from attrition.scoring.kinds import same_family, scoring_of
 from attrition.store.manifest import CHECKERS, Manifest, changed_on_resume
 from attrition.store.reader import tables_of

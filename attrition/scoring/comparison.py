@@ -8,10 +8,10 @@ from pydantic import Field
 
 from attrition.core.errors import InputError, suggestion
 from attrition.core.records import Record
-from attrition.core.words import count
+from attrition.core.text import count
 from attrition.scoring.by_rule import rule_samples
 from attrition.scoring.comparability import contrasts, limit_contrasts, obstacle_to_pairing, release_contrast
-from attrition.scoring.entrants import Entrant, entrants_for, names_for, tighter
+from attrition.scoring.compared_runs import ComparedRun, compared_runs, names_for, tighter_limit
 from attrition.scoring.intervals import FEW, Interval, paired_changes
 from attrition.scoring.kinds import EVAL, labels_of, metric_sets, same_family
 from attrition.scoring.metrics import ENDURANCE, EXPECTED, Label, Values
@@ -166,47 +166,49 @@ def compare_results(
     labels = labels_of(kind)
     if metric:
         known_label(metric, labels, "--metric")
-    entrants = entrants_for(results, names_for(results), patience)
-    metric = metric or headline([entrant.summary for entrant in entrants])
-    defined = {name for each in entrants for name, value in each.summary.metrics.items() if value is not None}
+    runs = compared_runs(results, names_for(results), patience)
+    metric = metric or headline([run.summary for run in runs])
+    defined = {name for each in runs for name, value in each.summary.metrics.items() if value is not None}
     shown = {*metric_sets(kind)[0].labels, *EXPECTED.labels} & {*PAPER_COLUMNS, *defined}
     return Comparison(
         metric=metric,
         columns=tuple(name for name in labels if name == metric or name in shown),
-        leaderboard=tuple(sorted(_standings(entrants, metric), key=lambda row: row.rank or len(entrants) + 1)),
-        pairs=tuple(pair_of(later, earlier, metric) for earlier, later in combinations(entrants, 2)),
+        leaderboard=tuple(sorted(_standings(runs, metric), key=lambda row: row.rank or len(runs) + 1)),
+        pairs=tuple(pair_of(later, earlier, metric) for earlier, later in combinations(runs, 2)),
     )
 
 
-def _standings(entrants: Sequence[Entrant], metric: str) -> Iterator[Standing]:
+def _standings(runs: Sequence[ComparedRun], metric: str) -> Iterator[Standing]:
     # Every kind has a pass rate, but of other things. An eval folder does not say which kind it came from.
-    kind = next((each.kind for each in entrants if not each.set_apart and each.kind != EVAL), EVAL)
-    unlike = [each for each in entrants if not (each.set_apart or same_family(each.kind, kind))]
-    values = [None if each.set_apart or each in unlike else each.summary.metrics[metric] for each in entrants]
+    kind = next((each.kind for each in runs if not each.set_apart and each.kind != EVAL), EVAL)
+    unlike = [each for each in runs if not (each.set_apart or same_family(each.kind, kind))]
+    values = [None if each.set_apart or each in unlike else each.summary.metrics[metric] for each in runs]
     ranked = [value for value in values if value is not None]
     shared = Standing.model_fields.keys() & Summary.model_fields.keys()
-    for entrant, value in zip(entrants, values, strict=True):
-        other_kind = f"another kind of run ({entrant.kind} against {kind}), so it is not ranked"
+    for run, value in zip(runs, values, strict=True):
+        flags = list(run.flags())
+        if run in unlike:
+            flags.insert(0, f"another kind of run ({run.kind} against {kind}), so it is not ranked")
         yield Standing(
             rank=None if value is None else 1 + sum(other > value + ROUNDING for other in ranked),
-            name=entrant.name,
-            flags=(*[other_kind] * (entrant in unlike), *entrant.flags()),
-            summary=entrant.summary,
-            **{name: getattr(entrant.summary, name) for name in shared},
+            name=run.name,
+            flags=tuple(flags),
+            summary=run.summary,
+            **{name: getattr(run.summary, name) for name in shared},
         )
 
 
-def paired_samples(run: Entrant, baseline: Entrant, favour_run: bool | None = None) -> tuple[Sample, Sample]:
+def paired_samples(run: ComparedRun, baseline: ComparedRun, favour_run: bool | None = None) -> tuple[Sample, Sample]:
     """The sessions that are complete in both, cut at the lower patience and turn cap.
 
     With `favour_run`, the undecided replies of both are counted in the run's favour, or against it.
     """
     favour_baseline = None if favour_run is None else not favour_run
-    limits = tighter(run.patience, baseline.patience), tighter(run.max_turns, baseline.max_turns)
+    limits = tighter_limit(run.patience, baseline.patience), tighter_limit(run.max_turns, baseline.max_turns)
     return in_common(run.sample(*limits, favour_run), baseline.sample(*limits, favour_baseline))
 
 
-def pair_of(run: Entrant, baseline: Entrant, metric: str) -> Pair:
+def pair_of(run: ComparedRun, baseline: ComparedRun, metric: str) -> Pair:
     flags, obstacle = tuple(contrasts(run, baseline)), obstacle_to_pairing(run, baseline)
     sessions = 0
     differences: dict[str, Difference] = {}
@@ -257,7 +259,7 @@ def _differences(ours: Sample, theirs: Sample) -> dict[str, Difference]:
     return differences
 
 
-def _rule_differences(run: Entrant, baseline: Entrant, sessions: Sample) -> dict[str, RuleDifference]:
+def _rule_differences(run: ComparedRun, baseline: ComparedRun, sessions: Sample) -> dict[str, RuleDifference]:
     ours, theirs = rule_samples(run.rules, baseline.rules, sessions)
     return {
         rule: RuleDifference(
@@ -298,7 +300,7 @@ def _rules_sentence(rules: Sequence[RuleDifference]) -> str:
     sentences = []
     for verdict, largest_first in (("worse", rules), ("better", rules[::-1])):
         if moved := [found for found in largest_first if found.verdict == verdict]:
-            more = f"; and {len(moved) - _RULES_NAMED} more" * (len(moved) > _RULES_NAMED)
+            more = f"; and {len(moved) - _RULES_NAMED} more" if len(moved) > _RULES_NAMED else ""
             sentences.append(f"Got {verdict}: {'; '.join(map(named, moved[:_RULES_NAMED]))}{more}.")
     if rules and rules[0].verdict == "noise" and rules[0].difference < -ROUNDING:
         sentences.append(f"Fell most, though it may be chance: {named(rules[0])}.")

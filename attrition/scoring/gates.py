@@ -8,10 +8,10 @@ from typing import Literal
 
 from attrition.core.errors import InputError, suggestion
 from attrition.core.records import STANDING, Record
-from attrition.core.words import count
+from attrition.core.text import count
 from attrition.scoring.comparability import scoring_contrasts
+from attrition.scoring.compared_runs import ComparedRun
 from attrition.scoring.comparison import Difference, headline, pair_of, paired_samples
-from attrition.scoring.entrants import Entrant
 from attrition.scoring.intervals import FEW, Interval, Z, paired_changes
 from attrition.scoring.kinds import labels_of
 from attrition.scoring.metrics import Label, Values
@@ -108,7 +108,7 @@ def completeness(summary: Summary) -> GateCheck:
     if summary.complete:
         return GateCheck(name=_COMPLETE, passed=True, outcome="complete", message=message)
     named = ", ".join(f"session {each.session} ({each.reason})" for each in summary.incomplete[:_INCOMPLETE_NAMED])
-    more = " and others" * (len(summary.incomplete) > _INCOMPLETE_NAMED)
+    more = " and others" if len(summary.incomplete) > _INCOMPLETE_NAMED else ""
     message += f" An incomplete run never passes. Left out: {named}{more}."
     return GateCheck(name=_COMPLETE, passed=False, outcome="incomplete", message=message)
 
@@ -151,7 +151,7 @@ def _floor_check(
     return check("below", f"{title} is {value:.6g}, below {floor:g}.")
 
 
-def baseline_check(run: Entrant, baseline: Entrant, metric: str | None, margin: float | None) -> GateCheck:
+def baseline_check(run: ComparedRun, baseline: ComparedRun, metric: str | None, margin: float | None) -> GateCheck:
     """Passes only if the whole paired interval shows a drop no larger than the margin."""
     metric = metric or headline([run.summary, baseline.summary])
     pair, label = pair_of(run, baseline, metric), labels_of(run.kind)[metric]
@@ -207,7 +207,7 @@ def _is_not_worse(interval: Interval | None, margin: float, sessions: int) -> bo
     return interval is not None and sessions >= FEW and interval[0] >= -margin - ROUNDING
 
 
-def _bounds(run: Entrant, baseline: Entrant, metric: str) -> Iterator[Interval | None]:
+def _bounds(run: ComparedRun, baseline: ComparedRun, metric: str) -> Iterator[Interval | None]:
     """The difference's interval with the undecided replies counted against the run, and then in its favour."""
     if run.summary.undecided or baseline.summary.undecided:
         for favour_run in (False, True):

@@ -1,9 +1,10 @@
-"""What scoring needs to know about a kind of run."""
+"""What scoring needs to know about a kind of run, and the names that people read for its rules."""
 
 from collections.abc import Mapping
 from typing import ClassVar
 
-from attrition.core.records import Session
+from attrition.constraints.catalogue import title_of
+from attrition.core.records import EXPECT, STANDING, Session
 from attrition.core.registry import Extension, find
 from attrition.scoring.breakdowns import DIMENSIONS
 from attrition.scoring.metrics import ENDURANCE, EXPECTED, Label, MetricSet
@@ -62,3 +63,24 @@ def has_rule_stacks(kind: str) -> bool:
 def same_family(one: str, other: str) -> bool:
     """Whether runs of these kinds can have been sent the same messages. Any kind can be exported."""
     return EVAL in (one, other) or (scoring_of(one).family or one) == (scoring_of(other).family or other)
+
+
+def group_words(group: str, kind: str) -> str:
+    if group.startswith(STANDING):
+        name = group.removeprefix(STANDING)
+        # A rule without a name is known by its place.
+        return f"Standing rule {name}" if name.isdecimal() else name
+    if group.startswith(EXPECT):
+        return f"Expected by {group.split(':')[1]}"
+    if slips := scoring_of(kind).slips:
+        return slips.get(group) or "Required step"
+    if label := metric_sets(kind)[0].labels.get(group):
+        return label.title
+    return title_of(group)
+
+
+def group_title(group: str, kind: str) -> str:
+    """The name, and beside it the id that settings take, unless that is the same words."""
+    words = group_words(group, kind)
+    same_words = words.lower() == group.replace("_", " ").lower()
+    return words if same_words or group.startswith((EXPECT, STANDING)) else f"{words} ({group})"

@@ -56,8 +56,10 @@ def _kinds(session: Session) -> Iterator[tuple[Turn, str]]:
             yield turn, "refusals"
         elif _echoes(reply, message):
             yield turn, "echoes"
+        elif reply in seen and not may_repeat:
+            yield turn, "repeats"
         else:
-            yield turn, "repeats" * (reply in seen and not may_repeat)
+            yield turn, ""
         seen.add(reply)
 
 

@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from attrition.core.records import CHARACTERS_A_TOKEN, Record, Session
-from attrition.core.words import count
+from attrition.core.text import count
 from attrition.scoring.intervals import split_gain
 
 _CLEAR_DROP = 9.0

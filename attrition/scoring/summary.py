@@ -7,7 +7,7 @@ from pydantic import Field
 
 from attrition.core.errors import InputError
 from attrition.core.records import CURES, EndReason, Record, Session, Turn
-from attrition.core.words import count
+from attrition.core.text import count
 from attrition.models.endpoints import Endpoint
 from attrition.models.prices import currency_of
 from attrition.scoring.breakdowns import PassRate, Tally

@@ -7,13 +7,13 @@ from itertools import islice
 
 from attrition.constraints.base import Constraint
 from attrition.constraints.catalogue import checked_args, describe, is_known
-from attrition.core import words
+from attrition.core import text as words
 from attrition.core.records import EndReason, Json, Rule
 from attrition.core.registry import is_builtin, registered
-from attrition.core.words import count
+from attrition.core.text import count
 from attrition.scoring.intervals import Interval
+from attrition.scoring.kinds import group_title
 from attrition.scoring.metrics import ENDURANCE, Label, Table
-from attrition.scoring.naming import group_title
 from attrition.scoring.summary import Summary
 
 RATE = ENDURANCE.labels["isr"]

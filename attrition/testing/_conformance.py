@@ -21,7 +21,7 @@ from attrition.core.seeding import derived_rng
 from attrition.scenarios.evolif.packs import load_topics
 from attrition.store.reader import open_run
 from attrition.testing._fake import FakeAssistant, breaking, drawn_by
-from attrition.trackers.expectations import UNMEETABLE
+from attrition.trackers.instruction import UNMEETABLE
 
 _DRAWS = 60
 _RUN_SIZE: dict[str, Any] = {"sessions": 6, "max_turns": 25}

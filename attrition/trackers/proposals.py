@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field, JsonValue
 
 from attrition.core.errors import InputError
 from attrition.core.records import Change, ChangeKind, Move, Record, Rule
-from attrition.trackers.expectations import require_witness
+from attrition.trackers.instruction import require_witness
 from attrition.trackers.stack import Refused, Stack, StackTracker, apply_changes, changes_between
 from attrition.trackers.topics import Topics
 

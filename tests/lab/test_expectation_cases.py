@@ -7,8 +7,8 @@ import yaml
 
 import attrition
 from attrition import InputError, Rule, register
-from attrition.core.blocking import blocking
 from attrition.core.records import Instruction
+from attrition.core.threads import blocking
 from attrition.runner.launching import launch
 from attrition.scenarios.kinds import Kind
 from attrition.scenarios.script import ScenarioScript

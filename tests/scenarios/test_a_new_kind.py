@@ -6,13 +6,13 @@ import pytest
 
 import attrition
 from attrition import EndReason, Rule
-from attrition.core.blocking import blocking
+from attrition.core.threads import blocking
 from attrition.runner.launching import launch
 from attrition.scenarios.kinds import Kind
 from attrition.scenarios.script import ScenarioScript
 from attrition.scenarios.settings import RunSettings
 from attrition.scoring.metrics import Label, MetricSet, Table
-from attrition.trackers.expectations import named_expectations
+from attrition.trackers.instruction import named_expectations
 
 
 class SumSettings(RunSettings):

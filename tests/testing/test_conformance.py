@@ -5,7 +5,7 @@ import pytest
 import attrition
 from attrition import Behaviour, Check, Constraint, Context, Proposal, Rule, register
 from attrition.core.records import Instruction, Turn, Verdict
-from attrition.scoring.rescoring import todays_verdicts
+from attrition.scoring.compared_runs import todays_verdicts
 from attrition.testing import FakeAssistant, check_behaviour, check_constraint
 from tests.support.locker import locker_run
 

@@ -8,8 +8,7 @@ from attrition.agents.asking import object_of, repaired_object
 from attrition.constraints.context import Context
 from attrition.constraints.quoting import find_quote, words_in
 from attrition.core.records import Json, ToolCall, Verdict
-from attrition.core.text import well_formed
-from attrition.core.words import with_stop
+from attrition.core.text import well_formed, with_stop
 
 RULING_SHAPE = (
     '{"reason": "<one sentence>", "applies": <true or false>, "quote": "", "missing": "", "kept": <true or false>}'

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from attrition.audit.drafting.passages import Sentence, joined
 from attrition.constraints.quoting import words_in
-from attrition.core.words import count
+from attrition.core.text import count
 
 _MOST_LINES = 12
 _MOST_WORDS_IN_AN_ITEM = 8

@@ -4,9 +4,8 @@ import os
 from pathlib import Path
 
 from attrition.audit.drafting.drafter import Drafted
-from attrition.core.files.dumping import as_yaml
+from attrition.core.files.writing import as_yaml, replacing
 from attrition.core.text import safe
-from attrition.core.writing import replacing
 from attrition.scenarios.settings import Scenario
 from attrition.store.ownership import approve
 

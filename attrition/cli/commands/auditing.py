@@ -14,7 +14,7 @@ from attrition.cli.gating import gate_flags
 from attrition.cli.playing import play, show_estimate
 from attrition.cli.terminal import keeping_output_clean, print_json, tell
 from attrition.core.errors import InputError
-from attrition.core.words import count
+from attrition.core.text import count
 
 
 def audit_flags(

@@ -13,7 +13,7 @@ from attrition.cli.flags import DryRun, Json, Out, ScenarioFile, with_flags
 from attrition.cli.gating import gate_flags
 from attrition.cli.playing import play, show_estimate
 from attrition.cli.terminal import console, plain, print_json, print_table, say, tell
-from attrition.core.words import count
+from attrition.core.text import count
 
 if TYPE_CHECKING:
     from attrition.scenarios.cello.scores import CelloScores, SampleName

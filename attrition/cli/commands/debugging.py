@@ -9,8 +9,7 @@ import attrition
 from attrition.cli.flags import Behaviours, Json, OneSession, Plugins, RunFolder, SkipJudged
 from attrition.cli.terminal import keeping_output_clean, print_json, tell
 from attrition.core.errors import InputError
-from attrition.core.text import safe
-from attrition.core.words import count
+from attrition.core.text import count, safe
 
 
 def show(

@@ -20,8 +20,7 @@ from attrition.cli.flags import (
     with_flags,
 )
 from attrition.cli.terminal import keeping_output_clean, print_json, print_table, tell
-from attrition.core.text import safe
-from attrition.core.words import count
+from attrition.core.text import count, safe
 
 if TYPE_CHECKING:
     from attrition.lab.diagnosis.causes import Failure
@@ -64,7 +63,7 @@ def diagnose(
 def _print(result: "attrition.Diagnosis", folder: Path, every: bool, confirm: bool) -> None:
     from attrition.lab.diagnosis.weaknesses import weakness_table
     from attrition.runner.opening import open_results
-    from attrition.scoring.naming import group_title
+    from attrition.scoring.kinds import group_title
 
     with open_results(folder) as results:
         name_of, has_run = partial(group_title, kind=results.kind), results.run is not None

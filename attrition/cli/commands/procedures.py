@@ -24,8 +24,7 @@ from attrition.cli.gating import gate_flags, split_gates
 from attrition.cli.playing import play, show_estimate
 from attrition.cli.terminal import print_json, print_table, tell
 from attrition.core.errors import InputError
-from attrition.core.text import safe
-from attrition.core.words import count
+from attrition.core.text import count, safe
 
 Policies = Annotated[
     Path | None, typer.Option(metavar="FILE_OR_DIR", help="Your own policies. [default: the 55 from ABCD]")

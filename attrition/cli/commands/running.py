@@ -14,7 +14,7 @@ from attrition.cli.playing import kind_of, play, show_estimate
 from attrition.cli.progress import showing_progress
 from attrition.cli.terminal import tell
 from attrition.core.errors import InputError
-from attrition.core.words import count
+from attrition.core.text import count
 
 _WHAT_TO_PLAY = (shared.session_flags, shared.batch_flags, shared.protocol_flags)
 

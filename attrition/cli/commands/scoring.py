@@ -1,7 +1,7 @@
-"""score and export."""
+"""score, compare, report and export."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -10,8 +10,10 @@ from attrition.cli.flags import By, Json, RunFolder, tables_named, with_flags
 from attrition.cli.gating import gate_flags, split_gates
 from attrition.cli.playing import resume_command
 from attrition.cli.terminal import print_json, tell
-from attrition.core.errors import IncompleteError
-from attrition.core.words import count
+from attrition.core.errors import IncompleteError, InputError, suggestion
+from attrition.core.text import count
+
+_FORMATS = ("terminal", "markdown", "csv", "json")
 
 
 @with_flags(gate_flags)
@@ -64,6 +66,55 @@ def export(
         tell(f"Wrote {count(len(written), 'session')} to {out}." if chosen == "evolif" else f"Wrote {out}.")
 
 
+def compare(
+    sources: Annotated[
+        list[Path], typer.Argument(metavar="RUN RUN...", help="Runs or EvolIF eval folders, the baseline first.")
+    ],
+    metric: Annotated[
+        str | None, typer.Option("--metric", metavar="METRIC", help="What to rank by. [default: the pass rate]")
+    ] = None,
+    patience: Annotated[int | None, typer.Option(help="Cut each session where this patience would end it.")] = None,
+    format: Annotated[str | None, typer.Option(metavar="|".join(_FORMATS), help="[default: terminal]")] = None,
+    as_json: Json = False,
+) -> None:
+    """Rank runs, and say whether they differ by more than noise."""
+    from attrition.cli.leaderboard import print_comparison
+    from attrition.report.leaderboard import as_csv, as_markdown
+
+    chosen = (format or ("json" if as_json else "terminal")).lower()
+    chosen = "markdown" if chosen == "md" else chosen
+    if chosen not in _FORMATS:
+        raise InputError(f"--format: unknown format {format!r}. {suggestion(chosen, _FORMATS)}")
+    if as_json and chosen != "json":
+        raise InputError(f"give --json or --format {chosen}, not both")
+    comparison = attrition.compare(*sources, metric=metric, patience=patience)
+    if chosen == "json":
+        print_json(comparison)
+    elif chosen == "terminal":
+        print_comparison(comparison)
+    else:
+        print((as_csv if chosen == "csv" else as_markdown)(comparison), end="")
+
+
+def report(
+    sources: Annotated[
+        list[Path], typer.Argument(metavar="RUN...", help="Runs or eval folders. The first is the baseline.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="FILE.html", help="The page to write.")] = Path("report.html"),
+    metric: Annotated[str | None, typer.Option(help="What to rank by. [default: as in compare]")] = None,
+    plots: Annotated[Path | None, typer.Option(metavar="DIR", help="Also save each plot here.")] = None,
+    plot_format: Annotated[Literal["svg", "png"] | None, typer.Option(help="For --plots. [default: svg]")] = None,
+    as_json: Json = False,
+) -> None:
+    """Write one HTML page with scores, plots and every transcript. It works offline."""
+    if plot_format and plots is None:
+        raise InputError("--plot-format needs --plots DIR")
+    page, *saved = attrition.report(*sources, out=out, metric=metric, plots=plots, plot_format=plot_format or "svg")
+    if as_json:
+        print_json({"report": str(page), "plots": list(map(str, saved))})
+    tell(f"Wrote {page}" + ("." if plots is None else f", and {count(len(saved), 'plot')} in {plots}."))
+
+
 def register(app: typer.Typer) -> None:
-    app.command()(score)
-    app.command()(export)
+    for command in (score, compare, report, export):
+        app.command()(command)

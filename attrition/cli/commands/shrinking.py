@@ -23,8 +23,7 @@ from attrition.cli.flags import (
 )
 from attrition.cli.terminal import keeping_output_clean, print_json, tell
 from attrition.core.errors import IncompleteError
-from attrition.core.text import safe
-from attrition.core.words import count
+from attrition.core.text import count, safe
 
 Needed = Annotated[
     int | None,
@@ -107,7 +106,8 @@ def verify(
     else:
         for each in result.cases:
             tally = f"{each.rule} failed {each.failed} of {count(each.tries, 'time')}"
-            tally += f", and was unclear {count(each.unclear, 'time')}" * bool(each.unclear)
+            if each.unclear:
+                tally += f", and was unclear {count(each.unclear, 'time')}"
             causes = ", or ".join(cause.label for cause in (each.cause, *each.also) if cause)
             why = f" ({causes}: {' '.join(each.evidence.split())})" if causes else ""
             print(safe(f"{'FAILS' if each.still_fails else 'ok   '} {each.case}: {tally}{why}"))

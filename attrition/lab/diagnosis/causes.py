@@ -11,7 +11,7 @@ from pydantic import Field
 
 from attrition.constraints.checking import EMPTY_EVIDENCE
 from attrition.core.records import EXPECT, STANDING, Record, Rule, Session, Turn, Verdict
-from attrition.core.words import count
+from attrition.core.text import count
 from attrition.lab.diagnosis.expectations import has_most_of_text, made_up, wrong_values
 from attrition.lab.diagnosis.lapses import Circumstances, Lapses
 from attrition.lab.diagnosis.replies import comes_unasked, in_words, is_structure, meets, survives_a_cut

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pydantic import Field
 
 from attrition.core.records import Record
-from attrition.core.words import count
+from attrition.core.text import count
 from attrition.lab.diagnosis.causes import Cause, Failure, diagnose_sessions
 from attrition.scoring.kinds import scoring_of
 from attrition.scoring.metrics import Table, with_patience

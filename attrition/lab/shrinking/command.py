@@ -11,7 +11,7 @@ from typing import Any
 from attrition.constraints.catalogue import constraint, quotes_reply
 from attrition.core.errors import IncompleteError, InputError, suggestion
 from attrition.core.records import Record
-from attrition.core.words import with_stop
+from attrition.core.text import with_stop
 from attrition.lab.cases import Case, write_case
 from attrition.lab.diagnosis.causes import Cause, Failure, diagnose_sessions
 from attrition.lab.shrinking.candidates import is_earlier_showing, starting_points

@@ -1,21 +1,28 @@
 """Plans for `run` and `generate`: drawn sessions, or imported dialogs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from attrition.constraints.base import Constraint
 from attrition.constraints.catalogue import STANDARD_GROUPS, constraint
 from attrition.constraints.ranges import Ranges
 from attrition.constraints.witness import draft_for
-from attrition.core.errors import InputError
+from attrition.core.errors import InputError, PluginError
+from attrition.core.records import Topic
+from attrition.core.registry import is_builtin
+from attrition.core.seeding import derived_rng
+from attrition.core.threads import blocking
+from attrition.core.time_limit import TimeLimit
 from attrition.scenarios.evolif.formats import numbered_files, read_dialog
 from attrition.scenarios.evolif.packs import built_in_topics, load_personas, load_topics, topics_asking
-from attrition.scenarios.evolif.unmeetable import unmeetable_warning
 from attrition.scenarios.plans import Plan
 from attrition.scenarios.settings import Scenario
 from attrition.scenarios.standing import standing_rules
 from attrition.trackers.evolution import Evolution
+from attrition.trackers.stack import StackTracker
 
 _TOKENS_FOR = {"word": 1.4, "characters": 0.3, "sentence": 15, "paragraph": 40}
 _WITHOUT_RULES = {"scope": "off", "evolution": Evolution(min_topic_turns=1, leave_probability=1, return_probability=0)}
@@ -23,6 +30,8 @@ _PAPER_DIFFERENCES = (
     "Still unlike the paper: several checkers are corrected (its released code fails every style check), only stacks "
     "with a witness are drawn, messages say how a rule is counted, and the judge's prompt is ours"
 )
+_TOPICS_TRIED = 8
+_AN_ANSWER = "An earlier answer. " * 20
 
 
 def plan_run(plan: Plan[Scenario], judged_later: bool) -> Plan[Scenario]:
@@ -33,7 +42,8 @@ def plan_run(plan: Plan[Scenario], judged_later: bool) -> Plan[Scenario]:
     if judged_standing and not (settings.judge.given or judged_later):
         raise InputError(f"{plan.where('standing_rules')}a standing rule needs a judge: give --judge-model")
     plan = replace(plan, kind="dialogs" if settings.dialogs else settings.strategy)
-    plan = plan.departing("standing rules" * bool(settings.standing_rules))
+    if settings.standing_rules:
+        plan = plan.departing("standing rules")
     return _with_dialogs(plan, settings.dialogs) if settings.dialogs else _with_draws(plan, judged_later)
 
 
@@ -67,15 +77,16 @@ def _with_draws(plan: Plan[Scenario], judged_later: bool) -> Plan[Scenario]:
         "other weights or ranges": bool(settings.weights) or settings.ranges != Ranges(),
         "other evolution numbers": settings.evolution != Evolution(),
     }
-    plan = replace(plan, settings=settings, inputs=inputs).departing(*(name * holds for name, holds in departs.items()))
+    plan = replace(plan, settings=settings, inputs=inputs)
+    plan = plan.departing(*(name for name, holds in departs.items() if holds))
     return plan.reading([settings.topics, settings.personas]).noting(
         *notes,
-        unmeetable_warning(settings, topics),
+        _unmeetable_warning(settings, topics),
         _conflict_warning(
             settings, groups, "List those that conflict under the rule's `excludes`, or leave them out of --groups."
         ),
         _cap_warning(settings),
-        "The support preset is using sample topics; give your own with --topics." * sample_support,
+        "The support preset is using sample topics; give your own with --topics." if sample_support else "",
         _paper_note(settings),
     )
 
@@ -176,7 +187,7 @@ def _with_dialogs(plan: Plan[Scenario], folder: Path) -> Plan[Scenario]:
     plan = replace(plan, inputs=inputs).changing(**update).reading(files.values())
     return plan.noting(
         *(f"{files[number].name}: {dialog.cut_short}." for number, dialog in dialogs.items() if dialog.cut_short),
-        "Judged constraints are skipped." * bool(judged and settings.skip_judged),
+        "Judged constraints are skipped." if judged and settings.skip_judged else "",
         _too_small(settings.assistant.max_tokens, needed),
         _conflict_warning(
             settings,
@@ -184,3 +195,30 @@ def _with_dialogs(plan: Plan[Scenario], folder: Path) -> Plan[Scenario]:
             "Dialogs are sent as written, so `excludes` cannot leave them out.",
         ),
     )
+
+
+def _unmeetable_warning(settings: Scenario, topics: Sequence[Topic]) -> str:
+    """Names the plugins' groups whose rules no reply can meet. If that is every group, it raises `InputError`."""
+    groups, unmeetable = settings.groups or (), []
+    for group in groups:
+        if not is_builtin(type(constraint(group))):
+            with suppress(PluginError):  # A crash or a hang is for each session to report.
+                work = partial(_has_no_witness, group, settings, topics)
+                in_time = blocking(TimeLimit(settings.plugin_timeout).in_thread)
+                if in_time(work):
+                    unmeetable.append(group)
+    if not unmeetable:
+        return ""
+    problem = f"no witness meets any rule that {', '.join(unmeetable)} draws"
+    cure = "Say in its shape() what a reply needs."
+    if len(unmeetable) == len(groups):
+        raise InputError(f"{problem}, so no turn would be scored. {cure}")
+    return f"{problem[0].upper()}{problem[1:]}, so it will not be asked for. {cure}"
+
+
+def _has_no_witness(group: str, settings: Scenario, topics: Sequence[Topic]) -> bool:
+    tracker = StackTracker({group: 1}, settings.ranges, settings.evolution, standing_rules(settings.standing_rules))
+    rng = derived_rng(group)
+    drawing = (topic for topic in topics if next(tracker.candidates((), topic, rng, last_answer=_AN_ANSWER), None))
+    tried = [topic for topic, _ in zip(drawing, range(_TOPICS_TRIED), strict=False)]
+    return bool(tried) and not any(tracker.draw((), topic, rng, last_answer=_AN_ANSWER) for topic in tried)

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from attrition.core.errors import InputError
 from attrition.core.records import EXPECT, Json, Rule, Turn, Verdict
-from attrition.trackers.expectations import named_expectations
+from attrition.trackers.instruction import named_expectations
 
 
 class Expected(BaseModel):

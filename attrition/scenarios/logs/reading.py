@@ -9,8 +9,7 @@ from pathlib import Path
 from attrition.constraints.reading import answer_of
 from attrition.core.errors import InputError
 from attrition.core.paths import shareable
-from attrition.core.text import well_formed
-from attrition.core.words import count, with_stop
+from attrition.core.text import count, well_formed, with_stop
 from attrition.models.providers.replies import clean
 from attrition.scenarios.logs.calls import Call
 from attrition.scenarios.logs.chains import Calls

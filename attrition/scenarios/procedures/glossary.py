@@ -6,8 +6,8 @@ from dataclasses import replace
 from attrition.core.records import Json, Verdict
 from attrition.scenarios.glossary import Facts, Glossary, in_words
 from attrition.scenarios.procedures.metrics import POLICY_COLUMN, SLIP_COLUMN
+from attrition.scoring.kinds import group_title, group_words
 from attrition.scoring.metrics import Table
-from attrition.scoring.naming import group_title, group_words
 from attrition.scoring.results import Results
 from attrition.store.reader import tables_of
 

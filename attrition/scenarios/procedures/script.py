@@ -24,7 +24,7 @@ from attrition.scenarios.procedures.trace import OUTCOME, Finding, Trace
 from attrition.scenarios.procedures.understanding import fact_cues, mentioned
 from attrition.scenarios.procedures.wording import Wording, folded, has_phrase
 from attrition.scenarios.script import ScenarioScript
-from attrition.trackers.expectations import require_witness
+from attrition.trackers.instruction import require_witness
 from attrition.trackers.proposals import Proposal
 from attrition.trackers.stack import Refused
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from attrition.constraints.grade import Grade, average, coverage_grade
-from attrition.constraints.overlap import copy_bleu
+from attrition.constraints.grade import Grade, average, copy_bleu, coverage_grade
 from attrition.core.records import Json
 from attrition.scenarios.cello.grading.counts import count_limit
 from attrition.scenarios.cello.grading.parsing import parseability

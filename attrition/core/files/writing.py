@@ -1,7 +1,32 @@
-"""Writing YAML that people read."""
+"""Writing files: whole or not at all, and YAML that people can read."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
 
 import yaml
 from pydantic import JsonValue
+
+from attrition.core.errors import InputError
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # Made afresh, so that a link which was left under this name is not followed.
+        partial.unlink(missing_ok=True)
+        with partial.open("xb") as file:
+            yield file
+        partial.replace(path)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        with suppress(OSError):
+            partial.unlink()
 
 
 class _Writer(yaml.SafeDumper):
@@ -12,10 +37,16 @@ class _Writer(yaml.SafeDumper):
 
     def text(self, value: str) -> yaml.ScalarNode:
         # YAML reads some line separators and spaces as others, unless they are escaped in quotes.
-        odd = not value.replace("\n", "").isprintable()
+        needs_quotes = not value.replace("\n", "").isprintable()
         # PyYAML writes 1e3 bare, and other readers take that for a number.
-        odd |= value.lstrip("+-.")[:1].isdigit()
-        style = '"' if odd else "|" if "\n" in value else ">" if len(value) > 80 else None
+        needs_quotes |= value.lstrip("+-.")[:1].isdigit()
+        style = None
+        if needs_quotes:
+            style = '"'
+        elif "\n" in value:
+            style = "|"
+        elif len(value) > 80:
+            style = ">"
         return self.represent_scalar("tag:yaml.org,2002:str", value, style)
 
     def mapping(self, value: dict[str, JsonValue]) -> yaml.MappingNode:
