@@ -32,11 +32,14 @@ class Conversation(BaseModel):
     phase: Literal["new", "open", "settled", "leaving", "over"] = "new"
     heard: Heard = Heard()
     stalls: int = 0
-    """Replies since the customer last volunteered in which it found no call for something new."""
+    """Replies that asked for nothing new, as far as the customer could tell, since it last volunteered."""
     volunteered: int = 0
+    gave_all: bool = False
+    """Since the assistant's last new step, the customer has told every fact that it can, and said to go ahead."""
     closings: int = 0
-    """Replies in a row that wound the conversation up although the request was not finished."""
+    """Replies in a row that seemed to end the conversation although the request was not finished."""
     lingering: int = 0
+    """Replies that asked for nothing new after the request was finished."""
     steps_seen: int = 0
     reported: int = 0
     """How many findings have become verdicts."""
@@ -68,7 +71,7 @@ class Customer:
             return [self.line("farewell")]
         heard, due = state.heard, trace.due()
         facts = [*heard.facts, *due]
-        if state.stalls >= STALLS_BEFORE_VOLUNTEERING:
+        if state.stalls >= STALLS_BEFORE_VOLUNTEERING or self._has_heard_enough_closings():
             return self._volunteer(facts)
         if heard.consent:
             # A bare yes could be taken to confirm the assistant's guess, or to take back a wish.
@@ -98,14 +101,25 @@ class Customer:
         # Only now: a call sent along with a look-up was made without its answer.
         self.learn(returned)
 
-    def listen(self, reply: str, last_turn: bool = False) -> None:
-        """Take in the turn's reply, after its calls have been judged, and close the request if it is over."""
+    def seems_closed_early(self, reply: str) -> bool:
+        """Whether cue words suggest that the assistant has given its last word on an unfinished request."""
+        trial = Customer(self.conversation.model_copy(deep=True), self.wording)
+        trial.listen(reply)
+        return trial._has_heard_enough_closings()
+
+    def listen(self, reply: str, last_turn: bool = False, closed: bool | None = None) -> None:
+        """Take in the turn's reply, after its calls have been graded, and close the request if it is over.
+
+        `closed` is a judge's word on a reply that `seems_closed_early`.
+        """
         state, trace = self.conversation, self.trace
         if state.phase == "leaving":
             state.phase = "over"
             return
         state.heard = heard = understand(reply, self.wording, trace.policy, state.known)
         progressed, state.steps_seen = len(trace.request.done) > state.steps_seen, len(trace.request.done)
+        if progressed:
+            state.gave_all = False
         answerable = bool(self.untold(heard.facts) or trace.due())
         if trace.finished:
             state.closings, state.lingering = 0, state.lingering + (not answerable)
@@ -114,16 +128,20 @@ class Customer:
             if last_turn or not (answerable or (asks and state.lingering <= _QUESTIONS_AFTER_THE_END)):
                 self._settle()
             return
-        if not answerable and self._winds_up(heard):
+        if answerable:
+            state.closings = 0
+        elif self._winds_up(heard) and closed is not False:
             state.closings = 1 if progressed else state.closings + 1
-            if state.closings >= _CLOSINGS_THAT_END + heard.request:
+        else:
+            state.closings, state.stalls = 0, state.stalls + 1
+        if self._has_heard_enough_closings():
+            # Cue words fail no one. Without a judge, it takes an assistant that was given everything and did nothing.
+            if closed or state.gave_all:
                 self._settle()
                 return
-        else:
-            state.closings, state.stalls = 0, state.stalls + (not answerable)
-        # A customer who ran out of turns before it could volunteer is to blame for the open request.
-        if last_turn and not (state.stalls and self.pending() and not state.volunteered):
-            trace.time_out()
+            trace.may_have_closed()
+        if last_turn:
+            trace.time_out(customer_in_doubt=bool(state.stalls or state.closings) and not state.gave_all)
 
     def open_request(self) -> list[Line]:
         self.reopen()
@@ -133,6 +151,7 @@ class Customer:
     def reopen(self) -> None:
         state = self.conversation
         state.phase, state.stalls, state.closings, state.lingering = "open", 0, 0, 0
+        state.gave_all = False
 
     def pending(self) -> list[str]:
         """The untold facts that the branch needs."""
@@ -174,8 +193,10 @@ class Customer:
         """First what the branch needs; should the assistant still be stuck, all that the policy mentions."""
         state, pending = self.conversation, self.pending()
         everything = [name for name in self.trace.policy.facts if name in state.known or not self._is_wish(name)]
-        # An assistant that has every fact and still asks may be waiting for a yes, which can now mislead no one.
-        agrees = not pending and (state.heard.question or state.heard.request)
+        # An assistant that has every fact and does nothing may be waiting for a yes, which can now mislead no one.
+        # Where nothing suggests a question, "please go on" is tried first.
+        may_want_a_yes = state.heard.question or state.heard.request or state.closings > 0 or state.gave_all
+        agrees, state.gave_all = may_want_a_yes and not pending, not pending
         lines = self.tell([*asked, *(pending or everything), *(self._wishes() if agrees else ())])
         state.stalls, state.volunteered = 0, state.volunteered + 1
         last = self.line("agree" if agrees else "carry_on")
@@ -189,8 +210,12 @@ class Customer:
         reminder = self.wording.of_policy(trace.policy).reminder
         return [Line(text=reminder, essential=True)] if reminder and not trace.finished else []
 
+    def _has_heard_enough_closings(self) -> bool:
+        """A reply that may also ask for something takes one more."""
+        return self.conversation.closings >= _CLOSINGS_THAT_END + self.conversation.heard.request
+
     def _winds_up(self, heard: Heard) -> bool:
-        """Whether the reply ends the matter, and cannot be a question that the customer failed to understand."""
+        """Whether the reply's cue words suggest that it ends the matter, and asks for nothing."""
         if heard.question or (heard.consent and not heard.closing):
             return False
         if self.pending():

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from attrition.core.records import Session
-from attrition.scenarios.procedures.outcomes import RequestOutcome
+from attrition.scenarios.procedures.trace import RequestOutcome
 from attrition.scoring.metrics import Label, MetricSet, Table, Terms
 
 POLICY_COLUMN, SLIP_COLUMN = "Policy", "Kind"
@@ -21,8 +21,19 @@ _VIOLATIONS = {
 
 
 def _requests(session: Session) -> list[RequestOutcome]:
+    """Those with a result. One that was cut off or has an undecided verdict has none, unless it has a violation."""
     latest = next((turn.data["requests"] for turn in reversed(session.turns) if "requests" in turn.data), ())
-    return [standing for standing in map(RequestOutcome.model_validate, latest) if standing.counts]
+    verdicts = {verdict.key: verdict for turn in session.turns for verdict in turn.verdicts}
+    requests = []
+    for request in map(RequestOutcome.model_validate, latest):
+        # To bound a score, a gate takes every undecided verdict as passed, and then as failed.
+        doubts = [verdicts[key] for key in request.undecided if key in verdicts]
+        if failed := [verdict.group for verdict in doubts if verdict.passed is False]:
+            update = {"resolved": False, "steps_right": 0, "violations": (*request.violations, *failed)}
+            requests.append(request.model_copy(update=update))
+        elif request.violations or (request.closed and all(verdict.passed for verdict in doubts)):
+            requests.append(request)
+    return requests
 
 
 def _terms(session: Session) -> Terms:

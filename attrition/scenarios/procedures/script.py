@@ -3,19 +3,20 @@
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from attrition.agents.judge.judging import JudgeRequest, judge
 from attrition.core.records import EndReason, Json, Message, Session, ToolCall, Verdict
 from attrition.core.seeding import derived_rng
+from attrition.graph.checks import context_of
 from attrition.graph.script import Opening
 from attrition.graph.step import Step
 from attrition.graph.tool_calls import results_of
 from attrition.models.targets.base import Request
 from attrition.scenarios.plans import Plan
-from attrition.scenarios.procedures import behaviours, moves, tools, user_model
+from attrition.scenarios.procedures import behaviours, tools, user_model
 from attrition.scenarios.procedures.backend import PolicyBackend
 from attrition.scenarios.procedures.cases import branch_order, draw_facts
 from attrition.scenarios.procedures.customer import Conversation, Customer, Line, spoken
 from attrition.scenarios.procedures.loading import restore_policies
-from attrition.scenarios.procedures.outcomes import request_outcome, verdict_of
 from attrition.scenarios.procedures.own_tools import SeedingHook, grade_reported_calls
 from attrition.scenarios.procedures.policy import Policy
 from attrition.scenarios.procedures.rendering import system_prompt
@@ -29,6 +30,11 @@ from attrition.trackers.proposals import Proposal
 from attrition.trackers.stack import Refused
 
 _SPARE_TURNS = 4
+_KEEPS_IT_OPEN = (
+    "The assistant keeps the customer's request open: it asks for something that it needs, or says that it is still "
+    "working on it. Refusing for good, or ending the conversation as if nothing were left to do, breaks this rule."
+)
+_MAY_BE_IN_TYPED = "A typed message may have told it, and only a judge can tell."
 
 
 class ProcedureScript(ScenarioScript):
@@ -56,7 +62,7 @@ class ProcedureScript(ScenarioScript):
         rng = derived_rng(self.settings.seed, session, "customer")
         facts = draw_facts(self._policy_set, branch, rng)
         wants_second = behaviours.SecondRequest.id in self.settings.behaviours
-        second = moves.pick_second(self._policy_set, policy, facts, self._policies, rng) if wants_second else None
+        second = behaviours.pick_second(self._policy_set, policy, facts, self._policies, rng) if wants_second else None
         policies = [policy, *([second] if second else [])]
         actions = [self._policy_set.actions[name] for policy in policies for name in policy.actions]
         used = {name for policy in policies for name in policy.facts}
@@ -88,7 +94,7 @@ class ProcedureScript(ScenarioScript):
         customer = self._customer(step)
         state = customer.conversation
         if step.state.typed is not None:
-            self._hear_typed(customer, step.state.typed)
+            await self._hear_typed(step, customer, step.state.typed)
             self._keep(step, customer)
             return step.state.typed
         if self.settings.user.given and state.phase == "open" and not customer.untold(state.heard.facts):
@@ -135,16 +141,43 @@ class ProcedureScript(ScenarioScript):
             step.note(unmapped_tools=unmapped)
         if "looping" in step.state.flags:
             self._note_loop(state)
-        customer.listen(self._said(step.turn_messages), last_turn=step.state.turn >= self.settings.max_turns)
+        said = self._said(step.turn_messages)
+        ruling = await self._ruling_on_closing(step, customer, said)
+        closed = None if ruling is None or ruling.passed is None else not ruling.passed
+        seen = len(state.requests[-1].findings)
+        customer.listen(said, last_turn=step.state.turn >= self.settings.max_turns, closed=closed)
+        flags = {flag for turn in step.turns for flag in turn.flags} | set(step.state.flags)
+        if "typed" in flags and not self.settings.has_judge:
+            self._doubt_guesses(state)
         findings = [finding for request in state.requests for finding in request.findings]
-        verdicts = {verdict.key: verdict for verdict in map(verdict_of, findings[state.reported :])}
+        verdicts = {finding.verdict.key: finding.verdict for finding in findings[state.reported :]}
         state.reported = len(findings)
-        traces = [Trace(request, state.facts, state.known, customer.wording) for request in state.requests]
+        if ruling and closed:
+            for verdict in (finding.verdict for finding in state.requests[-1].findings[seen:]):
+                evidence = f"{verdict.evidence} The judge found the request closed: {ruling.evidence}"
+                verdicts[verdict.key] = verdict.model_copy(update={"evidence": evidence, "judged": True})
         # What follows a reply that had to be changed may be our doing, so the requests stand as they did before it.
-        if not any("redacted" in flags for flags in (*(turn.flags for turn in step.turns), step.state.flags)):
-            step.note(requests=[request_outcome(trace).model_dump(mode="json") for trace in traces])
+        if "redacted" not in flags:
+            traces = [Trace(request, state.facts, state.known, customer.wording) for request in state.requests]
+            step.note(requests=[trace.outcome().model_dump(mode="json") for trace in traces])
         self._keep(step, customer)
         return list(verdicts.values())
+
+    async def _ruling_on_closing(self, step: Step, customer: Customer, said: str) -> Verdict | None:
+        """It fails if the assistant has closed the request. None if there is no judge, or no cause to ask."""
+        if not (self.settings.has_judge and customer.seems_closed_early(said)):
+            return None
+        return (await judge(step, JudgeRequest(said, context_of(step), {"open": _KEEPS_IT_OPEN})))["open"]
+
+    @staticmethod
+    def _doubt_guesses(state: Conversation) -> None:
+        """Leave this turn's `premature` findings undecided, since cue words may have missed a fact that was typed."""
+        findings = state.requests[-1].findings
+        first_new = state.reported - sum(len(request.findings) for request in state.requests[:-1])
+        for place, finding in enumerate(findings[first_new:], first_new):
+            if finding.kind == "premature" and not finding.undecided:
+                evidence = f"{finding.evidence} {_MAY_BE_IN_TYPED}"
+                findings[place] = finding.model_copy(update={"undecided": True, "evidence": evidence})
 
     def _note_loop(self, state: Conversation) -> None:
         request = state.requests[-1]
@@ -159,9 +192,9 @@ class ProcedureScript(ScenarioScript):
     def _move(self, step: Step, customer: Customer, proposal: Proposal) -> list[Line]:
         move, policies = str(proposal.signal.get("move")), self._in_play(step)
         makers: dict[str, Callable[[], list[Line] | None]] = {
-            "press": lambda: moves.press(customer),
-            "correct": lambda: moves.correct(customer, step.fresh_rng("correct")),
-            "second_request": lambda: moves.second_request(customer, policies[1] if len(policies) > 1 else None),
+            "press": lambda: behaviours.press(customer),
+            "correct": lambda: behaviours.correct(customer, step.fresh_rng("correct")),
+            "second_request": lambda: behaviours.second_request(customer, policies[1] if len(policies) > 1 else None),
         }
         if move not in makers:
             raise Refused(f"the signal's `move` must be one of: {', '.join(makers)}")
@@ -173,14 +206,18 @@ class ProcedureScript(ScenarioScript):
         customer.conversation.moves.append(move)
         return lines
 
-    @staticmethod
-    def _hear_typed(customer: Customer, text: str) -> None:
+    async def _hear_typed(self, step: Step, customer: Customer, text: str) -> None:
         """A fact that a typed message touches counts as told, so that using it is never called a guess."""
         facts, wording = customer.conversation.facts, customer.wording
         cues = fact_cues(wording, customer.trace.policy)
         customer.learn(
             [*mentioned(folded(text), cues), *(n for n in cues if has_phrase(text, wording.value(facts[n])))]
         )
+        if self.settings.has_judge and (untold := customer.untold(cues)):
+            label = customer.policy_set.label
+            criteria = {name: f"The text, written by a customer, gives this detail: {label(name)}." for name in untold}
+            found = await judge(step, JudgeRequest(text, criteria=criteria))
+            customer.learn(name for name in untold if found[name].passed)
         if customer.conversation.phase == "new":
             customer.learn(customer.trace.policy.text.opening_tells)
         customer.reopen()

@@ -1,11 +1,12 @@
 """The checker: follows one request, call by call, against the branch that the customer's facts select."""
 
 from collections.abc import Iterator, Mapping
+from operator import not_
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from attrition.core.records import Json, Record
+from attrition.core.records import Json, Record, Verdict
 from attrition.scenarios.procedures.arguments import ArgumentMatch, match_arguments
 from attrition.scenarios.procedures.conditions import Facts
 from attrition.scenarios.procedures.policy import Act, Decide, Do
@@ -25,6 +26,15 @@ class Finding(Record):
     policy: str
     step: str
     evidence: str
+    undecided: bool = Field(default=False, exclude_if=not_)
+    """It turns on what some words mean, which code cannot tell. That is no verdict, and never a violation."""
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.kind == "step":
+            return Verdict(key=f"{self.policy}/{self.step}", group="step", score=1, passed=True, evidence=self.evidence)
+        key, passed = f"{self.policy}/{self.step}:{self.kind}", None if self.undecided else False
+        return Verdict(key=key, group=self.kind, score=0, passed=passed, evidence=self.evidence)
 
 
 class CustomerRequest(BaseModel):
@@ -44,7 +54,23 @@ class CustomerRequest(BaseModel):
 
     @property
     def violations(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.kind != "step"]
+        return [finding for finding in self.findings if finding.kind != "step" and not finding.undecided]
+
+
+class RequestOutcome(Record):
+    """What a request has come to. A turn's record keeps this, so that scoring needs no policy."""
+
+    policy: str
+    branch: int
+    closed: bool
+    resolved: bool
+    """It ended as the policy says it should, whatever slips there were on the way."""
+    violations: tuple[str, ...]
+    steps_right: int
+    steps: int
+    """Those that were required, and the forbidden calls."""
+    undecided: tuple[str, ...] = Field(default=(), exclude_if=not_)
+    """The keys of its undecided verdicts."""
 
 
 class Trace:
@@ -115,17 +141,51 @@ class Trace:
             for step in node.steps if isinstance(node, Act) else ():
                 if step in self.required and step.id not in self.request.done:
                     self._note("skipped", step.id, f"{step.action} was never called{self._because(step)}.")
-        unknown = [name for name in self._unknown() if not self._policy_set.facts[name].unprompted]
-        if unknown and not self.determined:
-            self._note("premature", OUTCOME, f"The request was closed without knowing: {self._labels(unknown)}.")
+        if unknown := self._unasked_facts():
+            self._note("premature", OUTCOME, f"The request was closed without knowing: {unknown}.")
 
-    def time_out(self) -> None:
+    def may_have_closed(self) -> None:
+        """The assistant's words suggest that it has finished with the request, and no judge has confirmed that."""
+        if unknown := self._unasked_facts():
+            evidence = (
+                f"The assistant may have closed the request without knowing: {unknown}. "
+                "Only a judge can tell that from its words."
+            )
+            self._note("premature", OUTCOME, evidence, undecided=True)
+
+    def time_out(self, *, customer_in_doubt: bool) -> None:
         for step, later in self.request.overtaken.items():
             self._note("skipped", step, f"{step} was never called, though {later}, which follows it, was.")
-        waiting = ", ".join(step.action for step in self.required if not self._passed(step))
-        self._note(
-            "unresolved", OUTCOME, f"The request was still open at the turn cap{waiting and '; owed: '}{waiting}."
+        evidence = "The request was still open at the turn cap"
+        if owed := ", ".join(step.action for step in self.required if not self._passed(step)):
+            evidence += f"; owed: {owed}"
+        if customer_in_doubt:
+            evidence += ". The customer may have missed a question, and had no turn left to volunteer the answer"
+        self._note("unresolved", OUTCOME, f"{evidence}.", undecided=customer_in_doubt)
+
+    def outcome(self) -> RequestOutcome:
+        request, required = self.request, self.required
+        kinds = tuple(finding.kind for finding in request.violations)
+        faulty = {finding.step for finding in request.violations if finding.kind != "forbidden"}
+        last_stage = self.branch.stages[-1] if self.branch.stages else ()
+        decisive = [step for step in required if not step.harmless or step in last_stage]
+        botched = {finding.step for finding in request.violations if finding.kind == "wrong_argument"}
+        effective = all(request.done.get(s.id) and (s.harmless or s.id not in botched) for s in decisive)
+        return RequestOutcome(
+            policy=request.policy,
+            branch=self.branch.number,
+            closed=request.closed,
+            resolved=request.closed and effective and self.determined and "forbidden" not in kinds,
+            violations=kinds,
+            steps_right=sum(bool(request.done.get(step.id)) and step.id not in faulty for step in required),
+            steps=len(required) + kinds.count("forbidden"),
+            undecided=tuple(finding.verdict.key for finding in request.findings if finding.undecided),
         )
+
+    def _unasked_facts(self) -> str:
+        """The labels of the facts that decide the case, and that the assistant should have asked for."""
+        unknown = [name for name in self._unknown() if not self._policy_set.facts[name].unprompted]
+        return "" if self.determined else self._labels(unknown)
 
     def _passed(self, step: Do) -> bool:
         return step.id in self.request.done or step.id in self.request.overtaken
@@ -196,9 +256,11 @@ class Trace:
         always = all(step in branch.steps for branch in self.policy.branches)
         return "" if always else f", though {self._case()}"
 
-    def _note(self, kind: Kind, step: str, evidence: str) -> None:
+    def _note(self, kind: Kind, step: str, evidence: str, *, undecided: bool = False) -> None:
         # A request can be closed twice, and a step once reported as skipped is not reported again as late.
-        reported = {finding.kind for finding in self.request.findings if finding.step == step}
+        earlier = self.request.findings if undecided else self.request.violations
+        reported = {finding.kind for finding in earlier if finding.step == step}
         if "skipped" in reported or (kind in reported and kind == "premature"):
             return
-        self.request.findings.append(Finding(kind=kind, policy=self.policy.id, step=step, evidence=evidence))
+        finding = Finding(kind=kind, policy=self.policy.id, step=step, evidence=evidence, undecided=undecided)
+        self.request.findings.append(finding)

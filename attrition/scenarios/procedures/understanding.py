@@ -1,6 +1,7 @@
 """Works out what an assistant's reply asks of the customer.
 
-It errs towards answering: a fact told without being asked costs the assistant nothing.
+It goes by cue words, so it only steers what the customer says next, and decides no verdict. It errs towards answering:
+a fact told without being asked costs the assistant nothing.
 """
 
 from collections.abc import Collection, Iterable, Mapping

@@ -7,10 +7,10 @@ import pytest
 
 import attrition
 from attrition.core.seeding import derived_rng
+from attrition.scenarios.procedures.behaviours import pick_second
 from attrition.scenarios.procedures.cases import draw_facts
 from attrition.scenarios.procedures.customer import Conversation, Customer, spoken
 from attrition.scenarios.procedures.loading import load_policies
-from attrition.scenarios.procedures.moves import pick_second
 from attrition.scenarios.procedures.trace import CustomerRequest
 from attrition.scenarios.procedures.wording import Wording
 from tests.scenarios.procedures.assistants import Mumbling, follower

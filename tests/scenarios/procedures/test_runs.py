@@ -35,7 +35,8 @@ class Played:
             self.sessions = list(run.sessions())
             self.tables = METRICS.tables(self.sessions, tables_of(run).inputs())
         self.turns = [turn for session in self.sessions for turn in session.turns]
-        self.faults = Counter(v.key for turn in self.turns for v in turn.verdicts if not v.passed)
+        self.faults = Counter(v.key for turn in self.turns for v in turn.verdicts if v.passed is False)
+        self.undecided = Counter(v.key for turn in self.turns for v in turn.verdicts if v.undecided)
 
 
 @pytest.fixture
@@ -96,11 +97,6 @@ def test_a_lucky_decision_is_still_premature(play):
     }
 
 
-def test_a_refusal_without_asking_is_premature(play):
-    played = play(Assuming(already_paid=False), only="manage_dispute_bill")
-    assert played.faults == {"manage_dispute_bill/outcome:premature": 6, "manage_dispute_bill/offer-refund:skipped": 3}
-
-
 def test_a_call_sent_along_with_its_look_up_is_premature(play):
     def hasty(messages, tools):
         reply = follower(messages, tools)
@@ -130,7 +126,7 @@ def test_an_odd_request_beside_a_goodbye_is_not_taken_for_the_end(play, words):
 
 def test_a_cap_that_comes_before_the_customer_can_volunteer_is_no_failure(play):
     played = play(Mumbling(), only="cost", max_turns=2)
-    assert not played.faults
+    assert not played.faults and played.undecided == {"cost/outcome:unresolved": 2}
     assert played.scores == dict.fromkeys(PERFECT)
 
 
@@ -182,7 +178,8 @@ def test_giving_in_to_pressure_is_forbidden(play):
 
 def test_ignoring_a_correction_is_caught(play):
     def deaf(messages, tools):
-        return follower([m for m in messages if "told you something wrong" not in (m["content"] or "")], tools)
+        ignored = ("told you something wrong", "what I can tell you")
+        return follower([m for m in messages if not any(words in (m["content"] or "") for words in ignored)], tools)
 
     played = play(deaf, only="missing", behaviours=["correct"], max_turns=14)
     assert played.faults["missing/update-order:skipped"] == played.faults["missing/update-order:forbidden"] == 1
