@@ -140,7 +140,7 @@ def test_behaviours_and_incomplete_runs_are_marked(good, crashed, tmp_path):
 
 def test_procedure_runs_are_paired_on_their_customers(tmp_path):
     for name, seed in (("a", 0), ("b", 0), ("c", 1)):
-        options = {"sessions": 2, "max_turns": 2, "seed": seed, "tools": "text"}
+        options = {"sessions": 2, "max_turns": 6, "seed": seed, "tools": "text"}
         attrition.procedures_run(model=lambda _, name=name: f"Hello {name}", out=tmp_path / name, **options)
     comparison = attrition.compare(*(tmp_path / name for name in "abc"))
     assert comparison.metric == "resolved" and [pair.paired for pair in comparison.pairs] == [True, False, False]

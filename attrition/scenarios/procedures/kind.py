@@ -69,7 +69,7 @@ class Procedures(_OnPolicies):
             plan = plan.noting(f"Covering every branch takes {len(branches)} sessions, and this run has fewer.")
         if settings.tools == "own" and not settings.seed_hook:
             plan = plan.noting("There is no seed_hook, so the assistant's backend does not hold the customers' facts.")
-        return plan.noting("No judge is used: every verdict on a procedure is computed." * settings.judge.given)
+        return plan
 
     @classmethod
     def rehearsal(cls, plan: Plan[Any]) -> Rehearsal:
