@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Unpack
 
-from attrition.api.options import ScenarioOptions, check_options
+from attrition.api.options import ToolOptions, check_options
 from attrition.core.threads import blocking
 from attrition.lab.verifying import Verification as Verification
 from attrition.lab.verifying import verify_files
@@ -15,14 +15,15 @@ async def averify(
     scenario: str | Path | Scenario | None = None,
     needed: int | None = None,
     tries: int | None = None,
-    **options: Unpack[ScenarioOptions],
+    **options: Unpack[ToolOptions],
 ) -> Verification:
     """Play case files, or folders of them. One still fails if its rule does `needed` times in `tries` (2 in 3).
 
     Once is enough by default where code checks the reply to a `push`.
-    `scenario` supplies only models, plugins and a system prompt. A case that cannot be played raises `IncompleteError`.
+    `scenario` supplies only models, plugins, tools and a system prompt.
+    A case that cannot be played raises `IncompleteError`.
     """
-    check_options({**options, "trust": None}, "verify")
+    check_options(options, "verify", ToolOptions.__optional_keys__)
     return await verify_files(cases, scenario, needed, tries, options)
 
 
