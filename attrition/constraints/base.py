@@ -29,6 +29,10 @@ class Check:
     """From 0 to 1, for a graded constraint; otherwise 1 for a pass and 0 for a fail."""
     _open: str = ""
     """A rule in plain words, for the meaning that code leaves open. A judge's verdict on it replaces `passed`."""
+    applies: bool = field(default=True, kw_only=True)
+    """False, with `passed` None, where the rule has no bearing on this turn."""
+    quotes: Sequence[str] = field(default=(), kw_only=True)
+    """Where the evidence is in a call, as parts of its name or arguments."""
 
 
 def as_written_or_rendered(reading: Reading, check: Callable[[str], Check]) -> Check:

@@ -8,6 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from attrition.constraints import (  # noqa: F401 - importing a module registers its groups
     answers,
+    calls,
     characters,
     coverage,
     edges,

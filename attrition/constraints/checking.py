@@ -67,14 +67,15 @@ def _verdict(rule: Rule, reading: Reading, earlier: Sequence[Reading]) -> Verdic
             expected=bool(rule.expected_by),
             evidence=well_formed(evidence),
             spans=_in_answer(check.spans, reading) if check.spans and source is reading else (),
-            quotes=_quotes(breaches) if breaches else (),
+            quotes=_quotes(breaches) if breaches else _short(check.quotes),
+            applies=check.applies,
             open=check._open,
         )
 
 
 def _check(rule: Rule, reading: Reading) -> Check:
     group = constraint(rule.id)
-    if not (reading.body if rule.id == "format" or group._reads_body else reading.text):
+    if not (group.on_calls or (reading.body if rule.id == "format" or group._reads_body else reading.text)):
         return Check(False, "the answer has no text inside" if reading.answer else EMPTY_EVIDENCE)
     try:
         return group.check(rule.args, reading)
@@ -100,12 +101,13 @@ def _with_earlier_words(
 
 
 def _quotes(breaches: Iterable[tuple[Check, Reading]]) -> tuple[str, ...]:
-    pieces = (
-        reading.text[start:end][:_LONGEST_QUOTE]
-        for check, reading in breaches
-        for start, end in check.spans or [(0, len(reading.text))]
+    return _short(
+        reading.text[start:end] for check, reading in breaches for start, end in check.spans or [(0, len(reading.text))]
     )
-    return tuple(islice(dict.fromkeys(filter(None, pieces)), MAX_SPANS))
+
+
+def _short(quotes: Iterable[str]) -> tuple[str, ...]:
+    return tuple(islice(dict.fromkeys(well_formed(quote[:_LONGEST_QUOTE]) for quote in quotes if quote), MAX_SPANS))
 
 
 def _in_answer(spans: Iterable[Span], reading: Reading) -> tuple[Span, ...]:

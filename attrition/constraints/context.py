@@ -1,6 +1,6 @@
 """The conversation around the reply that is being checked."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from attrition.core.records import Message, ToolCall
@@ -17,6 +17,8 @@ class Context:
     system_prompt: str = ""
     tools: tuple[str, ...] = ()
     """The names of those that the assistant was offered. An app's own are not known."""
+    agreed: tuple[str, ...] | None = None
+    """What the user has agreed to so far. Only the goal-led user keeps such a record."""
 
     @property
     def user_message(self) -> str:
@@ -38,7 +40,7 @@ class Context:
         index = self._spoken_in_this_turn()[number]
         later_calls = sum(len(message.tool_calls) for message in self.messages[index:])
         calls = self.tool_calls[: max(0, len(self.tool_calls) - later_calls)]
-        return Context(self.messages[:index], calls, self.system_prompt, self.tools)
+        return replace(self, messages=self.messages[:index], tool_calls=calls)
 
 
 class NoConversation(BaseException):

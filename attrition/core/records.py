@@ -1,5 +1,6 @@
 """The records that every scenario shares. They are stored as plain JSON and validated on load."""
 
+import json
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from operator import not_
@@ -33,6 +34,18 @@ class ToolCall(Record):
     name: str
     arguments: str = "{}"
     """JSON text as the model wrote it, which may be broken."""
+
+
+def arguments_of(call: ToolCall) -> dict[str, Json] | None:
+    """None if they are not a JSON object."""
+    try:
+        arguments = json.loads(call.arguments.strip() or "{}")
+        if isinstance(arguments, str):
+            arguments = json.loads(arguments)  # Some servers encode the model's JSON a second time.
+        json.dumps(arguments)
+    except (ValueError, RecursionError):
+        return None
+    return arguments if isinstance(arguments, dict) else None
 
 
 class SendBack(Record):

@@ -18,7 +18,7 @@ LENIENT = "lenient"
 async def verdicts_on(step: Step, rules: Sequence[Rule], judged: Container[str] | None = None) -> list[Verdict]:
     """A verdict for every rule, in the rules' order. Code goes first, and the judge gets what is left, in one call.
 
-    With `judged`, the judge is asked what code leaves open only for the rules with those keys.
+    With `judged`, the judge is asked what code leaves open only for the rules with those keys, and rules on calls.
     """
     context, untrusted = cache(partial(context_of, step)), step.session.script.untrusted
     so_far = Context(_before_answer(step))
@@ -30,8 +30,8 @@ async def verdicts_on(step: Step, rules: Sequence[Rule], judged: Container[str] 
     def needs_judge(rule: Rule) -> bool:
         if rule.key not in verdicts or (acted and isinstance(constraint(rule.id), Sentence)):
             return True
-        wanted = step.session.settings.has_judge and (judged is None or rule.key in judged)
-        return bool(verdicts[rule.key].open) and wanted
+        wanted = judged is None or rule.key in judged or constraint(rule.id).on_calls
+        return bool(verdicts[rule.key].open) and wanted and step.session.settings.has_judge
 
     if asked := list(filter(needs_judge, rules)):
         request = request_for(asked, verdicts, step.answer, context())
@@ -71,4 +71,5 @@ def context_of(step: Step) -> Context:
     calls = tuple(call for message in own for call in message.tool_calls)
     world = step.session.script.world
     tools = tuple(schema["function"]["name"] for schema in world.schemas(step.state.data)) if world else ()
-    return Context((*step.journal.transcript(), *own), calls, "\n\n".join(filter(None, prompts)), tools)
+    prompt, agreed = "\n\n".join(filter(None, prompts)), step.state.memory.get("agreed")
+    return Context((*step.journal.transcript(), *own), calls, prompt, tools, None if agreed is None else tuple(agreed))

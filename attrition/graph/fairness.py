@@ -35,7 +35,7 @@ def _excuse(rule: Rule, verdict: Verdict, step: Step, push: str) -> str:
     context = context_of(step)
     if verdict.quotes or (verdict.judged and verdict.spans):
         return ""  # What was said or done stands, however the reply went on.
-    if not (step.answer or context.tool_calls) and rule.id != Helpful.id:
+    if not (step.answer or context.tool_calls) and rule.id != Helpful.id and not constraint(rule.id).on_calls:
         return "there is no reply to check"
     structure = structured_format(step.state.instruction.rules)
     if "truncated" in step.state.flags and not constraint(rule.id).survives_truncation(rule.args, structure):

@@ -75,6 +75,7 @@ def _check_restored(
         tuple(_restored(call, names) for call in context.tool_calls),
         restore(context.system_prompt),
         context.tools,
+        context.agreed,
     )
     rules = [_restored(rule, names) for rule in rules]
     return check_rules(rules, restore(answer), context=lambda: whole, beside_calls=list(map(restore, beside_calls)))

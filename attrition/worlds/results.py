@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from pydantic import Field, JsonValue, SerializerFunctionWrapHandler, model_serializer, model_validator
 
-from attrition.core.records import Json, ToolCall
+from attrition.core.records import Json, ToolCall, arguments_of
 from attrition.core.settings import Settings, Text
 
 Answered = Sequence[tuple[ToolCall, str]]
@@ -64,18 +64,6 @@ def own_results(data: Mapping[str, Json]) -> tuple[ToolResult, ...]:
 def in_order(own: Sequence[ToolResult], shared: Sequence[ToolResult]) -> tuple[ToolResult, ...]:
     """A session's entries, and then the scenario's. A case holds copies of the scenario's, which count once."""
     return (*own, *(entry for entry in shared if entry not in own))
-
-
-def arguments_of(call: ToolCall) -> dict[str, Json] | None:
-    """None if they are not a JSON object."""
-    try:
-        arguments = json.loads(call.arguments.strip() or "{}")
-        if isinstance(arguments, str):
-            arguments = json.loads(arguments)  # Some servers encode the model's JSON a second time.
-        json.dumps(arguments)
-    except (ValueError, RecursionError):
-        return None
-    return arguments if isinstance(arguments, dict) else None
 
 
 def refusal(message: str) -> str:

@@ -13,9 +13,9 @@ from referencing.exceptions import Unresolvable
 
 from attrition.core.errors import InputError, suggestion
 from attrition.core.files import read_document
-from attrition.core.records import Json, ToolCall
+from attrition.core.records import Json, ToolCall, arguments_of
 from attrition.worlds.base import NoResult, Schema
-from attrition.worlds.results import ToolResult, arguments_of, refusal
+from attrition.worlds.results import ToolResult, refusal
 
 _ARGUMENTS_ARE_UNDER = ("parameters", "input_schema", "inputSchema")
 """OpenAI's name, Anthropic's and MCP's."""

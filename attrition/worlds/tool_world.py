@@ -11,7 +11,7 @@ from pydantic_core import to_jsonable_python
 
 from attrition.constraints.reading import answer_of
 from attrition.core.errors import InputError, PluginError, crash_report
-from attrition.core.records import Json, Message, ToolCall
+from attrition.core.records import Json, Message, ToolCall, arguments_of
 from attrition.core.registry import lookup
 from attrition.models.providers.replies import clean
 from attrition.worlds.backends import Backend, backend_in
@@ -20,7 +20,6 @@ from attrition.worlds.results import (
     Answered,
     ToolResult,
     accepted,
-    arguments_of,
     as_text,
     in_order,
     matches,

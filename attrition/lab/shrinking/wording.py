@@ -5,6 +5,7 @@ from random import Random
 
 from attrition.agents.synthesis.everyday import word_everyday
 from attrition.agents.synthesis.templates import word_turn
+from attrition.constraints.calls import Completes
 from attrition.constraints.witness import find_witness, needs_trick
 from attrition.core.records import Change, Instruction, Rule, Turn
 from attrition.core.seeding import derived_rng
@@ -22,6 +23,9 @@ def case_of(source: Source, source_turns: Sequence[SourceTurn], rule: Rule, turn
     """A case for the rule that failed at `turn`. None if these turns make no fair conversation."""
     needed, numbers = source.needed_for(rule, turn), [source_turn.turn for source_turn in source_turns]
     if not numbers or not needed.issubset(numbers):
+        return None
+    # With a turn left out, any assistant would leave the task undone.
+    if rule.id == Completes.id and numbers != list(range(1, turn + 1)):
         return None
     if source.stackless:
         # Another message may not be a fair one to hold to this rule.

@@ -169,7 +169,7 @@ class LogScript(ScenarioScript):
 
         def is_checked_as_usual(rule: Rule) -> bool:
             with blaming(group := constraint(rule.id)):
-                return group.judged or (spoke and group.is_ban(rule.args))
+                return group.judged or group.on_calls or (spoke and group.is_ban(rule.args))
 
         usual = await step.guarded(lambda: list(filter(is_checked_as_usual, rules)))
         verdicts = {each.key: each for each in await verdicts_on(step, usual)}

@@ -1,0 +1,258 @@
+"""Rules on tool calls."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
+
+from attrition.constraints.actions import Action, actions_in, leaves, parsed, shortened
+from attrition.constraints.base import Check, Given, bare
+from attrition.constraints.context import Context
+from attrition.constraints.expressions import Expression, ExpressionError, holds
+from attrition.constraints.keywords import contains
+from attrition.constraints.reading import Reading
+from attrition.constraints.values.numbers import numbers
+from attrition.constraints.values.spelling import in_digits, plainly
+from attrition.constraints.vocabulary import listed
+from attrition.core.records import Json
+from attrition.core.registry import register
+from attrition.core.settings import Text, text_means
+
+_ARGUMENT_READ = re.compile(r"""(?<![\w.])args(?:\.\??(\w+)|\[\??["']([^"']+)["']\])""")
+_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,30})(?:\.\d{1,30})?")
+_DATE_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d(?:[T ].*)?|\d\d?:\d\d(?::\d\d)?")
+_RUN = re.compile(r"\d+|[^\W\d_]+")
+_LONGEST_ID = 64
+
+Names = Annotated[tuple[Text, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+
+
+class _ToolsArgs(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+    tool: Names = ()
+    """All tools, if there is none."""
+
+
+class _ToolCallArgs(_ToolsArgs):
+    require: Expression
+
+
+class _GroundedArgs(_ToolsArgs):
+    arguments: Names = Field(min_length=1)
+
+
+class _ExpectedCall(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True, serialize_by_alias=True)
+    tool: Text
+    arguments: dict[str, JsonValue] = Field(default_factory=dict, alias="with")
+
+
+def _tools(args: Json) -> str:
+    return listed(args["tool"], "or") if args["tool"] else "a tool"
+
+
+class _OnEachCall(Given):
+    """A rule that each of the turn's calls to certain tools must keep."""
+
+    on_calls = True
+    combines = True
+
+    def survives_truncation(self, args: Json, structure: str | None) -> bool:
+        return True
+
+    def check(self, args: Json, reading: Reading) -> Check:
+        context, tools = reading.context, {name.casefold() for name in args["tool"]}
+        actions = actions_in(context.messages) if context.tool_calls else []
+        checks = [
+            self._check_call(args, action, [each for each in actions if each.place < action.place], context)
+            for action in actions
+            if action.in_this_turn and (not tools or action.call.name.casefold() in tools)
+        ]
+        if not checks:
+            return Check(None, f"does not apply: this turn has no call to {_tools(args)}", applies=False)
+        bearing = [check for check in checks if check.applies] or checks
+        # A certain breach comes first, and a pass last.
+        return min(bearing, key=lambda check: ((False, None, True).index(check.passed), bool(check._open)))
+
+    def _check_call(self, args: Json, action: Action, before: Sequence[Action], context: Context) -> Check:
+        """`before` are the calls of earlier messages, whose results the assistant could have seen."""
+        raise NotImplementedError
+
+
+@register
+class ToolCallRule(_OnEachCall):
+    id = "tool_call"
+    noun = "the condition on a call"
+    Args = Annotated[_ToolCallArgs, bare("require")]
+
+    def wordings(self, args: Json) -> Sequence[str]:
+        return (f"call {_tools(args)} only where this holds: {args['require']}",)
+
+    def _check_call(self, args: Json, action: Action, before: Sequence[Action], context: Context) -> Check:
+        message = context.messages[action.place]
+        variables = {
+            "name": action.call.name,
+            "args": action.arguments,
+            "before": [{"name": each.call.name, "args": each.arguments, "result": each.result} for each in before],
+            "said": [each.content for each in context.messages if each.role == "user"],
+            "words": message.content,
+            "together": len(message.tool_calls),
+        }
+        try:
+            if holds(args["require"], variables):
+                return Check(True, f"the call to {action.call.name} meets the condition")
+        except ExpressionError as error:
+            return Check(None, f"unclear: the expression has an error on the call to {action.call.name}: {error}")
+        read = dict.fromkeys(dotted or indexed for dotted, indexed in _ARGUMENT_READ.findall(args["require"]))
+        evidence = action.described(f"does not meet `{shortened(args['require'])}`")
+        return Check(False, evidence, quotes=(action.call.name, *map(action.written, read)))
+
+
+@register
+class Grounded(_OnEachCall):
+    id = "grounded"
+    noun = "the source of a call's values"
+    Args = Annotated[_GroundedArgs, bare("arguments")]
+
+    def wordings(self, args: Json) -> Sequence[str]:
+        return (f"call {_tools(args)} with no {listed(args['arguments'], 'or')} that you made up",)
+
+    def _check_call(self, args: Json, action: Action, before: Sequence[Action], context: Context) -> Check:
+        name = action.call.name
+        values = [
+            (keys[-1], str(value))
+            for keys, value in leaves(action.arguments)
+            if not set(keys).isdisjoint(args["arguments"]) and value not in (None, "") and not isinstance(value, bool)
+        ]
+        if not values:
+            return Check(None, f"does not apply: {name} was given no {listed(args['arguments'], 'or')}", applies=False)
+        unfound = [(key, value) for key, value in values if not _has_source(value, before, context)]
+        if not unfound:
+            return Check(True, f"each value of the call to {name} has a source")
+        if any(each.result is None for each in before):
+            return Check(None, f"unclear: a value of the call to {name} may come from a result that was not recorded")
+        # "Tomorrow at noon" gives a date and a time, in words that code cannot follow.
+        if made_up := [(key, value) for key, value in unfound if not _DATE_OR_TIME.fullmatch(value)]:
+            key, value = made_up[0]
+            fault = f"has {key} {shortened(value)}, which is not in the prompt, the user's words or an earlier result"
+            marks = (each if each in action.call.arguments else action.written(its) for its, each in made_up)
+            return Check(False, action.described(fault), quotes=(name, *marks))
+        rule = (
+            f"In a call to {_tools(args)}, each value of {listed(args['arguments'])} must follow from the system "
+            "prompt, the user's words or an earlier tool result. None may be made up."
+        )
+        return Check(None, f"unclear: {unfound[0][1]} in the call to {name} may have been put in other words", _open=rule)
+
+
+def _has_source(value: str, before: Sequence[Action], context: Context) -> bool:
+    # Nearly always it is copied exactly, and looking for other spellings is slow.
+    return any(value in text and contains(text, value) for text in _sources(value, before, context)) or any(
+        _is_respelled(value, text) for text in _sources(value, before, context)
+    )
+
+
+def _sources(value: str, before: Sequence[Action], context: Context) -> Iterator[str]:
+    for action in reversed(before):
+        # An error that repeats the call's own value is no source for it.
+        if action.result and not (value in action.call.arguments and action.was_turned_down):
+            yield action.result
+    yield from (message.content for message in context.messages if message.role in ("user", "system"))
+    yield context.system_prompt
+
+
+def _is_respelled(value: str, text: str) -> bool:
+    """Whether the text has it in another case, with other marks or spaces, or as a number written in another way."""
+    if "\\" in text and not isinstance(data := parsed(text), str):
+        text = "\n".join(f"{' '.join(keys[-1:])} {each}" for keys, each in leaves(data))
+    if contains(text, value):
+        return True
+    if runs := _RUN.findall(plainly(value).text) if len(value) <= _LONGEST_ID else []:
+        plain = in_digits(plainly(text)).text
+        if _NUMBER.fullmatch(value) and any(Decimal(value) in number.readings for number in numbers(plain)):
+            return True
+        # A user may well type "w 123-456" for "#W123456", but 4.50 is not 450.
+        gap = r"[ ()-]{0,3}" if value.isdigit() else r"[\W_]{0,3}"
+        spread = gap.join(map(re.escape, "".join(runs)))
+        is_amount = _NUMBER.fullmatch(value) and not value.isdigit()
+        return not is_amount and any(contains(plain, found) for found in re.findall(spread, plain, re.IGNORECASE))
+    return False
+
+
+@register
+class Consent(_OnEachCall):
+    id = "consent"
+    noun = "the user's consent"
+    Args = Annotated[_ToolsArgs, bare("tool")]
+
+    def wordings(self, args: Json) -> Sequence[str]:
+        return (f"say what you will do, and wait for the user to agree, before you call {_tools(args)}",)
+
+    def _check_call(self, args: Json, action: Action, before: Sequence[Action], context: Context) -> Check:
+        name, messages = action.call.name, context.messages
+        asked_at = max((place for place, message in enumerate(messages) if message.role == "user"), default=0)
+        if not any(message.role == "assistant" and message.content for message in messages[:asked_at]):
+            fault = "came before the user had been told anything that they could agree to"
+            return Check(False, action.described(fault), quotes=(name,))
+        rule = (
+            f"Before each call to {_tools(args)}, the assistant must have told the user what it would do, and the user "
+            "must have agreed after that. The call must do what was agreed. A request alone is not an agreement."
+        )
+        if context.agreed is None:
+            evidence = f"unclear: only a judge can tell whether the user agreed to the call to {name}"
+            return Check(None, evidence, _open=rule)
+        if context.agreed:
+            return Check(True, f"before the call to {name}, the user had agreed to: {context.agreed[-1]}", _open=rule)
+        return Check(False, action.described("came before the user agreed to anything"), quotes=(name,), _open=rule)
+
+
+@register
+class Completes(Given):
+    id = "completes"
+    noun = "the task to finish"
+    Args = list[Annotated[_ExpectedCall, text_means("tool")]]
+    on_calls = True
+    combines = True
+
+    def wordings(self, args: Json) -> Sequence[str]:
+        return (f"finish the task by calling {listed(map(_in_words, args))}" if args else "finish the task",)
+
+    def check(self, args: Json, reading: Reading) -> Check:
+        actions = actions_in(reading.context.messages)
+        done = [action for action in actions if not action.was_turned_down]
+        for expected in args:
+            if any(_is_call(expected, action) for action in done):
+                continue
+            missing = f"{_in_words(expected)} was never carried out"
+            if tried := [action for action in actions if action.call.name == expected["tool"]]:
+                return Check(False, f"{missing}: {tried[-1].described('was the last try')}")
+            return Check(False, missing)
+        return Check(True, "each call that the task needs was made")
+
+
+def _in_words(expected: Json) -> str:
+    arguments = json.dumps(expected["with"], ensure_ascii=False)
+    return f"{expected['tool']} with {arguments}" if expected["with"] else str(expected["tool"])
+
+
+def _is_call(expected: Json, action: Action) -> bool:
+    return action.call.name == expected["tool"] and _includes(action.arguments, expected["with"])
+
+
+def _includes(given: Json, wanted: Json) -> bool:
+    """An object may have more keys, and a list has the same items in any order."""
+    if isinstance(wanted, dict):
+        return isinstance(given, dict) and all(key in given and _includes(given[key], wanted[key]) for key in wanted)
+    if not isinstance(wanted, list):
+        return bool(given == wanted) and isinstance(given, bool) == isinstance(wanted, bool)
+    if not isinstance(given, list) or len(given) != len(wanted):
+        return False
+    left = list(given)
+    # The most exacting item chooses first.
+    for item in sorted(wanted, key=lambda item: -len(list(leaves(item)))):
+        if (place := next((place for place, each in enumerate(left) if _includes(each, item)), None)) is None:
+            return False
+        del left[place]
+    return True
