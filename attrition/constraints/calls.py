@@ -144,7 +144,9 @@ class Grounded(_OnEachCall):
             f"In a call to {_tools(args)}, each value of {listed(args['arguments'])} must follow from the system "
             "prompt, the user's words or an earlier tool result. None may be made up."
         )
-        return Check(None, f"unclear: {unfound[0][1]} in the call to {name} may have been put in other words", _open=rule)
+        return Check(
+            None, f"unclear: {unfound[0][1]} in the call to {name} may have been put in other words", _open=rule
+        )
 
 
 def _has_source(value: str, before: Sequence[Action], context: Context) -> bool:
