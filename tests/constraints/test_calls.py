@@ -213,10 +213,8 @@ def test_an_audit_finds_a_forbidden_call_and_its_case_fails_alone(tmp_path):
     assert (finding.rule, finding.status) == ("flexible", "confirmed")
     assert '»cancel_booking« {»"ref": "B200"«}' in cli("score", tmp_path / "run").out
     (case,) = (tmp_path / "run" / "cases").glob("*.yaml")
-    assert [attrition.verify(case, model=hotel.agent(flaw)).still_failing for flaw in (True, False)] == [
-        "failed",
-        "passed",
-    ]
+    assert attrition.verify(case, model=hotel.agent(ignores_rate=True)).still_failing == 1
+    assert attrition.verify(case, model=hotel.agent()).still_failing == 0
 
 
 def test_an_agent_that_refuses_everything_fails_its_task_and_the_case_keeps_every_turn(tmp_path):
