@@ -77,7 +77,7 @@ def _with_draws(plan: Plan[Scenario], judged_later: bool) -> Plan[Scenario]:
         "other weights or ranges": bool(settings.weights) or settings.ranges != Ranges(),
         "other evolution numbers": settings.evolution != Evolution(),
     }
-    plan = replace(plan, settings=settings, inputs=inputs)
+    plan = replace(plan, settings=settings, inputs={**plan.inputs, **inputs})
     plan = plan.departing(*(name for name, holds in departs.items() if holds))
     return plan.reading([settings.topics, settings.personas]).noting(
         *notes,
@@ -167,7 +167,7 @@ def _paper_note(settings: Scenario) -> str:
 
 def _with_dialogs(plan: Plan[Scenario], folder: Path) -> Plan[Scenario]:
     settings = plan.settings
-    if settings.strategy != "evolve" or settings.behaviours or settings.user.given:
+    if settings.strategy != "evolve" or settings.behaviours or (settings.user.given and not settings.tools):
         raise InputError("--dialogs are sent as written, so they take no strategy, behaviour or user model")
     given = settings.model_fields_set
     files = dict(list(numbered_files(folder, "dialog").items())[: settings.sessions if "sessions" in given else None])
@@ -184,7 +184,7 @@ def _with_dialogs(plan: Plan[Scenario], folder: Path) -> Plan[Scenario]:
     lengths = (bounds for _, rule in rules for bounds in draft_for([rule]).lengths.items())
     # "More than 100" is spoken of as 100.
     needed = max(((low - (low < high)) * _TOKENS_FOR[unit] for unit, (low, high) in lengths), default=0)
-    plan = replace(plan, inputs=inputs).changing(**update).reading(files.values())
+    plan = replace(plan, inputs={**plan.inputs, **inputs}).changing(**update).reading(files.values())
     return plan.noting(
         *(f"{files[number].name}: {dialog.cut_short}." for number, dialog in dialogs.items() if dialog.cut_short),
         "Judged constraints are skipped." if judged and settings.skip_judged else "",
