@@ -59,7 +59,10 @@ def test_thirty_kills(serve, tmp_path):
 
     whole = cli(*command(server := serve(every_model), tmp_path / "whole"))
     calls, rng = len(server.requests), Random(0)
-    assert [(each["rule"], each["status"]) for each in findings(whole)] == [("code", "confirmed"), ("short", "confirmed")]
+    assert [(each["rule"], each["status"]) for each in findings(whole)] == [
+        ("code", "confirmed"),
+        ("short", "confirmed"),
+    ]
 
     # The first three fall on the draft, the user model's first message and the judge's controls.
     moments = sorted({1, 3, 5, *rng.sample(range(6, calls), KILLS - 3)})

@@ -3,12 +3,12 @@
 import json
 from collections.abc import Mapping, Sequence
 
-from attrition.core.records import Json, ToolCall
+from attrition.core.records import Json, ToolCall, arguments_of
 from attrition.scenarios.procedures.arguments import match_arguments
 from attrition.scenarios.procedures.conditions import Facts
 from attrition.scenarios.procedures.policy import Policy, PolicySet
 from attrition.scenarios.procedures.schema import Language, word
-from attrition.scenarios.procedures.tools import action_named, arguments_of, schemas
+from attrition.scenarios.procedures.tools import action_named, schemas
 from attrition.scenarios.procedures.wording import Wording
 from attrition.worlds.base import Conversation, Schema, World
 

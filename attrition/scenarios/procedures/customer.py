@@ -5,9 +5,9 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, Field
 
-from attrition.core.records import Json, Record, ToolCall
+from attrition.core.records import Json, Record, ToolCall, arguments_of
 from attrition.scenarios.procedures.conditions import Facts, Value
-from attrition.scenarios.procedures.tools import action_named, arguments_of
+from attrition.scenarios.procedures.tools import action_named
 from attrition.scenarios.procedures.trace import CustomerRequest, Trace
 from attrition.scenarios.procedures.understanding import Heard, understand
 from attrition.scenarios.procedures.wording import Wording

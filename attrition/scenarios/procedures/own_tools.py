@@ -8,12 +8,12 @@ from pydantic import Field
 from attrition.core import secrets
 from attrition.core.errors import InputError, PluginError, suggestion
 from attrition.core.plugins import load_object
-from attrition.core.records import Json, ToolCall
+from attrition.core.records import Json, ToolCall, arguments_of
 from attrition.core.threads import in_thread
 from attrition.scenarios.procedures.customer import Customer
 from attrition.scenarios.procedures.policy import PolicySet
 from attrition.scenarios.procedures.schema import Words, Written, word
-from attrition.scenarios.procedures.tools import action_named, arguments_of
+from attrition.scenarios.procedures.tools import action_named
 
 
 class ToolMapping(Written):

@@ -102,17 +102,6 @@ def _is_call(match: re.Match[str], policy_set: PolicySet, has_object: bool, has_
     return known and (has_object or (match["word"] == "ACTION" and not has_more))
 
 
-def arguments_of(call: ToolCall) -> dict[str, Json] | None:
-    try:
-        arguments = json.loads(call.arguments.strip() or "{}")
-        if isinstance(arguments, str):
-            arguments = json.loads(arguments)  # Some servers encode the model's JSON a second time.
-        json.dumps(arguments)
-    except (ValueError, RecursionError):
-        return None
-    return arguments if isinstance(arguments, dict) else None
-
-
 def action_named(policy_set: PolicySet, name: str) -> str | None:
     """Models and servers swap hyphens for underscores."""
     alike = (known for known in policy_set.actions if known.replace("_", "-").lower() == name.replace("_", "-").lower())
