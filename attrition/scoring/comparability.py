@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from attrition.core.records import Json
 from attrition.core.text import count
-from attrition.scoring.compared_runs import DIGEST_SIZE, TURN_SIZE
-from attrition.scoring.compared_runs import ComparedRun as Entrant
+from attrition.scoring.compared_runs import DIGEST_SIZE, TURN_SIZE, ComparedRun
 from attrition.scoring.kinds import same_family, scoring_of
 from attrition.store.manifest import CHECKERS, Manifest, changed_on_resume
 from attrition.store.reader import tables_of
@@ -48,7 +47,7 @@ def _model(manifest: Manifest, role: str) -> Json:
     return (manifest.settings.get(role) or {}).get("model")
 
 
-def scoring_contrasts(ours: Entrant, theirs: Entrant) -> Iterator[str]:
+def scoring_contrasts(ours: ComparedRun, theirs: ComparedRun) -> Iterator[str]:
     """What could give the same reply another verdict."""
     if ours.manifest and theirs.manifest:
         yield from _contrast("checkers version", ours.checkers, theirs.checkers)
@@ -61,13 +60,13 @@ def scoring_contrasts(ours: Entrant, theirs: Entrant) -> Iterator[str]:
         yield f"checkers: {(ours if ours.other_checkers else theirs).name} was scored by other checkers"
 
 
-def limit_contrasts(ours: Entrant, theirs: Entrant) -> Iterator[str]:
+def limit_contrasts(ours: ComparedRun, theirs: ComparedRun) -> Iterator[str]:
     yield from _contrast("patience", ours.patience or "endless", theirs.patience or "endless")
     if ours.max_turns and theirs.max_turns:
         yield from _contrast("turn cap", ours.max_turns, theirs.max_turns)
 
 
-def contrasts(ours: Entrant, theirs: Entrant) -> Iterator[str]:
+def contrasts(ours: ComparedRun, theirs: ComparedRun) -> Iterator[str]:
     if not same_family(ours.kind, theirs.kind):
         yield from _contrast("kind of run", ours.kind, theirs.kind)
         return
@@ -89,13 +88,13 @@ def contrasts(ours: Entrant, theirs: Entrant) -> Iterator[str]:
             yield from (f"{name}: other content" for name in inputs if inputs[name] != their_inputs.get(name))
 
 
-def release_contrast(ours: Entrant, theirs: Entrant) -> Iterator[str]:
+def release_contrast(ours: ComparedRun, theirs: ComparedRun) -> Iterator[str]:
     """Another release may word its messages in another way."""
     if ours.manifest and theirs.manifest:
         yield from _contrast("Attrition version", ours.manifest.version, theirs.manifest.version)
 
 
-def obstacle_to_pairing(ours: Entrant, theirs: Entrant) -> str:
+def obstacle_to_pairing(ours: ComparedRun, theirs: ComparedRun) -> str:
     """Empty if each session that both have was sent the same messages and rules, for as long as both played it."""
     for each in (ours, theirs):
         if each.set_apart:

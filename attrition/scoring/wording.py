@@ -7,9 +7,9 @@ from itertools import islice
 
 from attrition.constraints.base import Constraint
 from attrition.constraints.catalogue import checked_args, describe, is_known
-from attrition.core import text as words
 from attrition.core.records import EndReason, Json, Rule
 from attrition.core.registry import is_builtin, registered
+from attrition.core.text import amount as cost_in_words
 from attrition.core.text import count
 from attrition.scoring.intervals import Interval
 from attrition.scoring.kinds import group_title
@@ -101,7 +101,7 @@ def left_out(summary: Summary) -> Iterator[str]:
     for cause, numbers in islice(by_cause.items(), _INCOMPLETE_SHOWN):
         more -= len(numbers)
         named = ", ".join(map(str, numbers[:_INCOMPLETE_SHOWN]))
-        others = f" and {len(numbers) - _INCOMPLETE_SHOWN} more" * (len(numbers) > _INCOMPLETE_SHOWN)
+        others = f" and {len(numbers) - _INCOMPLETE_SHOWN} more" if len(numbers) > _INCOMPLETE_SHOWN else ""
         who = f"Session {named} is" if len(numbers) == 1 else f"Sessions {named}{others} are"
         yield f"{who} left out: {cause}"
     if more > 0:
@@ -142,7 +142,7 @@ def remarks(summary: Summary) -> Iterator[str]:
         known = usage.input_tokens is not None
         tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out" if known else "tokens unknown"
         partly = f" ({usage.calls_without_usage} calls reported none)" if known and usage.calls_without_usage else ""
-        cost = "" if usage.cost is None else f", cost {words.amount(usage.cost)}"
+        cost = "" if usage.cost is None else f", cost {cost_in_words(usage.cost)}"
         yield f"{role.capitalize()}: {count(usage.calls, 'call')}, {tokens}{partly}{cost}."
     if "everyday conversations" in summary.deviations:
         yield "Not the standard protocol (everyday conversations; --json lists every difference)."

@@ -70,7 +70,7 @@ def _print(result: "attrition.Diagnosis", folder: Path, every: bool, confirm: bo
     weaknesses = [weakness.titled(name_of) for weakness in result.weaknesses]
     table = weakness_table(weaknesses)
     print(
-        f"{count(len(result.failures), 'failure')}, {len(weaknesses)} distinct weakness{'es' * (len(weaknesses) > 1)}."
+        f"{count(len(result.failures), 'failure')}, {len(weaknesses)} distinct weakness{'es' if len(weaknesses) > 1 else ''}."
     )
     extra = ("memory", "ability") if confirm else ()
     rows = [
