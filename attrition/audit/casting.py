@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from attrition.agents.goal_led import Brief, GoalLedUser
 from attrition.audit.schedule import UserModel
-from attrition.audit.settings import AuditScenario
+from attrition.audit.settings import AuditScenario, cannot_play
 from attrition.audit.tactics import STOCK_LINES
 from attrition.constraints.language import language_of_text
 from attrition.core.records import Role
@@ -36,9 +36,3 @@ async def cast_user(settings: AuditScenario, ledger: RunLedger, callers: Mapping
     language = language_of_text(settings.system_prompt or "\n".join(written)) or ENGLISH
     translations = {} if language == ENGLISH else await user.translated(asker, STOCK_LINES, language)
     return UserModel(role=role, language=language, translations=translations)
-
-
-def cannot_play(role: Role) -> str:
-    return (
-        f"The {role} model could not play a customer, so only written messages are sent. Give a stronger --user-model."
-    )

@@ -5,7 +5,6 @@ from typing import Literal, get_args
 
 from pydantic import Field, SkipValidation
 
-from attrition.audit.casting import cannot_play
 from attrition.audit.coverage import Coverage, coverage_of
 from attrition.audit.drafting.drafter import Drafted
 from attrition.audit.findings import Finding, Findings, Stage, breaches, distinct
@@ -17,6 +16,7 @@ from attrition.audit.settings import (
     HELPFUL,
     KNOWN,
     AuditScenario,
+    cannot_play,
     in_plain_words,
     is_on_calls,
     needs_judge,

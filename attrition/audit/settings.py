@@ -101,3 +101,9 @@ def completion_of(task: Task) -> tuple[Rule, ...]:
     """The built-in rule for the task's last turn, if it has calls to make."""
     calls = [call.model_dump(mode="json") for call in task.must_call]
     return (Rule(id="completes", args=checked_args("completes", calls), name=COMPLETES),) if calls else ()
+
+
+def cannot_play(role: Role) -> str:
+    return (
+        f"The {role} model could not play a customer, so only written messages are sent. Give a stronger --user-model."
+    )

@@ -37,7 +37,7 @@ def print_audit(audit: "Audit") -> None:
             rule.result,
             f"{rule.passed} of {rule.total}" if rule.total else "",
             f"{rule.withstood:,}" if rule.withstood else "",
-            f"{rule.checked_by}{' (untrusted)' * bool(rule.untrusted)}",
+            f"{rule.checked_by} (untrusted)" if rule.untrusted else rule.checked_by,
             ", ".join(rule.broke_under),
             f"turn {rule.from_turn}" if rule.from_turn else "",
             _cut(rule.words, _LONGEST_RULE),
