@@ -69,9 +69,8 @@ def _print(result: "attrition.Diagnosis", folder: Path, every: bool, confirm: bo
         name_of, has_run = partial(group_title, kind=results.kind), results.run is not None
     weaknesses = [weakness.titled(name_of) for weakness in result.weaknesses]
     table = weakness_table(weaknesses)
-    print(
-        f"{count(len(result.failures), 'failure')}, {len(weaknesses)} distinct weakness{'es' if len(weaknesses) > 1 else ''}."
-    )
+    noun = "weaknesses" if len(weaknesses) > 1 else "weakness"
+    print(f"{count(len(result.failures), 'failure')}, {len(weaknesses)} distinct {noun}.")
     extra = ("memory", "ability") if confirm else ()
     rows = [
         (*row, *(w.confirmed.get(name, 0) for name in extra)) for row, w in zip(table.rows, weaknesses, strict=True)
