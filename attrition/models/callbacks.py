@@ -19,9 +19,11 @@ class ObservedCaller(Caller):
             "max_tokens": endpoint.max_tokens,
         }
         parameters |= {"tools": list(request.tools) or None, "response_format": request.schema}
-        (run,) = await get_async_callback_manager_for_config(ensure_config()).on_chat_model_start(
+        manager = get_async_callback_manager_for_config(ensure_config())
+        (run,) = await manager.on_chat_model_start(
             {"name": endpoint.name},
-            [langchain_messages(request.messages)],
+            # Converting the whole history takes longer with every turn, so it is done only for a listener.
+            [langchain_messages(request.messages) if manager.handlers else []],
             invocation_params={name: value for name, value in parameters.items() if value is not None},
             name=f"{self.role} model",
         )

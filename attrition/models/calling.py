@@ -108,10 +108,7 @@ class Caller:
             self._give_up_if_hopeless(failure, state.attempt_number, time.monotonic() - quiet_since)
 
         retrying = AsyncRetrying(retry=_IF_TEMPORARY, after=after_failure, wait=wait_to_retry)
-        try:
-            return await retrying(self._try, request, on_waste)
-        finally:
-            retrying.iter_state.reset()  # It is a cycle, which would keep the whole session in memory.
+        return await retrying(self._try, request, on_waste)
 
     def _consequence_of(self, failure: Exception, request: Request) -> Exception:
         """Whether a refusal stops the run, or only its session."""

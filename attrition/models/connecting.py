@@ -50,7 +50,14 @@ def _target(role: Role, endpoint: Endpoint) -> Target:
         # The name is shown only if it looks like one: people paste the key here by mistake.
         name = variable if variable.isupper() else "that api_key_env names"
         raise InputError(f"the environment variable {name} is not set; it should hold the {role} model's key")
-    return HttpJson(endpoint, endpoint.http) if endpoint.http else OpenAICompatible(endpoint)
+    if endpoint.http:
+        return HttpJson(endpoint, endpoint.http)
+    if role == "assistant":
+        return OpenAICompatible(endpoint)
+    # Importing langchain-openai takes a second, which a run without such a model should not wait for.
+    from attrition.models.targets.simulator_model import SimulatorModel
+
+    return SimulatorModel(endpoint)
 
 
 def callers_for(

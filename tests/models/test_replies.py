@@ -1,5 +1,4 @@
 import pytest
-from langchain_core.callbacks import BaseCallbackHandler
 
 import attrition
 from tests.support.command import cli
@@ -114,17 +113,3 @@ def test_the_responses_api_is_used_when_asked_for(tmp_path, serve):
     assert (last.path, last.body["max_output_tokens"]) == ("/v1/responses", 9)
     assert last.body["input"][1] == {"role": "assistant", "content": "Fine."}
     assert summary.usage["assistant"].input_tokens == 12
-
-
-def test_calls_go_through_langchain_whose_callbacks_see_the_newest_message_and_no_key(tmp_path, serve, monkeypatch):
-    seen = []
-
-    class Listener(BaseCallbackHandler):
-        def on_chat_model_start(self, serialized, messages, **details):
-            seen.append((len(messages[0]), str(details) + str(serialized)))
-
-    monkeypatch.setenv("OPENAI_API_KEY", "sk-marker-0123456789")
-    monkeypatch.setattr("langchain_core.callbacks.manager._get_debug", lambda: True)
-    monkeypatch.setattr("langchain_core.tracers.stdout.ConsoleCallbackHandler", Listener)
-    attrition.run(**at(serve(), sessions=1), out=tmp_path)
-    assert [count for count, _ in seen] == [1] * 4 and "sk-marker" not in str(seen)

@@ -1,18 +1,10 @@
-"""A model at an OpenAI-compatible endpoint, through langchain-openai."""
+"""A model at an OpenAI-compatible endpoint, which is sent exactly the fields that the user set."""
 
 import os
 import re
-from collections.abc import Awaitable, Callable, Mapping
-from functools import cached_property, partial
-from typing import Any
+from collections.abc import Mapping
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from langchain_core.callbacks import AsyncCallbackManager
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
-from langchain_core.outputs import ChatGeneration, ChatResult
-from langchain_openai import ChatOpenAI
-from langsmith import tracing_context
-from pydantic import SecretStr
 from pydantic_core import to_json
 
 from attrition.core import secrets
@@ -25,94 +17,67 @@ from attrition.models.providers.replies import chat_reply, clean, responses_repl
 from attrition.models.providers.requests import chat_message, responses_input
 from attrition.models.providers.usage import usage_of
 from attrition.models.targets.base import Request, Target
-from attrition.models.targets.transport import Received, Transport, checked_headers, filled, filled_headers
+from attrition.models.targets.transport import Transport, checked_headers, filled, filled_headers
 
 _OPENAI_HOST = urlsplit(OPENAI_URL).hostname
 _ACCOUNT_HEADERS = {"openai-organization": "OPENAI_ORG_ID", "openai-project": "OPENAI_PROJECT_ID"}
 _ABOUT_THE_SCHEMA = re.compile("response_format|schema|grammar|structured output|guided", re.IGNORECASE)
 
 
-class _VerbatimChat(ChatOpenAI):
-    """Sends the body that it is given and hands back the response's text.
-
-    ChatOpenAI would rename or drop settings by model name, lose reasoning fields, and convert the whole history again
-    on every call. LangChain callbacks therefore see only the newest message.
-    """
-
-    async def _agenerate(
-        self, messages: list[BaseMessage], stop: list[str] | None = None, run_manager: Any = None, **kwargs: Any
-    ) -> ChatResult:
-        received: Received = await kwargs["send"]()
-        asked_pause = {name.lower(): value for name, value in received.headers.items() if "retry" in name.lower()}
-        message = AIMessage(received.text, response_metadata={"headers": asked_pause})
-        return ChatResult(generations=[ChatGeneration(message=message)])
-
-
 class OpenAICompatible(Target):
     def __init__(self, endpoint: Endpoint, *, use_proxy: bool = True) -> None:
         self._responses_api = endpoint.api == "responses"
-        base_url = secrets.expand(endpoint.base_url or OPENAI_URL)
+        base_url = self._base_url = secrets.expand(endpoint.base_url or OPENAI_URL)
         self._url = _under(base_url, "responses" if self._responses_api else "chat/completions")
         self._models_url = _under(base_url, "models")
         self._headers = _headers(endpoint, base_url)
         self._fields = _fields(endpoint, urlsplit(base_url).hostname)
         self._extra = filled(endpoint.extra_body, {})
         self._transport = Transport(base_url, use_proxy=use_proxy)
-        # Given clients, it builds none of its own, which would take headers and proxies from the environment.
-        self._chat = _VerbatimChat(
-            model=endpoint.model or "",
-            api_key=SecretStr("unused"),
-            client=self._transport,
-            async_client=self._transport,
-            cache=False,
-            disable_streaming=True,
-        )
 
     async def reply(self, request: Request) -> Reply:
-        structured = self._structured_output(request.schema)
-        body = self._fields | self._extra | structured
+        output_format = self._output_format(request.schema)
+        try:
+            return await self._complete(request, output_format)
+        except (BadRequest, Denied, MalformedCall, Temporary) as failure:
+            if output_format and (not isinstance(failure, Temporary) or _ABOUT_THE_SCHEMA.search(str(failure))):
+                raise SchemaRefused from None
+            raise
+
+    def _output_format(self, schema: Mapping[str, Json] | None) -> dict[str, Json] | None:
+        """The structured output to ask for. None if there is no schema, or the user has set a format."""
+        if schema is None or ("text" if self._responses_api else "response_format") in self._extra:
+            return None
+        return {"name": "reply", "schema": dict(schema), "strict": schema.get("additionalProperties") is False}
+
+    async def _complete(self, request: Request, output_format: dict[str, Json] | None) -> Reply:
+        body = dict(self._fields)
         if self._responses_api:
+            if output_format:
+                body["text"] = {"format": {"type": "json_schema", **output_format}}
             body["input"] = responses_input(request.messages)
             tools = [{"type": "function", "strict": False, **tool["function"]} for tool in request.tools]
         else:
+            if output_format:
+                body["response_format"] = {"type": "json_schema", "json_schema": output_format}
             body["messages"] = list(map(chat_message, request.messages))
             tools = list(map(dict, request.tools))
         if tools:
             body["tools"] = tools
-        post = partial(self._transport.post, self._url, self._headers, thread=request.thread_id or request.session)
-        try:
-            if self._has_listeners:
-                # A function, so that callbacks hold no key, and do not copy the history.
-                received = await self._through_langchain(request, lambda: post(to_json(body)))
-            else:
-                received = await post(to_json(body))
-            reply = self._parsed(received.text, received.headers)
-        except (BadRequest, Denied, MalformedCall, Temporary) as failure:
-            if structured and (not isinstance(failure, Temporary) or _ABOUT_THE_SCHEMA.search(str(failure))):
-                raise SchemaRefused from None
-            raise
-        return reply.model_copy(update={"sent": self._fields | structured})
+        return await self._post(body, request)
 
-    @cached_property
-    def _has_listeners(self) -> bool:
-        """Whether LangChain has global callbacks. Without any, going through it would only cost CPU."""
-        with tracing_context(enabled=False):
-            return bool(AsyncCallbackManager.configure(verbose=self._chat.verbose).handlers)
+    async def _post(self, body: dict[str, Json], request: Request) -> Reply:
+        """The variables in `extra_body` are filled in only here, so the settings that the reply records hold no key."""
+        content = {name: body[name] for name in self._content_fields(request) if name in body}
+        filled_in = to_json(body | self._extra | content)
+        received = await self._transport.post(self._url, self._headers, filled_in, request.thread_id or request.session)
+        settings = {name: value for name, value in body.items() if name not in content}
+        return self._parsed(received.text, received.headers).model_copy(update={"sent": settings})
 
-    async def _through_langchain(self, request: Request, send: Callable[[], Awaitable[Received]]) -> Received:
-        with tracing_context(enabled=False):
-            response = await self._chat.ainvoke([HumanMessage(request.messages[-1].content)], send=send)
-        return Received(str(response.content), response.response_metadata["headers"])
-
-    def _structured_output(self, schema: Mapping[str, Json] | None) -> dict[str, Json]:
-        """The fields that ask for it, unless the user has set them."""
-        field = "text" if self._responses_api else "response_format"
-        if schema is None or field in self._extra:
-            return {}
-        named = {"name": "reply", "schema": dict(schema), "strict": schema.get("additionalProperties") is False}
-        if self._responses_api:
-            return {field: {"format": {"type": "json_schema", **named}}}
-        return {field: {"type": "json_schema", "json_schema": named}}
+    def _content_fields(self, request: Request) -> list[str]:
+        """The fields of a body that are not settings."""
+        conversation = "input" if self._responses_api else "messages"
+        return [conversation, "tools"] if request.tools else [conversation]
 
     def _parsed(self, text: str, headers: Mapping[str, str]) -> Reply:
         body = streams.parsed(text)

@@ -15,14 +15,13 @@ from attrition.runner.workers.processes import worker_process
 dask: Any = distributed
 """Most of its interface has no types."""
 _CHUNK = 2**20
-_SECONDS_BETWEEN_LOOKS = 0.25
+_SECONDS_BETWEEN_LOOKS = 0.5
 
 
 async def open_queue(name: str, client: Any) -> Any:
-    queue = dask.Queue(name, client)
-    # Awaiting the queue itself would open it a second time, and the scheduler would then never drop it.
-    await getattr(queue, "_started", queue)
-    return queue
+    # From another thread the constructor blocks until the queue exists. Awaiting a queue would open it a second
+    # time, and the scheduler would then never drop it.
+    return await asyncio.to_thread(dask.Queue, name, client)
 
 
 def shard(inbox: str, key: str) -> None:
@@ -49,7 +48,8 @@ async def _relay(worker: Any, inbox_name: str, key: str) -> None:
                 while (data := await outbox.get()) is not None:
                     writer.write(data)
 
-            jobs = [asyncio.create_task(job) for job in (upwards(), downwards(), _until_unwanted(worker, key))]
+            watch = _until_unwanted(client, worker.address, key)
+            jobs = [asyncio.create_task(job) for job in (upwards(), downwards(), watch)]
             await asyncio.wait(jobs, return_when=asyncio.FIRST_COMPLETED)
             for job in jobs:
                 job.cancel()
@@ -60,9 +60,8 @@ async def _relay(worker: Any, inbox_name: str, key: str) -> None:
         outbox.close()
 
 
-async def _until_unwanted(worker: Any, key: str) -> None:
-    """Dask cannot stop a running task, but marks it as cancelled when the client that asked for it has gone."""
-    while (task := worker.state.tasks.get(key)) and task.state != "cancelled":
-        if worker.status.name in ("closing", "closed", "failed"):
-            return
-        await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+async def _until_unwanted(client: Any, address: str, key: str) -> None:
+    """Dask cannot stop a running task, but the scheduler stops listing it when its client or its worker has gone."""
+    with suppress(KeyError, OSError):  # The scheduler no longer knows the worker, or is gone itself.
+        while key in (await client.processing([address]))[address]:
+            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
