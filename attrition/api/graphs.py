@@ -15,7 +15,7 @@ from attrition.core.plugins import load_plugin
 from attrition.core.records import Outcome
 from attrition.core.registry import lookup
 from attrition.graph.open_graph import open_graph
-from attrition.graph.wiring import compiled_graph
+from attrition.graph.wiring import drawing
 from attrition.runner.graph_host import GraphHost
 from attrition.runner.launching import check_can_play
 from attrition.scenarios.evolif.kind import Evolve
@@ -43,14 +43,13 @@ def build_graph(
 
 
 def mermaid(*, behaviours: Sequence[str] = (), plugins: Sequence[str | Path] = ()) -> str:
-    """The compiled graph as Mermaid text, with a node for each of these behaviours."""
+    """The graph as Mermaid text, with a node for each of these behaviours."""
     for spec in plugins:
         load_plugin(str(spec))
     names = tuple(dict.fromkeys(lookup(Behaviour, name).id for name in behaviours))
-    drawing = compiled_graph(names).get_graph()
+    graph = drawing(names)
     # LangGraph draws one of several arrows between two nodes.
-    drawing.edges = [
-        edge._replace(data=" / ".join(get_args(Outcome))) if edge.source == "checker" else edge
-        for edge in drawing.edges
+    graph.edges = [
+        edge._replace(data=" / ".join(get_args(Outcome))) if edge.source == "checker" else edge for edge in graph.edges
     ]
-    return drawing.draw_mermaid()
+    return graph.draw_mermaid()

@@ -4,7 +4,7 @@ import json
 import uuid
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from langchain_core.runnables import Runnable, RunnableLambda
 from langgraph.errors import GraphBubbleUp
@@ -33,8 +33,8 @@ from attrition.store.rows import END, START
 
 Connect = Callable[[], Awaitable[Mapping[Role, Caller]]]
 Update = dict[str, Json]
-_THREADS_KEPT = 1024
-_BEFORE_THE_DRAW = {"topics", "stacks", "memory"}
+_CONVERSATIONS_KEPT = 1024
+_BEFORE_THE_DRAW = ("topics", "stacks", "memory")
 
 
 def open_graph(
@@ -65,11 +65,20 @@ def _either_way(work: Callable[[Any], Coroutine[Any, Any, Update]]) -> Runnable[
     return RunnableLambda(lambda state: on_background_loop(work(state)), work, name="play")
 
 
+class _Parsed(NamedTuple):
+    """What a node left. Unless someone edits the state, the next node need not parse the whole session again."""
+
+    plain: Mapping[str, Json]
+    state: State
+    journal: Journal
+
+
 class _Player:
     def __init__(self, script: Script, connect: Connect, ledger: Ledger) -> None:
         self._script, self._connect, self._ledger = script, connect, ledger
         self._threads: dict[str, tuple[list[Json], Thread]] = {}
         """For each conversation: what the assistant has seen of it, and where."""
+        self._parsed: dict[str, _Parsed] = {}
 
     async def start(self, given: Input) -> Update:
         number = given.get("session", 0)
@@ -94,33 +103,43 @@ class _Player:
             raise IncompleteError(str(error)) from None
 
     async def _play(self, name: str, node: Node, arrows: dict[str, str], plain: PlainState) -> Update:
-        state, messages, engine = state_of(plain), plain["messages"], dict(plain["engine"])
+        messages, engine = plain["messages"], dict(plain["engine"])
         last = messages[-1] if messages else {}
-        typed = name == "assistant" and not state.replies and plain["message"] != last["content"]
-        if typed:
-            messages = messages[:-1]
-        elif name == "checker" and last["role"] == "assistant" and plain["answer"] != last["content"]:
-            messages = [*messages[:-1], last | {"content": plain["answer"]}]
-        journal = Journal(rows_of(state.session, messages, plain["turns"]), self._ledger)
-        callers = await self._connect()
+        # It is taken out, since a node that fails halfway leaves its journal changed.
+        parsed = self._parsed.pop(engine["conversation"], None)
+        if parsed and parsed.plain == plain:
+            state, journal, typed = parsed.state, parsed.journal, False
+        else:
+            state = state_of(plain)
+            engine |= plain_of(state, engine)["engine"]
+            typed = name == "assistant" and not state.replies and plain["message"] != last["content"]
+            if typed:
+                messages = messages[:-1]
+            elif name == "checker" and last["role"] == "assistant" and plain["answer"] != last["content"]:
+                messages = [*messages[:-1], last | {"content": plain["answer"]}]
+            journal = Journal(rows_of(state.session, messages, plain["turns"]), self._ledger)
+        callers, before = await self._connect(), state
         thread = self._thread(engine["conversation"], messages, journal, callers) if name == "assistant" else None
-        session = LiveSession(self._script, journal, callers, thread)
+        session = LiveSession(self._script, journal, callers, thread, id=engine["conversation"])
         if typed:
             state = await self._with_typed(session, state, plain["message"], last["content"], engine["before"])
         elif name == "topic":
-            engine["before"] = state.model_dump(mode="json", include=_BEFORE_THE_DRAW)
+            engine["before"] = {field: engine["state"][field] for field in _BEFORE_THE_DRAW}
         step = Step(session, state, name)
         engine["arrow"] = await node(self._script, step) or ""
         after, rows = journal.transition(state, step.updates, state.turn, name, arrows[engine["arrow"]])
-        update = plain_of(after, engine) | {"messages": [*messages, *messages_in(rows)]}
-        update["turns"] = [*plain["turns"], *(json.loads(row.body) for row in rows.turns)]
+        update = plain_of(after, engine, before)
+        update["messages"] = _extended(messages, messages_in(rows))
+        update["turns"] = _extended(plain["turns"], [json.loads(row.body) for row in rows.turns])
         if name == "synthesis":
             update |= {"message": step.turn_messages[0].content, "answer": "", "verdicts": [], "outcome": None}
         elif thread:
             update["answer"] = step.answer
-            self._threads[engine["conversation"]] = (update["messages"], thread)
+            _keep(self._threads, engine["conversation"], (update["messages"], thread))
         if arrows[engine["arrow"]] == END:
             update["turn"] = state.turn
+        else:
+            _keep(self._parsed, engine["conversation"], _Parsed({**plain, **update}, after, journal))
         return {key: value for key, value in update.items() if value != plain.get(key)}
 
     async def _with_typed(self, session: LiveSession, state: State, text: str, drawn: str, before: Json) -> State:
@@ -143,11 +162,20 @@ class _Player:
     ) -> Thread:
         """After time travel, an assistant that keeps the history itself has seen too much, and needs a new thread."""
         seen, thread = self._threads.pop(conversation, ([], None))
-        if len(self._threads) >= _THREADS_KEPT:
-            self._threads.pop(next(iter(self._threads)), None)
         if thread is None or messages[: len(seen)] != seen:
             return Thread(callers["assistant"], conversation, journal)
         return thread.going_on(callers["assistant"], journal)
+
+
+def _extended(items: list[Json], new: list[Json]) -> list[Json]:
+    return [*items, *new] if new else items
+
+
+def _keep(kept: dict[str, Any], conversation: str, value: object) -> None:
+    """The conversation that was played longest ago makes room."""
+    if len(kept) >= _CONVERSATIONS_KEPT:
+        kept.pop(next(iter(kept)), None)
+    kept[conversation] = value
 
 
 def _no_earlier_session(number: int) -> Session:

@@ -51,8 +51,10 @@ def state_of(plain: PlainState) -> State:
     return State.model_validate(fields)
 
 
-def plain_of(state: State, engine: dict[str, Json]) -> dict[str, Json]:
-    fields = state.model_dump(mode="json")
+def plain_of(state: State, engine: dict[str, Json], before: State | None = None) -> dict[str, Json]:
+    """`before` is the state that `engine` holds. Only the fields that have changed since are dumped again."""
+    changed = {name for name, value in state if before is None or value is not getattr(before, name)}
+    fields = engine.get("state", {}) | state.model_dump(mode="json", include={*changed, *_SHOWN})
     checked = state.outcome is not None
     shown = {name: fields.pop(name) for name in _SHOWN}
     if not checked:

@@ -4,11 +4,12 @@ That form has no LangGraph checkpointer. Each node commits its own transition be
 `durability="sync"`, stores differences instead of whole states, and keeps the stored format ours.
 """
 
-from collections.abc import Awaitable, Callable, Hashable, Sequence
+from collections.abc import Awaitable, Callable, Hashable, Mapping, Sequence
 from functools import cache, partial
 from typing import Any, NamedTuple, TypedDict
 
-from langchain_core.runnables import Runnable, RunnableConfig
+from langchain_core.runnables import Runnable, RunnablePassthrough
+from langchain_core.runnables.graph import Graph
 from langgraph.graph import END as GRAPH_END
 from langgraph.graph import START as GRAPH_START
 from langgraph.graph import StateGraph
@@ -24,14 +25,27 @@ from attrition.graph.step import LiveSession, Step
 from attrition.store.rows import END
 
 Node = Callable[[Script, Step], Awaitable[str | None]]
+Layout = Mapping[str, tuple[Node, dict[str, str]]]
+"""Every node, with where each of its arrows leads."""
+# LangGraph's own work for a step costs more CPU than most nodes do. So in a run, nodes that always follow one another
+# share a step, which is called a stage here. Any other node is a stage by itself.
+_STAGES = {
+    **dict.fromkeys(("topic", "constraint_stack", "instruction", "synthesis"), "user"),
+    **dict.fromkeys(("checker", "patience"), "scoring"),
+    END: GRAPH_END,
+}
 
 
 class Cursor(NamedTuple):
     script: Script
     session: LiveSession
     state: State
-    arrow: str
-    """The way out of the last node. Empty where there is no choice."""
+    node: str
+    """The one to play next."""
+
+    @property
+    def stage(self) -> str:
+        return _STAGES.get(self.node, self.node)
 
 
 class Channels(TypedDict):
@@ -39,46 +53,27 @@ class Channels(TypedDict):
     cursor: Cursor
 
 
-class _Direct(Runnable[Channels, Any]):
-    """An async function as LangGraph wants it, without the argument inspection and tracing that it would add."""
-
-    def __init__(self, name: str, function: Callable[[Cursor], Awaitable[Any]]) -> None:
-        self.name, self._function = name, function
-
-    async def ainvoke(self, input: Channels, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
-        return await self._function(input["cursor"])
-
-    def invoke(self, input: Channels, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
-        raise TypeError("this graph is asynchronous")
-
-
-class _Untraced(Runnable[Channels, Any]):
-    """A node and then its writers. LangGraph's own sequence adds a task and callback runs, a sixth of a turn's CPU."""
-
-    def __init__(self, steps: Sequence[Runnable[Any, Any]]) -> None:
-        self._steps = steps
-
-    async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
-        for step in self._steps:
-            input = await step.ainvoke(input, config)
-        return input
-
-    def invoke(self, input: Channels, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
-        raise TypeError("this graph is asynchronous")
-
-
-async def _saved(name: str, node: Node, arrows: dict[str, str], cursor: Cursor) -> Channels:
-    script, session, before, _ = cursor
+async def _play_node(layout: Layout, cursor: Cursor) -> Cursor:
+    """Play the next node, and save its transition."""
+    script, session, before, name = cursor
+    node, arrows = layout[name]
     step = Step(session, before, name)
-    arrow = await node(script, step) or ""
-    after, rows = session.journal.transition(before, step.updates, before.turn, name, arrows[arrow])
+    following = arrows[await node(script, step) or ""]
+    after, rows = session.journal.transition(before, step.updates, before.turn, name, following)
     await session.journal.write(rows)
-    return {"cursor": Cursor(script, session, after, arrow)}
+    return Cursor(script, session, after, following)
 
 
-async def _arrow(cursor: Cursor) -> list[str]:
-    """From the start there is none when a resumed session enters in the middle of a turn."""
-    return [cursor.arrow] if cursor.arrow else []
+async def _play_stage(layout: Layout, channels: Channels) -> Command[str]:
+    """From the cursor's node on, since a resumed session may enter in the middle of a stage."""
+    cursor = channels["cursor"]
+    while cursor.stage == channels["cursor"].stage:
+        cursor = await _play_node(layout, cursor)
+    return Command(update=Channels(cursor=cursor), goto=cursor.stage)
+
+
+async def _first_stage(channels: Channels) -> str:
+    return channels["cursor"].stage
 
 
 async def _users_step(node: Node, script: Script, step: Step) -> None:
@@ -92,8 +87,8 @@ async def _users_step(node: Node, script: Script, step: Step) -> None:
         baseline.say_message(stored, step)
 
 
-def _layout(behaviours: Sequence[str]) -> tuple[list[str], dict[str, tuple[Node, dict[str, str]]]]:
-    """The nodes that a turn can begin with; and every node, with where each of its arrows leads."""
+def _layout(behaviours: Sequence[str]) -> tuple[list[str], Layout]:
+    """The nodes that a turn can begin with, and the whole layout."""
     entries = [*map(behaviour_node, behaviours), "topic"]
 
     def to(*targets: str) -> dict[str, str]:
@@ -130,15 +125,21 @@ def wire(
     return entries
 
 
+def drawing(behaviours: Sequence[str]) -> Graph:
+    """Every node and arrow, as LangGraph draws them."""
+    graph = StateGraph(Channels)
+    entries = wire(graph, behaviours, lambda *_: RunnablePassthrough(), _first_stage)
+    graph.add_conditional_edges(GRAPH_START, _first_stage, entries)
+    return graph.compile().get_graph()
+
+
 @cache
-def compiled_graph(behaviours: tuple[str, ...] = ()) -> CompiledStateGraph[Channels, None, Channels, Channels]:
-    graph, route = StateGraph(Channels), _Direct("arrow", _arrow)
-    entries = wire(graph, behaviours, lambda name, *rest: _Direct(name, partial(_saved, name, *rest)), route)
-    graph.add_conditional_edges(GRAPH_START, route, entries)
-    compiled = graph.compile()
-    for node in compiled.nodes.values():
-        node.node = _Untraced([node.bound, *node.flat_writers])
-    return compiled
+def _graph_of_stages(behaviours: tuple[str, ...]) -> CompiledStateGraph[Channels, None, Channels, Channels]:
+    graph, (_, layout) = StateGraph(Channels), _layout(behaviours)
+    for stage in dict.fromkeys(_STAGES.get(name, name) for name in layout):
+        graph.add_node(stage, partial(_play_stage, layout))
+    graph.add_conditional_edges(GRAPH_START, _first_stage)
+    return graph.compile()
 
 
 def most_steps(script: Script) -> int:
@@ -147,10 +148,8 @@ def most_steps(script: Script) -> int:
 
 async def run_graph(script: Script, session: LiveSession, node: str) -> None:
     """Play from `node`, with the state that the journal has stored, to the end of the session."""
-    graph = compiled_graph(tuple(behaviour.id for behaviour in script.behaviours))
-    starts_a_turn = node == "topic" or node.startswith(behaviour_node(""))
-    channels = Channels(cursor=Cursor(script, session, session.journal.stored_state(), node if starts_a_turn else ""))
-    entry: Any = channels if starts_a_turn else Command(update=channels, goto=node)
+    graph = _graph_of_stages(tuple(behaviour.id for behaviour in script.behaviours))
+    entry = Channels(cursor=Cursor(script, session, session.journal.stored_state(), node))
     # LangSmith would get every transition from anyone who has tracing on for their own application.
     with tracing_context(enabled=False):
         async for _ in graph.astream(entry, {"recursion_limit": most_steps(script)}, stream_mode=[]):
@@ -160,8 +159,6 @@ async def run_graph(script: Script, session: LiveSession, node: str) -> None:
 async def step_through(script: Script, session: LiveSession, node: str) -> None:
     """As `run_graph`, without LangGraph, whose overhead is most of a turn that waits for no model."""
     _, layout = _layout([behaviour.id for behaviour in script.behaviours])
-    cursor = Cursor(script, session, session.journal.stored_state(), "")
-    while node != END:
-        function, arrows = layout[node]
-        cursor = (await _saved(node, function, arrows, cursor))["cursor"]
-        node = arrows[cursor.arrow]
+    cursor = Cursor(script, session, session.journal.stored_state(), node)
+    while cursor.node != END:
+        cursor = await _play_node(layout, cursor)

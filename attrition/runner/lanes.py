@@ -13,8 +13,8 @@ from attrition.models.failures import BudgetSpent
 from attrition.runner.coordinator import Coordinator
 from attrition.store.rows import Rows
 
-# Before it is written, a request goes through a task of ours, one of aiohttp's and perhaps one of LangChain's.
-_LOOP_PASSES_TO_SEND = 4
+# Between a reply and the next request lie three of LangGraph's steps, a task of ours and one of aiohttp's.
+_LOOP_PASSES_TO_SEND = 14
 T = TypeVar("T")
 
 

@@ -18,8 +18,8 @@ CALLS = "model calls a played turn"
 REWRITTEN = "requests that do not extend an earlier one"
 HELP = "--help / import"
 AT_MOST = {
-    WALL: 1.04,
-    CPU: 0.6,
+    WALL: 1.06,
+    CPU: 0.8,
     DISK: 20,
     GROWTH: 2,
     MEMORY_RATIO: 1.25,

@@ -92,6 +92,9 @@ class Evidence:
             np.append(self.turns, numbers + self.turns.max(initial=0) + 1),
         )
 
+    def recent(self) -> "Evidence":
+        return self._only(slice(-_IN_MIND, None))
+
     def _only(self, rows: Marks | slice) -> "Evidence":
         return Evidence(self.features, self.marks[rows], self.broke[rows], self.turns[rows])
 
@@ -103,7 +106,7 @@ class Evidence:
     def belief(self, rng: Random) -> Belief:
         """What an established weakness explains is set aside, and the search goes on in the rest."""
         features = self.features
-        rest = recent = self._only(slice(-_IN_MIND, None))
+        rest = recent = self.recent()
         known: list[int] = []
         while True:
             odds, rate = _weigh(rest)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from random import Random
 
-from attrition.agents.adversary.evidence import Evidence
+from attrition.agents.adversary.evidence import Belief, Evidence
 from attrition.agents.adversary.features import Features, Marks, Situation
 from attrition.agents.adversary.situations import Board, Place
 from attrition.agents.adversary.weighing import Scales
@@ -57,6 +57,11 @@ class Notebook:
         self.evidence = self.evidence.including([self.board.play(turn) for turn in turns[self._read :]])
         self._read = len(turns)
 
+    def belief(self, rng: Random) -> Belief:
+        """Older checks are dropped here, or every turn of a long session would copy them all."""
+        self.evidence = self.evidence.recent()
+        return self.evidence.belief(rng)
+
 
 @dataclass(frozen=True)
 class Hunt:
@@ -75,7 +80,7 @@ class Hunt:
     def best(self) -> tuple[str, Change] | None:
         """Every move is first weighed with sample arguments. Only the best are then drawn in earnest."""
         board, places = self.notebook.board, self._in_view()
-        belief = self.notebook.evidence.belief(self.rng)
+        belief = self.notebook.belief(self.rng)
         opened = [place for place in places if place.visited]
         scales = Scales(belief, board, opened, last_chance=self.last_chance)
         telling = {
