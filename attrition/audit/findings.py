@@ -101,10 +101,11 @@ class Findings(Record):
     @classmethod
     def of(cls, run: Run) -> "Findings":
         """The run may come from elsewhere, so they must agree with its sessions."""
+        in_file = _in_file(run)
         with reporting_damage(run.path):
             note = tables_of(run).note(_NOTE)
-            stored = cls.model_validate(note) if note else _from_format_1(run)
-            if not all(_is_in(run, finding) for finding in stored.findings or ()):
+            stored = cls.model_validate(note) if note else in_file
+            if note and not all(_is_in(run, finding) for finding in stored.findings or ()):
                 raise ValueError("a finding is of another run")
         return stored
 
@@ -114,7 +115,8 @@ class Findings(Record):
             file.write(self.model_dump_json(indent=2, include={"findings"}).encode())
 
 
-def _from_format_1(run: Run) -> Findings:
+def _in_file(run: Run) -> Findings:
+    """In run format 1, the only record. Later it is a copy, and one that does not fit shows a tampered folder."""
     if not os.path.lexists(file := run.path / _FILE):
         return Findings()
     try:
