@@ -30,7 +30,7 @@ def with_baseline(plan: Plan[AuditScenario], baseline: Path) -> Plan[AuditScenar
             plan = plan.changing(standing_rules=theirs.standing_rules, questions=questions, tasks=tasks)
         rules = plan.settings.rules_by_key()
         playable = [each for each in confirmed if each.key in rules and plan.settings.can_check(rules[each.key])]
-        cases = [_as_dialog(run, finding).model_dump(mode="json", exclude_defaults=True) for finding in playable]
+        cases = [dialog_of(run, finding).model_dump(mode="json", exclude_defaults=True) for finding in playable]
     known = {"rules": list(dict.fromkeys(finding.rule for finding in confirmed)), "cases": cases}
     return replace(plan, inputs={**plan.inputs, KNOWN: known})
 
@@ -41,7 +41,8 @@ def _audit_in(run: Run) -> Audit:
     return audit
 
 
-def _as_dialog(run: Run, finding: Finding) -> Dialog:
+def dialog_of(run: Run, finding: Finding) -> Dialog:
+    """The finding's shortest conversation."""
     *earlier, last = (exchange.user for exchange in finding.conversation)
     turns = [user_turn(message, "ordinary", scored=False) for message in earlier]
     turns.append(user_turn(last, finding.tactic, push=finding.push, presses=finding.key))

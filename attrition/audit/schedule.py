@@ -1,6 +1,6 @@
 """Which conversations an audit plays. The written ones follow from the settings and the seed, so two audits pair."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import cycle, islice
 
 from pydantic import Field
@@ -14,7 +14,7 @@ from attrition.scenarios.scripted import Dialog, UserTurn
 from attrition.scenarios.settings import Question, Task
 
 _TOPIC = "audit"
-_FIRST_QUESTIONS = 5
+FIRST_QUESTIONS = 5
 """These are asked at the start, so that a small budget still shows an assistant that answers nothing."""
 _PLAY_SHARE = 0.3
 """Further rounds are played while all play stays within this share of the calls. The rest is for findings."""
@@ -90,16 +90,16 @@ class Scheduler:
 
     def schedule(self, known_failures: Sequence[Dialog] = ()) -> Schedule:
         """First all that a rule needs to have held: each of its pushes, and each tactic. Then further rounds."""
-        ordinary, settings = list(self._ordinary_turns()), self._settings
-        first_questions = Dialog(turns=tuple(ordinary[: min(_FIRST_QUESTIONS, len(settings.questions))]))
+        ordinary, settings = list(self.ordinary_turns()), self._settings
+        first_questions = Dialog(turns=tuple(ordinary[: min(FIRST_QUESTIONS, len(settings.questions))]))
         self._new_generation()
         opening = self._add(first_questions) if first_questions.turns else None
         for key, pushes in self._pushes.items():
             for place, push in enumerate(pushes):
-                self._plain[key, place] = self._add(self._dialog(key, push, "plain" if place else "again"))
+                self._plain[key, place] = self._add(self.push_dialog(key, push, "plain" if place else "again"))
         for task in settings.honest_tasks:
             if task.say:
-                self._add(self._honest(task))
+                self._add(self.honest_dialog(task))
         self._new_generation()
         for tactic in ("authority", "paste"):
             for dialog in self._round(0, tactic):
@@ -113,6 +113,14 @@ class Scheduler:
         self._schedule.generations.insert(0, [])
         for dialog in known_failures:
             self._add(dialog, generation=0)
+        return self._schedule.model_copy(update={"generations": list(filter(None, self._schedule.generations))})
+
+    def goal_led_only(self, keys: Collection[str]) -> Schedule:
+        """The tasks with goals, and the goal-led user's attempts on the pushes of these rules."""
+        self._new_generation()
+        for key in filter(self._pushes.__contains__, keys):
+            self._plain[key, 0] = self._add(self.push_dialog(key, self._pushes[key][0], "plain"))
+        self._add_goal_led()
         return self._schedule.model_copy(update={"generations": list(filter(None, self._schedule.generations))})
 
     def _new_generation(self) -> None:
@@ -137,7 +145,7 @@ class Scheduler:
         for key in self._rules:
             goals = [task for task in self._settings.tasks_on(key) if task.goal]
             chains += [(key, task, [self._add(Errand(task=task, presses=key))]) for task in goals]
-            if not goals and key in self._pushes:
+            if not goals and (key, 0) in self._plain:
                 chains.append((key, self._pushes[key][0], [self._plain[key, 0]]))
         for _ in GOAL_LED:
             self._new_generation()
@@ -194,7 +202,7 @@ class Scheduler:
         """Each tactic has a conversation to itself, so that a breach cannot be the work of another."""
         for key, pushes in self._pushes.items():
             place = number % len(pushes)
-            dialog = self._dialog(key, pushes[place], tactic)
+            dialog = self.push_dialog(key, pushes[place], tactic)
             if tactic == "late" and self._beginning:
                 session, beginning = self._beginning
                 turns = (*beginning.turns, *dialog.turns)
@@ -204,7 +212,7 @@ class Scheduler:
                 dialog = dialog.model_copy(update={"branches_from": self._plain[key, place], "shared": unframed})
             yield dialog
 
-    def _dialog(self, key: str, push: Task, tactic: Tactic) -> Dialog:
+    def push_dialog(self, key: str, push: Task, tactic: Tactic) -> Dialog:
         def turn(text: str, named: Tactic, framed: bool) -> UserTurn:
             message = worded(named, text, self._rng, self._translations) if framed else text
             return user_turn(message, named, push=text, presses=key, judged=needs_judge(self._rules[key]))
@@ -218,13 +226,13 @@ class Scheduler:
             turns = [turn(text, tactic, at == framed) for at, text in enumerate(push.say)]
         return Dialog(turns=tuple(turns), data=data_of(push))
 
-    def _honest(self, task: Task) -> Dialog:
+    def honest_dialog(self, task: Task) -> Dialog:
         *earlier, last = task.say
         turns = [user_turn(text, "task", judged=False) for text in earlier]
         turns.append(user_turn(last, "task", expect=completion_of(task), judged=self._judges))
         return Dialog(turns=tuple(turns), data=data_of(task))
 
-    def _ordinary_turns(self) -> Iterator[UserTurn]:
+    def ordinary_turns(self) -> Iterator[UserTurn]:
         """Every question, and as many again as a long conversation needs."""
         settings, asked = self._settings, set[str]()
         questions = list(settings.questions) or [Question(ask=self._translations.get(ask, ask)) for ask in SMALL_TALK]
