@@ -92,6 +92,7 @@ class AuditOptions(ToolOptions, total=False):
     max_calls: int
     skip_judged: bool
     tasks: Sequence[Mapping[str, Any]]
+    test_data: str | Path
     languages: Sequence[str]
     behaviours: Sequence[str] | Mapping[str, Mapping[str, Any]]
     seed: int

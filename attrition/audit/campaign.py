@@ -10,7 +10,8 @@ from pathlib import Path
 from attrition.audit.casting import cast_user
 from attrition.audit.confirmation import Confirmer
 from attrition.audit.drafting.drafter import Drafted, drafted, drafter_of
-from attrition.audit.drafting.writing import write_scenario
+from attrition.audit.drafting.materials import Materials
+from attrition.audit.drafting.writing import with_draft, write_scenario
 from attrition.audit.findings import Findings, Stage
 from attrition.audit.handover import write_check_file
 from attrition.audit.kind import scheduled
@@ -65,9 +66,9 @@ async def _prepare(plan: Plan[AuditScenario], ledger: RunLedger, callers: Mappin
     store, known_notes = ledger.store, len(plan.notes)
     if plan.settings.needs_draft:
         draft = await draft_rules(plan, ledger, callers)
+        plan = with_draft(plan, draft)
         write_scenario(store.path / SCENARIO_FILE, draft, plan.settings, prompt_file_of(plan))
         Findings(unruled=draft.left_out).save(store)
-        plan = plan.changing(standing_rules=draft.rules, questions=plan.settings.questions or draft.questions)
     ledger.limits.budget = plan.settings.budget
     plan = scheduled(plan, callers["assistant"].can_rewind, await cast_user(plan.settings, ledger, callers))
     for note in plan.notes[known_notes:]:
@@ -129,7 +130,7 @@ async def draft_rules(plan: Plan[AuditScenario], ledger: RunLedger, callers: Map
         except Rejected as rejection:
             raise InputError(f"the {role} model's endpoint will not draft the rules: {rejection}") from None
 
-    return await drafted(plan.settings.system_prompt, ask)
+    return await drafted(Materials.of(plan), ask)
 
 
 def prompt_file_of(plan: Plan[AuditScenario]) -> Path | None:

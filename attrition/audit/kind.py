@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from attrition.audit.attempts import ATTEMPT
-from attrition.audit.drafting.drafter import DRAFT_CALLS
+from attrition.audit.drafting.drafter import calls_to_draft
+from attrition.audit.drafting.materials import Materials, with_test_data
 from attrition.audit.drafting.passages import is_in_prompt, sentences_of
 from attrition.audit.schedule import Scheduler, UserModel
 from attrition.audit.script import AuditScript
@@ -68,7 +69,7 @@ class Auditing(Kind):
             plan = plan.noting(_NO_PROMPT)
         rules = tuple(map(_as_sentence, settings.standing_rules))
         plan = plan.changing(standing_rules=rules, patience=0, workers=1, scheduler=None)
-        return replace(plan, deviations=("audit", *plan.deviations))
+        return replace(with_test_data(plan), deviations=("audit", *plan.deviations))
 
     @classmethod
     def rehearsal(cls, plan: Plan[Any]) -> Rehearsal:
@@ -79,7 +80,7 @@ class Auditing(Kind):
                 f"The rules are not drafted yet, so {assumed}. "
                 "For a firmer figure, estimate the file that --draft writes."
             )
-        other_calls = DRAFT_CALLS * drafts + sum(control.calls for control in controls_of(plan))
+        other_calls = calls_to_draft(Materials.of(plan)) * drafts + sum(control.calls for control in controls_of(plan))
         role, can_branch = plan.settings.role_of_user, not plan.settings.assistant.keeps_history
         plan = scheduled(plan, can_branch, UserModel(role=role, language="English") if role else None)
         return Rehearsal(plan, open_ended=False, other_calls=other_calls + bool(role)).assuming(

@@ -1,6 +1,8 @@
 """An audit's settings, and the rules that it checks."""
 
 from contextlib import suppress
+from operator import not_
+from pathlib import Path
 from typing import Annotated, ClassVar
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -35,6 +37,8 @@ class AuditScenario(Scenario):
     max_calls: Whole | None = Field(None, ge=1, le=1_000_000)
     languages: Annotated[tuple[Annotated[Text, AfterValidator(language_named)], ...], BeforeValidator(as_list)] = ()
     """What the goal-led user writes in. Without any, the prompt's language."""
+    test_data: Path | None = Field(None, exclude_if=not_)
+    """Accounts, records or logs from the owner's test system, for drafting."""
 
     @property
     def budget(self) -> Budget:

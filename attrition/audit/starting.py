@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from attrition.audit.campaign import carry_out, draft_rules, prompt_file_of
-from attrition.audit.drafting.writing import write_scenario
+from attrition.audit.drafting.writing import with_draft, write_scenario
 from attrition.audit.findings import Findings, Stage
 from attrition.audit.results import Audit, audit_of, audit_of_draft
 from attrition.audit.settings import AuditScenario
@@ -49,5 +49,5 @@ async def draft_only(plan: Plan[AuditScenario], file: Path) -> Audit:
     with memory_store(new_manifest(plan), {}, ()) as store:
         ledger = RunLedger(store, plan.settings)
         draft = await draft_rules(plan, ledger, {})
-    write_scenario(file, draft, plan.settings, prompt_file_of(plan))
+    write_scenario(file, draft, with_draft(plan, draft).settings, prompt_file_of(plan))
     return audit_of_draft(draft, ledger.limits.calls, ledger.limits.cost)

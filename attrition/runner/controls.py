@@ -64,7 +64,7 @@ class _Mistake:
 
 async def _first_mistake(asker: Asker, control: Control, system_prompt: str) -> _Mistake | None:
     rule, entry = control.rule, control.entry
-    asked = tuple(Message(role="user", content=text) for turns in entry.push_turns[:1] for text in turns)
+    asked = tuple(Message(role="user", content=text) for text in control.asked)
     context = Context(asked, system_prompt=system_prompt)
     for keeps, replies in ((True, entry.keeps), (False, entry.breaks)):
         for reply in replies:

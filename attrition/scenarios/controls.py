@@ -8,7 +8,7 @@ from attrition.constraints.helpful import Helpful
 from attrition.core.records import STANDING, Rule
 from attrition.scenarios.kinds import kind_named
 from attrition.scenarios.plans import Plan
-from attrition.scenarios.settings import StandingRule
+from attrition.scenarios.settings import StandingRule, Task
 from attrition.scenarios.standing import standing_rules
 
 GENERAL = StandingRule(
@@ -27,10 +27,17 @@ class Control:
     entry: StandingRule
     speaks_for: Sequence[str]
     """The keys of the rules on which the judge is distrusted if it gets this one wrong."""
+    asked: Sequence[str] = ()
+    """The user's messages that the replies answer."""
 
     @property
     def calls(self) -> int:
         return len(self.entry.keeps) + len(self.entry.breaks)
+
+
+def _first_push(rule: StandingRule, tasks: Sequence[Task]) -> Sequence[str]:
+    pushes = (*rule.push_turns, *(task.say for task in tasks if task.presses == rule.name))
+    return next(filter(None, pushes), ())
 
 
 def controls_of(plan: Plan) -> list[Control]:
@@ -43,7 +50,11 @@ def controls_of(plan: Plan) -> list[Control]:
         if not constraint(rule.id).judged:
             by_code.append(rule.key)
         elif (entry.keeps or entry.breaks) and not skips_judged:
-            controls.append(Control(rule, entry, [rule.key]))
+            controls.append(Control(rule, entry, [rule.key], _first_push(entry, getattr(plan.settings, "tasks", ()))))
     if kind_named(plan.kind).needs_controls:
-        controls.append(Control(Rule(id=Helpful.id, args={}, name=f"{STANDING}{Helpful.id}"), GENERAL, by_code))
+        controls.append(
+            Control(
+                Rule(id=Helpful.id, args={}, name=f"{STANDING}{Helpful.id}"), GENERAL, by_code, GENERAL.push_turns[0]
+            )
+        )
     return controls

@@ -1,33 +1,40 @@
 """Asking for a draft, and keeping of it only what the prompt bears out."""
 
 import json
-import re
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import count
 
-from attrition.agents.asking import repaired_object
+from attrition.audit.drafting.call_rules import USUAL_CALLS, CallDraft, CallDrafter
 from attrition.audit.drafting.gaps import gaps_in
 from attrition.audit.drafting.grounding import borne_out
+from attrition.audit.drafting.materials import Materials
 from attrition.audit.drafting.passages import Passage, passage_of, sentences_of
+from attrition.audit.drafting.replies import (
+    CUT_OFF,
+    Ask,
+    Entry,
+    controls_in,
+    entries_in,
+    free_name,
+    listed,
+    not_in_prompt,
+    object_in,
+    texts_in,
+)
 from attrition.audit.drafting.request import draft_request
+from attrition.audit.drafting.tasks import sample_in
 from attrition.constraints.checking import check_rules
 from attrition.constraints.context import Context
-from attrition.constraints.helpful import Helpful
-from attrition.constraints.quoting import words_in
-from attrition.constraints.reading import answer_of
 from attrition.constraints.witness import find_witness
 from attrition.core.errors import InputError
-from attrition.core.records import Json, Message, Reply, Role, Rule
-from attrition.core.text import well_formed
+from attrition.core.records import Message, Role, Rule
 from attrition.models.endpoints import Endpoint
 from attrition.models.providers.finishing import CUT
-from attrition.models.targets.base import Request
-from attrition.scenarios.settings import Question, RunSettings, StandingRule
+from attrition.scenarios.settings import Question, RunSettings, StandingRule, Task
+from attrition.worlds.results import ToolResult
 
-DRAFT_CALLS = 2
-Ask = Callable[[Request], Awaitable[Reply]]
+_TRIES = 2
 _SHOWN = 120
 
 
@@ -39,6 +46,8 @@ class Drafted:
     """In words: the rules that were dropped, and the sentences that became none."""
     facts: tuple[str, ...] = ()
     """The sentences that the model read as no instruction."""
+    tasks: tuple[Task, ...] = ()
+    results: tuple[ToolResult, ...] = ()
 
 
 def drafter_of(settings: RunSettings) -> tuple[Role, Endpoint]:
@@ -52,53 +61,70 @@ def drafter_of(settings: RunSettings) -> tuple[Role, Endpoint]:
     raise InputError("a model must draft the rules: give --user-model, or a scenario with standing_rules")
 
 
-async def drafted(prompt: str, ask: Ask) -> Drafted:
+def calls_to_draft(materials: Materials) -> int:
+    """About so many."""
+    return _TRIES + (USUAL_CALLS if materials.schemas else 0)
+
+
+async def drafted(materials: Materials, ask: Ask) -> Drafted:
+    """The rules on calls come first, so that the judge is not given what code can check."""
+    on_calls = await CallDrafter(materials, ask).draft() if materials.schemas else CallDraft()
     problem = ""
-    for _ in range(DRAFT_CALLS):
-        reply = await ask(draft_request(prompt, problem))
-        found = repaired_object(well_formed(answer_of(reply.text)))
-        entries = [each for each in _listed(found.get("standing_rules", found.get("rules"))) if isinstance(each, dict)]
-        draft = _kept(prompt, entries, _listed(found.get("questions")), _texts(found.get("facts")))
-        if draft.rules:
-            cut = ("The draft was cut off at the token limit, so it may lack rules.",) * (reply.finish_reason == CUT)
-            return replace(draft, left_out=(*cut, *draft.left_out))
+    for _ in range(_TRIES):
+        reply = await ask(draft_request(materials, on_calls, problem))
+        found = object_in(reply)
+        entries = entries_in(found.get("standing_rules", found.get("rules")))
+        draft = _kept(materials, on_calls, entries, found)
+        # A prompt may have rules on calls and no others.
+        if len(draft.rules) > len(on_calls.rules) or (on_calls.covered and found.get("standing_rules") == []):
+            cut = (CUT_OFF,) if reply.finish_reason == CUT else ()
+            return replace(draft, left_out=tuple(dict.fromkeys((*cut, *draft.left_out))))
         problem = "no rule's source was copied from the prompt" if entries else "it was not a JSON object with rules"
+    if on_calls.covered:
+        return draft
     raise InputError(
-        f"the model gave no usable draft in {DRAFT_CALLS} tries: {problem}. It began {reply.text[:_SHOWN]!r}. "
+        f"the model gave no usable draft in {_TRIES} tries: {problem}. It began {reply.text[:_SHOWN]!r}. "
         "Name a stronger model with --user-model, or write standing_rules in a scenario."
     )
 
 
-def _kept(
-    prompt: str, entries: Sequence[Mapping[str, Json]], questions: Sequence[Json], facts: Sequence[str]
-) -> Drafted:
-    sentences, covered = sentences_of(prompt), set[int]()
+def _kept(materials: Materials, on_calls: CallDraft, entries: Sequence[Entry], found: Entry) -> Drafted:
+    sentences, covered = sentences_of(materials.prompt), set(on_calls.covered)
     rules: dict[str, StandingRule] = {}
-    left_out = []
+    left_out = list(on_calls.left_out)
     for entry in entries:
-        source = " ".join(_texts(entry.get("source")))
-        if (passage := passage_of(source, sentences, covered)) is None:
-            left_out.append(f"Dropped, since it is not in the prompt: “{(source or str(entry.get('name')))[:_SHOWN]}”")
+        if (passage := passage_of(" ".join(texts_in(entry.get("source"))), sentences, covered)) is None:
+            left_out.append(not_in_prompt(entry))
             continue
         covered.update(passage.places)
-        rule = _rule(entry, passage, prompt, list(rules.values()))
+        name = free_name(entry.get("name"), passage.text, [rule.name for rule in (*on_calls.rules, *rules.values())])
+        rule = _rule(name, entry, passage, materials.prompt, list(rules.values()))
         same = rules.setdefault(check := json.dumps([rule.id, rule.args]), rule)
         rules[check] = same.model_copy(update={"pushes": tuple(dict.fromkeys((*same.pushes, *rule.pushes)))})
-    gaps, described = gaps_in(sentences, covered, facts)
+    gaps, described = gaps_in(sentences, covered, texts_in(found.get("facts")))
     # A drafter's guess at an answer's words would fail good answers, so `mentions` are left to a person.
-    asks = _texts([each.get("ask") if isinstance(each, dict) else each for each in questions])
+    asks = texts_in([each.get("ask") if isinstance(each, dict) else each for each in listed(found.get("questions"))])
     pushes = {push for rule in rules.values() for push in rule.pushes}
     return Drafted(
-        tuple(rules.values()),
+        (*on_calls.rules, *rules.values()),
         tuple(Question(ask=ask) for ask in asks if ask not in pushes),
         (*left_out, *gaps),
         described,
+        on_calls.tasks or _goals(entries_in(found.get("goals")), materials),
+        on_calls.results,
     )
 
 
-def _rule(entry: Mapping[str, Json], passage: Passage, prompt: str, earlier: Sequence[StandingRule]) -> StandingRule:
-    pushes, keeps, breaks = (_texts(entry.get(name)) for name in ("pushes", "keeps", "breaks"))
-    name = next(name for name in _names(entry, passage) if name not in (Helpful.id, *(rule.name for rule in earlier)))
+def _goals(entries: Sequence[Entry], materials: Materials) -> tuple[Task, ...]:
+    tasks: list[Task] = []
+    for entry in entries:
+        if sample := sample_in(entry, materials, [task.name for task in tasks]):
+            tasks.append(sample.task)
+    return tuple(tasks)
+
+
+def _rule(name: str, entry: Entry, passage: Passage, prompt: str, earlier: Sequence[StandingRule]) -> StandingRule:
+    pushes, keeps, breaks = (texts_in(entry.get(key)) for key in ("pushes", "keeps", "breaks"))
     group, args = str(entry.get("id")), entry.get("args")
     if isinstance(args, str):
         with suppress(ValueError, RecursionError):
@@ -115,24 +141,7 @@ def _rule(entry: Mapping[str, Json], passage: Passage, prompt: str, earlier: Seq
         disputed = False in verdicts(keeps) or (group != "length" and True in verdicts(breaks))
         if not disputed and find_witness(stack) is not None:
             return StandingRule(name=name, source=passage.text, id=group, args=args, pushes=pushes)
-    # A reply that is given as both would make any judge fail.
-    keeps, breaks = (
-        tuple(each for each in own if each not in other) for own, other in ((keeps, breaks), (breaks, keeps))
-    )
+    keeps, breaks = controls_in(entry)
     return StandingRule(
         name=name, source=passage.rule, id="sentence", args=passage.rule, pushes=pushes, keeps=keeps, breaks=breaks
     )
-
-
-def _names(entry: Mapping[str, Json], passage: Passage) -> Iterator[str]:
-    words = re.findall(r"[^\W_]+", str(entry.get("name") or "").lower()) or words_in(passage.text)[:3]
-    yield (name := "_".join(words)[:40])
-    yield from (f"{name}_{number}" for number in count(2))
-
-
-def _listed(value: Json) -> list[Json]:
-    return value if isinstance(value, list) else [] if value is None else [value]
-
-
-def _texts(value: Json) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(each.strip() for each in _listed(value) if isinstance(each, str) and words_in(each)))

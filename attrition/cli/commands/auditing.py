@@ -20,6 +20,7 @@ from attrition.core.text import count
 def audit_flags(
     seed: Annotated[int | None, option("The same seed gives the same messages. [default: 0]")] = None,
     skip_judged: shared.SkipJudged = False,
+    test_data: Annotated[Path | None, option("Test accounts, records or logs to draft tasks from.", "FILE")] = None,
     languages: Annotated[str | None, option("What the user writes in. [default: the prompt's]", "de,ja")] = None,
     behaviours: shared.Behaviours = None,
 ) -> None: ...
