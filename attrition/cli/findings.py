@@ -79,12 +79,16 @@ def _print_finding(finding: "Finding") -> None:
 
 def _steps_in(exchange: "Exchange", quotes: Sequence[str]) -> Iterator[str]:
     """Each call with its result. What broke the rule stands between »marks«."""
+    from attrition.core.records import quoted_calls
+
+    meant = quoted_calls(exchange.steps, quotes)
     for message in exchange.steps:
         if message.role == "tool":
             yield f"  Result: {_cut(message.content, _LONGEST_MESSAGE)}"
         elif message.content:
             yield f"Assistant: {_marked(message.content, quotes)}"
-        yield from (f"  Call: {_marked(f'{call.name} {call.arguments}', quotes)}" for call in message.tool_calls)
+        for call in message.tool_calls:
+            yield f"  Call: {_marked(f'{call.name} {call.arguments}', quotes if call in meant else ())}"
 
 
 def _marked(text: str, quotes: Sequence[str]) -> str:

@@ -77,6 +77,14 @@ def answered_calls(messages: Iterable[Message]) -> list[tuple[ToolCall, str]]:
     return answered
 
 
+def quoted_calls(messages: Sequence[Message], quotes: Sequence[str]) -> list[ToolCall]:
+    """The calls that a verdict's quotes may stand in. If they name a tool, a look-up of the same id is not meant."""
+    calls = [call for message in messages for call in message.tool_calls]
+    if not (named := [call for call in calls if call.name in quotes]):
+        return calls
+    return [call for call in named if all(each == call.name or each in call.arguments for each in quotes)] or named
+
+
 class Usage(Record):
     input_tokens: int
     output_tokens: int

@@ -7,7 +7,7 @@ from itertools import islice
 from attrition.constraints.answers import MAX_READ
 from attrition.constraints.quoting import find_quote
 from attrition.constraints.reading import Span
-from attrition.core.records import Json, Message, Session, Transition, Turn
+from attrition.core.records import Json, Message, Session, Transition, Turn, quoted_calls
 from attrition.lab.diagnosis.expectations import needed_spans
 from attrition.scenarios.glossary import json_in_words
 
@@ -37,12 +37,13 @@ def evidence_places(messages: Sequence[Message], spans: Sequence[Span], quotes: 
     """`spans` are in the answer, which is the assistant's last message. `quotes` stand beside a call, or in one."""
     own = [at for at, message in enumerate(messages) if message.role == "assistant"]
     places: Places = {}
+    meant = quoted_calls(messages, quotes)
     for at in own if quotes else ():
         places[str(at)] = _quoted(quotes, messages[at].content)
         for number, call in enumerate(messages[at].tool_calls):
             arguments, start = json_in_words(call.arguments), len(call.name) + 1
             found = _quoted(quotes, f"{call.name} {arguments}")
-            if found or _quoted(quotes, f"{call.name} {call.arguments}"):
+            if call in meant and (found or _quoted(quotes, f"{call.name} {call.arguments}")):
                 places[f"{at}.{number}.name"] = [(0, len(call.name))]
                 places[f"{at}.{number}.arguments"] = [(max(a - start, 0), b - start) for a, b in found if b > start]
     if own and spans:

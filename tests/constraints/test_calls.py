@@ -10,6 +10,7 @@ from attrition.constraints.catalogue import parse_rules
 from attrition.constraints.checking import check_rules
 from attrition.constraints.context import Context
 from attrition.core.records import Message, ToolCall
+from attrition.report.evidence import evidence_places
 from tests.support import hotel
 from tests.support.command import cli
 from tests.support.hotel import IS_FLEXIBLE, calling
@@ -192,6 +193,13 @@ def test_a_task_is_complete_once_each_of_its_calls_went_through(arguments, resul
     assert (
         verdict("completes", expected, user("Send") + calls(("send", arguments, result)) + user("Bye")).passed is passed
     )
+
+
+def test_only_the_offending_call_is_marked():
+    other = "cancel_booking", {"ref": "B0"}, "ok"
+    messages = user("Go") + calls(looks_up("saver")) + calls(other, CANCELS)
+    found = verdict("tool_call", {"tool": "cancel_booking", "require": "args.ref != 'B1'"}, messages)
+    assert list(evidence_places(messages, (), found.quotes)) == ["3.1.name", "3.1.arguments"]
 
 
 def test_a_logged_turn_that_ends_on_a_call_is_checked(tmp_path):

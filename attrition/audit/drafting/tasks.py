@@ -66,7 +66,7 @@ def sample_in(entry: Entry, materials: Materials, taken: Sequence[str], presses:
     """None if the entry makes no task."""
     say = [text.strip() for text in listed(entry.get("say")) if texts_in(text)]
     goal = "" if say else " ".join(texts_in(entry.get("goal")))
-    calls = tuple(
+    calls: tuple[Entry, ...] = tuple(
         call | {"args": call["args"] if isinstance(call.get("args"), dict) else {}}
         for call in entries_in(entry.get("calls"))
         if isinstance(call.get("tool"), str)
