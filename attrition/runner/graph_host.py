@@ -27,6 +27,9 @@ class GraphHost:
         self._endpoints, self._objects = endpoints_of(plan.settings), plan.objects
         self._limits = Limits(self._endpoints, plan.settings.budget)
         self._ready: dict[asyncio.AbstractEventLoop, asyncio.Future[Callers]] = {}
+        if any(role != "assistant" and endpoint.scheme == "openai" for role, endpoint in self._endpoints.items()):
+            # This import reads files. In a node, `langgraph dev` would take that for a blocking call and end the run.
+            import langchain_openai  # noqa: F401
 
     async def admit(self, role: Role, session: int) -> None:
         await self._limits.admit(role)  # No call is reserved, since threads may share a session's number.

@@ -18,6 +18,8 @@ _RETURNS_IN_VIEW = 6
 _FEWEST_CANDIDATES, _MOST_CANDIDATES = 6, 16
 _WITNESS_TRIES = 4
 _MOST_DRAWS = 6
+_MOST_RULES_DRAWN_BESIDE = 16
+"""A draw takes longer for each rule that its topic has. Past so many in all, the best move found so far is played."""
 _CLOSE_ENOUGH = 0.005
 _JITTER = 1e-6
 """Ties are settled by the seed, and never by rounding errors, which differ between machines."""
@@ -93,7 +95,11 @@ class Hunt:
             for kind, group in self._changes(place)
         ]
         found: list[tuple[float, str, Change]] = []
+        rules_drawn_beside = 0
         for hope, place, sketch in self._ranked(scales, sketches)[:_MOST_DRAWS]:
+            rules_drawn_beside += len(place.stack)
+            if found and rules_drawn_beside > _MOST_RULES_DRAWN_BESIDE:
+                break
             if found and max(worth for worth, _, _ in found) >= hope - _CLOSE_ENOUGH:
                 break
             drawn = self._ranked(scales, [(place, change) for change in self._candidates(place, sketch)])
