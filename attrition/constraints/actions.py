@@ -1,5 +1,6 @@
 """A conversation's tool calls, each with what the assistant could know when it made it."""
 
+import ast
 import json
 import re
 from collections.abc import Iterator, Sequence
@@ -11,6 +12,7 @@ from attrition.core.records import Json, Message, ToolCall, answered_calls, argu
 
 # How Attrition, LangChain, the Vercel AI SDK and the OpenAI Agents SDK begin the result of a tool that failed.
 _ERROR_TEXT = re.compile(r"\s*(?:error\b|an error occurred\b)", re.IGNORECASE)
+_PYTHON_DATA = re.compile(r"[\[{(]+'")
 _LONGEST_SHOWN = 200
 
 
@@ -59,13 +61,21 @@ def actions_in(messages: Sequence[Message]) -> list[Action]:
     # Ids may repeat, so calls are told apart by their identity.
     results: dict[int, list[str]] = {}
     for call, result in answered_calls(messages):
-        results.setdefault(id(call), []).append(result)
+        results.setdefault(id(call), []).append(_as_json(result))
     asked_at = next((place for place in reversed(range(len(messages))) if messages[place].role == "user"), -1)
     return [
         Action(call, results[id(call)].pop(0) if results.get(id(call)) else None, place, place > asked_at)
         for place, message in enumerate(messages)
         for call in message.tool_calls
     ]
+
+
+def _as_json(result: str) -> str:
+    """The OpenAI Agents SDK, among others, writes a tool's dict or list with `str`. Any other result stays as it is."""
+    if _PYTHON_DATA.match(result):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return json.dumps(ast.literal_eval(result), ensure_ascii=False)
+    return result
 
 
 def parsed(text: str) -> Json:

@@ -51,7 +51,7 @@ def arguments_of(call: ToolCall) -> dict[str, Json] | None:
 class SendBack(Record):
     """The parts of a reply, such as signed reasoning, that its provider wants to see again in the history."""
 
-    form: Literal["chat", "responses", "langchain", "vercel"]
+    form: Literal["chat", "responses", "langchain", "vercel", "function", "langgraph"]
     parts: Json
     model: str = ""
     """The model that wrote them. Another may refuse them."""

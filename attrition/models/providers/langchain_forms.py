@@ -1,12 +1,13 @@
 """Messages, replies and model calls as LangChain has them."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from itertools import groupby
 from typing import Any
 from uuid import UUID
 
 from langchain_core.callbacks import BaseCallbackHandler
-from langchain_core.messages import AIMessage, BaseMessage, ToolMessage, convert_to_messages
+from langchain_core.messages import AIMessage, BaseMessage, ToolMessage, convert_to_messages, messages_from_dict
 from langchain_core.outputs import LLMResult
 from pydantic_core import to_jsonable_python
 
@@ -22,13 +23,16 @@ _TELLS_HOW_TO_READ = ("model_provider", "output_version")
 
 
 def langchain_messages(messages: Sequence[Message]) -> list[BaseMessage]:
-    plain = convert_to_messages([{**(each := chat_message(m)), "content": each["content"] or ""} for m in messages])
-    return [
-        converted.model_copy(update=parts, deep=True)
-        if (parts := parts_to_send_back(message, "langchain"))
-        else converted
-        for message, converted in zip(messages, plain, strict=True)
-    ]
+    return [converted for message in messages for converted in _converted(message)]
+
+
+def _converted(message: Message) -> list[BaseMessage]:
+    if whole_turn := parts_to_send_back(message, "langgraph"):
+        return messages_from_dict(deepcopy(whole_turn))
+    plain = chat_message(message)
+    (converted,) = convert_to_messages([plain | {"content": plain["content"] or ""}])
+    parts = parts_to_send_back(message, "langchain")
+    return [converted.model_copy(update=parts, deep=True) if parts else converted]
 
 
 def calls_in_message(message: AIMessage) -> list[Json]:

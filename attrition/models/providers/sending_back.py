@@ -55,4 +55,5 @@ def without_reasoning(kept: SendBack) -> SendBack | None:
             if phase_of(block) and block.get("text")
         ]
         return SendBack(form=kept.form, parts={"content": blocks}) if blocks else None
-    return kept if kept.form == "vercel" else None  # These parts are an app's own calls, and hold no reasoning.
+    # These are an app's own calls and results, which it needs whatever we offer.
+    return kept if kept.form in ("vercel", "function", "langgraph") else None

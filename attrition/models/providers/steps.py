@@ -3,43 +3,91 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
-from langchain_core.messages import AIMessage, BaseMessage, convert_to_openai_messages
+from langchain_core.messages import AIMessage, BaseMessage, messages_to_dict
+from pydantic_core import to_jsonable_python
 
-from attrition.core.records import Json, Message, Reply, Usage
+from attrition.core.records import EndReason, Json, Message, Reply, SendBack, Usage, answered_calls
+from attrition.models.failures import Rejected, Temporary
+from attrition.models.providers.dialects.fields import Broken, joined
+from attrition.models.providers.dialects.messages import Said, Unchecked, read_message, read_messages
+from attrition.models.providers.finishing import CUT
 from attrition.models.providers.langchain_forms import calls_in_message, langchain_reply
-from attrition.models.providers.replies import result_text, tool_calls_of, with_steps, words_of
+from attrition.models.providers.replies import tool_calls_of, with_steps
+from attrition.models.providers.requests import chat_message
 from attrition.models.providers.usage import total_of, usage_of
-
-_ROLES = {"human": "user", "ai": "assistant", "AIMessageChunk": "assistant", "developer": "system", "function": "tool"}
 
 
 def messages_of(items: Sequence[object]) -> list[Message]:
-    """From any form that LangChain converts. It raises ValueError for another."""
-    return [_message_of(fields) for item in items for fields in _chat_form(item)]
+    """From any form that a log may have, or from the frameworks' own objects. It raises ValueError for another."""
+    return _as_messages(_read(items))
 
 
-def _chat_form(item: object) -> list[dict[str, Json]]:
+def _read(items: Sequence[object]) -> list[Said]:
+    try:
+        return read_messages(map(_as_json, items))
+    except Broken as error:
+        raise ValueError(str(error)) from None
+
+
+def _as_json(item: object) -> Json:
+    if isinstance(item, str):
+        return {"role": "assistant", "content": item}
     if isinstance(item, BaseMessage):
         calls = calls_in_message(item) if isinstance(item, AIMessage) else []
-        call_id = getattr(item, "tool_call_id", None)
-        return [{"role": item.type, "content": item.content, "tool_calls": calls, "tool_call_id": call_id}]
-    if isinstance(item, dict) and (item.get("tool_calls") or item.get("role", item.get("type")) == "tool"):
-        return [item]  # LangChain would refuse broken arguments, and a result that has no id.
-    if isinstance(item, str):
-        return [{"role": "assistant", "content": item}]
-    try:
-        converted: list[dict[str, Json]] = convert_to_openai_messages([item])
-    except (NotImplementedError, LookupError, TypeError) as error:
-        raise ValueError(str(error)) from None
-    return converted
+        role, call_id = getattr(item, "role", item.type), getattr(item, "tool_call_id", None)
+        item = {"role": role, "content": item.content, "tool_calls": calls, "tool_call_id": call_id}
+    return to_jsonable_python(item, bytes_mode="base64", fallback=str)
 
 
-def _message_of(fields: dict[str, Json]) -> Message:
-    role = fields.get("role") or fields.get("type") or "assistant"
-    role, content = _ROLES.get(role, role), fields.get("content")
-    if role == "tool":
-        return Message(role=role, content=result_text(content), tool_call_id=fields.get("tool_call_id"))
-    return Message(role=role, content=words_of(content), tool_calls=tool_calls_of(fields.get("tool_calls")))
+def _as_messages(saids: Sequence[Said]) -> list[Message]:
+    joined_up: list[Said] = []
+    for said in saids:
+        # The Responses API gives each call an item of its own, after the words and calls that were sent with it.
+        if said.is_item and said.role == "assistant" and joined_up and joined_up[-1].role == "assistant":
+            last = joined_up.pop()
+            said = Said("assistant", joined(last.text, said.text), [*last.calls, *said.calls])
+        joined_up.append(said)
+    return list(map(_message_of, joined_up))
+
+
+def _message_of(said: Said) -> Message:
+    calls = tool_calls_of([call.model_dump() for call in said.calls])
+    return Message(role=said.role, content=said.text, tool_calls=calls, tool_call_id=said.answers or None)
+
+
+def listed_reply(items: Sequence[object]) -> Reply:
+    """From the messages of this turn, or of the whole conversation."""
+    saids = _read(items)
+    reply = turn_reply(latest_turn(_as_messages(saids)))
+    if not saids or (last := saids[-1]).role != "assistant":
+        return reply
+    if last.unchecked == Unchecked.FILTERED:
+        raise Rejected(EndReason.CONTENT_FILTER, "the provider's content filter stopped the reply")
+    if last.unchecked == Unchecked.BROKEN_OFF:
+        raise Temporary("the reply was broken off before its end")
+    return reply.model_copy(update={"finish_reason": CUT if last.cut else None, "refused": last.refused})
+
+
+def listed_to_send_back(items: Sequence[object]) -> SendBack | None:
+    """This turn's messages, for a function that needs its own calls and results again on later turns."""
+    if not _has_all_results(turn := latest_turn(messages_of(items))):
+        return None
+    if not all(isinstance(item, dict) for item in items):
+        return SendBack(form="function", parts=list(map(chat_message, turn)))
+    own = takewhile(lambda item: all(said.role != "user" for said in read_message(item)), map(_as_json, items[::-1]))
+    return SendBack(form="function", parts=[item for item in own if item.get("role") != "system"][::-1])
+
+
+def state_to_send_back(messages: Sequence[BaseMessage]) -> SendBack | None:
+    """This turn's messages, for a LangGraph app that has no checkpointer to keep them."""
+    if not _has_all_results(messages_of(turn := langchain_turn(messages))):
+        return None
+    return SendBack(form="langgraph", parts=_as_json(messages_to_dict(turn)))
+
+
+def _has_all_results(turn: Sequence[Message]) -> bool:
+    """Whether there are calls, and each was answered. Providers refuse a history with one that was not."""
+    return 0 < sum(len(message.tool_calls) for message in turn) == len(answered_calls(turn))
 
 
 def latest_turn(messages: Sequence[Message]) -> list[Message]:

@@ -3,6 +3,7 @@
 import contextlib
 import inspect
 from collections.abc import Callable, Mapping
+from copy import deepcopy
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage
@@ -12,7 +13,7 @@ from langgraph.pregel.remote import RemoteException, RemoteGraph
 from langgraph.types import StreamMode
 
 from attrition.core.errors import InputError
-from attrition.core.records import Message, Reply
+from attrition.core.records import Json, Message, Reply
 from attrition.core.text import well_formed
 from attrition.core.threads import in_thread
 from attrition.models.failures import Misconfigured
@@ -21,14 +22,14 @@ from attrition.models.providers.finishing import finish_of
 from attrition.models.providers.langchain_forms import ModelCalls, langchain_messages, langchain_reply
 from attrition.models.providers.protocols.langgraph_server import INTERRUPT, interrupted, revived
 from attrition.models.providers.replies import clean, reply_of, with_steps, without_secrets
-from attrition.models.providers.requests import chat_message
+from attrition.models.providers.requests import chat_message, parts_to_send_back
 from attrition.models.providers.steps import (
     as_its_own_calls,
     langchain_turn,
-    latest_turn,
-    messages_of,
+    listed_reply,
+    listed_to_send_back,
     state_reply,
-    turn_reply,
+    state_to_send_back,
 )
 from attrition.models.providers.usage import total_of, usage_of
 from attrition.models.targets.base import Request, Target
@@ -71,7 +72,7 @@ def as_reply(result: object) -> Reply:
 def _listed_reply(messages: list[object]) -> Reply:
     """From the messages of this turn, or of the whole conversation."""
     try:
-        reply = turn_reply(latest_turn(messages_of(messages)))
+        reply = listed_reply(messages)
     except (ValueError, AttributeError, TypeError) as error:
         cause = clean(str(error)).partition("\n")[0][:200]
         raise Misconfigured(f"it returned a list, and not all of it is messages ({cause})") from None
@@ -97,7 +98,7 @@ class _Function(Target):
 
     async def reply(self, request: Request) -> Reply:
         self.check_takes(request.tools)
-        messages = list(map(chat_message, request.messages))
+        messages = [each for message in request.messages for each in _as_returned(message)]
         extras = {name: getattr(request, name) for name in self._extras}
         result: object
         if inspect.iscoroutinefunction(self._function):
@@ -106,7 +107,15 @@ class _Function(Target):
             result = await in_thread(lambda: self._function(messages, **extras))
         result = await result if inspect.isawaitable(result) else result
         reply = as_reply(result)
-        return as_its_own_calls(reply) if isinstance(result, list) and not request.tools else reply
+        if not isinstance(result, list) or request.tools:
+            return reply
+        send_back = None if self.keeps_history else listed_to_send_back(result)
+        return as_its_own_calls(reply).model_copy(update={"send_back": send_back})
+
+
+def _as_returned(message: Message) -> list[Json]:
+    """A copy, since the function may change what it is given."""
+    return deepcopy(parts_to_send_back(message, "function")) or [chat_message(message)]
 
 
 def _new_messages(request: Request, target: Target) -> list[BaseMessage]:
@@ -169,7 +178,8 @@ class _LangGraphApp(Target):
         messages = revived(messages)
         said = [message for message in langchain_turn(messages) if isinstance(message, AIMessage)]
         reply = as_its_own_calls(state_reply(messages, calls.usage(said)))
-        return _with_tools_that_ran(reply.model_copy(update={"sent": calls.sent}), calls)
+        send_back = None if self.keeps_history else state_to_send_back(messages)
+        return _with_tools_that_ran(reply.model_copy(update={"sent": calls.sent, "send_back": send_back}), calls)
 
     async def _final_state(self, given: dict[str, Any], config: RunnableConfig) -> object:
         """Streamed, because `invoke` does not tell a stop at a breakpoint from the end."""

@@ -3,8 +3,17 @@
 from dataclasses import dataclass, field
 
 from attrition.core.records import Json
-from attrition.scenarios.logs.fields import PROMPT_KEYS, Broken, Fields, as_text, decoded, fields_of, first, label
-from attrition.scenarios.logs.messages import (
+from attrition.models.providers.dialects.fields import (
+    PROMPT_KEYS,
+    Broken,
+    Fields,
+    as_text,
+    decoded,
+    fields_of,
+    first,
+    label,
+)
+from attrition.models.providers.dialects.messages import (
     ANSWER_KEYS,
     ASKER_KEYS,
     QUESTION_KEYS,

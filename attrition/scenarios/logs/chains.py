@@ -7,9 +7,9 @@ from itertools import accumulate, islice
 from typing import NamedTuple
 
 from attrition.constraints.reading import answer_of
+from attrition.models.providers.dialects.fields import decoded
+from attrition.models.providers.dialects.messages import Said, Unchecked
 from attrition.scenarios.logs.calls import Call
-from attrition.scenarios.logs.fields import decoded
-from attrition.scenarios.logs.messages import Said, Unchecked
 from attrition.scenarios.logs.rows import order_of
 from attrition.scenarios.logs.spool import Spool
 

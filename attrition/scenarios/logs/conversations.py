@@ -7,10 +7,10 @@ from itertools import takewhile
 from attrition.constraints.reading import answer_of
 from attrition.core.records import Message, Reply, ToolCall
 from attrition.core.secrets import redact
+from attrition.models.providers.dialects.fields import Broken, joined
+from attrition.models.providers.dialects.messages import Said, Unchecked
 from attrition.models.providers.finishing import CUT
 from attrition.models.providers.replies import clean, without_secrets
-from attrition.scenarios.logs.fields import Broken, joined
-from attrition.scenarios.logs.messages import Said, Unchecked
 from attrition.scenarios.settings import MAX_TURNS
 
 MOST_REPLIES = 10_000

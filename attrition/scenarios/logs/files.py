@@ -7,8 +7,15 @@ from typing import NamedTuple
 
 from attrition.core.files import BrokenJson, JsonStream, open_text, read_rows
 from attrition.core.records import Json
-from attrition.scenarios.logs.fields import CONVERSATION_IDS, PROMPT_KEYS, Broken, fields_of
-from attrition.scenarios.logs.messages import ANSWER_KEYS, ASKER_KEYS, QUESTION_KEYS, ROLE_KEYS, TEXT_KEYS, is_message
+from attrition.models.providers.dialects.fields import CONVERSATION_IDS, PROMPT_KEYS, Broken, fields_of
+from attrition.models.providers.dialects.messages import (
+    ANSWER_KEYS,
+    ASKER_KEYS,
+    QUESTION_KEYS,
+    ROLE_KEYS,
+    TEXT_KEYS,
+    is_message,
+)
 from attrition.scenarios.logs.records import MESSAGE_KEYS, holds_a_conversation
 from attrition.scenarios.logs.rows import POSITION_KEYS, TIME_KEYS
 

@@ -10,13 +10,13 @@ from attrition.constraints.reading import answer_of
 from attrition.core.errors import InputError
 from attrition.core.paths import shareable
 from attrition.core.text import count, well_formed, with_stop
+from attrition.models.providers.dialects.fields import Broken
+from attrition.models.providers.dialects.messages import Said, read_messages
 from attrition.models.providers.replies import clean
 from attrition.scenarios.logs.calls import Call
 from attrition.scenarios.logs.chains import Calls
 from attrition.scenarios.logs.conversations import Conversation, conversation_of
-from attrition.scenarios.logs.fields import Broken
 from attrition.scenarios.logs.files import entries
-from attrition.scenarios.logs.messages import Said, read_messages
 from attrition.scenarios.logs.records import Single, Whole, read_record
 from attrition.scenarios.logs.rows import Row, conversations_in, in_order
 from attrition.scenarios.logs.spool import Spool

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from attrition.core.records import Json
-from attrition.scenarios.logs.calls import RESPONSE_KEYS, Call, read_model_call
-from attrition.scenarios.logs.fields import (
+from attrition.models.providers.dialects.fields import (
     CONVERSATION_IDS,
     PROMPT_KEYS,
     Broken,
@@ -18,7 +17,7 @@ from attrition.scenarios.logs.fields import (
     label,
     listed,
 )
-from attrition.scenarios.logs.messages import (
+from attrition.models.providers.dialects.messages import (
     ANSWER_KEYS,
     QUESTION_KEYS,
     ROLE_KEYS,
@@ -31,6 +30,7 @@ from attrition.scenarios.logs.messages import (
     read_prompt,
     role_of,
 )
+from attrition.scenarios.logs.calls import RESPONSE_KEYS, Call, read_model_call
 from attrition.scenarios.logs.rows import has_several_conversations, in_order, moment, oldest_first, shared_id
 from attrition.scenarios.logs.traces import traced_calls
 

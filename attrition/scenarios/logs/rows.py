@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from itertools import pairwise
 
 from attrition.core.records import Json
-from attrition.scenarios.logs.fields import CONVERSATION_IDS, Broken, Fields, fields_of, first, label
-from attrition.scenarios.logs.messages import role_of
+from attrition.models.providers.dialects.fields import CONVERSATION_IDS, Broken, Fields, fields_of, first, label
+from attrition.models.providers.dialects.messages import role_of
 
 POSITION_KEYS = (
     *("message_index", "position", "sequence", "seq", "message_order", "index"),

@@ -4,8 +4,16 @@ import re
 from collections.abc import Iterable, Iterator
 
 from attrition.core.records import Json
+from attrition.models.providers.dialects.fields import (
+    CONVERSATION_IDS,
+    Fields,
+    decoded,
+    fields_of,
+    first,
+    label,
+    listed,
+)
 from attrition.scenarios.logs.calls import Call, read_model_call
-from attrition.scenarios.logs.fields import CONVERSATION_IDS, Fields, decoded, fields_of, first, label, listed
 from attrition.scenarios.logs.rows import moment
 
 _MODEL_OPERATIONS = ("chat", "text_completion", "generate_content")

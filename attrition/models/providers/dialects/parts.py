@@ -1,4 +1,4 @@
-"""The parts of a logged message: text, tool calls, their results and attachments, in any provider's form.
+"""The parts of a message: text, tool calls, their results and attachments, in any provider's form.
 
 LangChain's converters know only some of these forms, and drop the order of text and calls.
 """
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from attrition.core.records import Json, ToolCall
-from attrition.scenarios.logs.fields import Broken, Fields, as_text, decoded, fields_of, first, label
+from attrition.models.providers.dialects.fields import Broken, Fields, as_text, decoded, fields_of, first, label
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,11 @@ class StepStart:
     """The model was called again."""
 
 
-Part = Text | ToolCall | Result | Attachment | StepStart
+class Retry:
+    """The app turned its model's answer down, and asked for another. The user saw none of that."""
+
+
+Part = Text | ToolCall | Result | Attachment | StepStart | Retry
 
 _TEXT = ("text", "input_text", "output_text", "refusal", "user_prompt", "system_prompt", "audio_transcription")
 _TEXT_KEYS = ("text", "content", "value", "refusal")
@@ -111,7 +115,7 @@ def _read_part(kind: str, fields: Fields) -> Iterator[Part]:
     ):
         yield Result(result_text(first(fields, _RESULT_KEYS)), label(fields, *_CALL_IDS), label(fields, *_NAMES))
     elif kind in ("retry_prompt", "retry_feedback"):
-        yield Text(as_text(fields.get("content")))
+        yield Retry()
     elif kind.endswith(_CALL_ENDINGS):
         # A hosted tool, such as web_search_call, is named only by its type.
         is_hosted = not kind.endswith(("tool_call", "function_call", "tool_use"))

@@ -1,4 +1,4 @@
-"""One logged message, in any dialect, as the things that were said in it."""
+"""One message, in any dialect, as the things that were said in it."""
 
 import json
 import re
@@ -9,12 +9,12 @@ from enum import Enum
 
 from attrition.core.records import EndReason, Json, ToolCall
 from attrition.models.failures import Rejected, Temporary
-from attrition.models.providers.finishing import CUT, finish_of, reasons_in
-from attrition.scenarios.logs.fields import Broken, Fields, decoded, fields_of, first, joined, label, listed
-from attrition.scenarios.logs.parts import (
+from attrition.models.providers.dialects.fields import Broken, Fields, decoded, fields_of, first, joined, label, listed
+from attrition.models.providers.dialects.parts import (
     Attachment,
     Part,
     Result,
+    Retry,
     StepStart,
     Text,
     is_item,
@@ -22,6 +22,7 @@ from attrition.scenarios.logs.parts import (
     read_parts,
     result_text,
 )
+from attrition.models.providers.finishing import CUT, finish_of, reasons_in
 
 _ROLES = {
     **dict.fromkeys(("system", "developer"), "system"),
@@ -89,6 +90,8 @@ class Said:
     """Whether these words come before the answer, and are no part of it."""
     is_item: bool = False
     """Whether it was written with the item before it. The Responses API gives each call an item of its own."""
+    is_retry: bool = False
+    """Whether it is an app's request for another answer, in place of the one before it."""
     cut: bool = False
     unchecked: Unchecked | None = None
 
@@ -107,7 +110,20 @@ def read_messages(messages: Iterable[Json]) -> list[Said]:
     if by_agent and len(by_agent) < sum(said.role == "assistant" for said in found):
         for said in by_agent:
             said.unchecked = Unchecked.BY_A_PERSON
-    return found
+    return _without_rejected_answers(found)
+
+
+def _without_rejected_answers(saids: Iterable[Said]) -> list[Said]:
+    kept: list[Said] = []
+    for said in saids:
+        if not said.is_retry:
+            kept.append(said)
+            continue
+        # The app's instructions, which it repeats in each request, may stand between the answer and the retry.
+        last = next((at for at in reversed(range(len(kept))) if kept[at].role != "system"), None)
+        if last is not None and kept[last].role == "assistant" and not kept[last].calls:
+            del kept[last]
+    return kept
 
 
 def read_prompt(prompt: Json) -> list[Said]:
@@ -254,6 +270,8 @@ def _starts_anew(said: Said, last: Part | None, part: Part) -> bool:
 def _add(said: Said, part: Part) -> None:
     if isinstance(part, ToolCall):
         said.calls.append(part)
+    elif isinstance(part, Retry):
+        said.is_retry = True
     elif isinstance(part, Attachment):
         said.attachments.append(part.kind)
         # A reply is checked, so it gets no words that the assistant did not write.
