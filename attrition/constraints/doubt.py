@@ -1,4 +1,25 @@
-"""Counts on which reasonable readers differ. Each range holds the plain count."""
+"""Counts on which reasonable readers differ. Each range holds the plain count.
+
+A reply fails only if it fails under every reading. Here and in the checkers, these may be read either way:
+
+- Words: list labels (`1.`, `a)`), footnote marks, lone signs (`&`, `+`, `/`) and markup; words joined by a dash,
+  slash or hyphen (`now—seats`, `high-speed`).
+- Sentences: the stop after an initial, a label or an abbreviation (`P.S.`, `tbsp.`, `Sra.`, `etc. Then`); `"Why?"
+  she asked`; an ellipsis; a heading, greeting, sign-off, list item, table cell or piece of code. Marks of any
+  script (`।`, `؟`) may end one, with or without an emoji or `[1]` after them.
+- Characters: Markdown marks that do not show; an emoji made of several code points.
+- Paragraphs: dividers (`---`); blank lines inside code.
+- Bullets: nested ones; `*`, `+` and `•` lines beside `- ` lines; those in code or in a block quote. Each kind
+  counts whole or not at all: "found 2 or 5 bullets".
+- Keywords: a phrase written with a hyphen (`response-time`); a fence's label or a link's address.
+- A ban on `.` `,` or `:`: the mark in a number, time, address or markup (`2.0`, `1,000`, `10:30`); the dot of a
+  list label, an abbreviation or an ellipsis.
+- Start and end: Markdown around the text (`*"…"*`, `> "…"`, `1.`); an emoji or footnote mark beside a keyword or
+  quotation; the author's name after a quotation; curly quotes where straight ones were asked for.
+- Case: letters that do not show, such as a fence's label.
+- Code fences: one that CommonMark closes: it is indented as code, or its list item or quote ends before the answer
+  does.
+"""
 
 import re
 from collections.abc import Sequence

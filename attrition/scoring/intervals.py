@@ -2,6 +2,14 @@
 
 The bootstrap is studentised, since endurance is skewed. No resampling can show a kind of session that the run happens
 to lack, so where one is likely to be missing, a part of one is added. `benchmarks/calibration.py` measures both.
+
+- If a quarter of the sessions or more are censored, early ends may be too rare to have been seen. The metrics that
+  they pull down use the Bayesian bootstrap, with a part of one more session that ends at once.
+- If fewer than five sessions differ from the rest, a mean over sessions uses the Bayesian bootstrap, with half a
+  session at each other extreme. A rate of turns uses Wilson's interval.
+- A paired difference uses the symmetric bootstrap. With fewer than five pairs that differ it uses Student's interval,
+  stretched to include zero.
+- CELLO's samples are resampled across tasks with their weights, which errs on the wide side.
 """
 
 import math
