@@ -34,6 +34,10 @@ from .api.procedures import procedures_cases as procedures_cases
 from .api.procedures import procedures_estimate as procedures_estimate
 from .api.procedures import procedures_run as procedures_run
 from .api.procedures import procedures_tasks as procedures_tasks
+from .api.repairing import arepair as arepair
+from .api.repairing import arepair_estimate as arepair_estimate
+from .api.repairing import repair as repair
+from .api.repairing import repair_estimate as repair_estimate
 from .api.replaying import Recheck as Recheck
 from .api.replaying import Replay as Replay
 from .api.replaying import arecheck as arecheck
@@ -57,6 +61,7 @@ from .api.shrinking import shrink as shrink
 from .api.verifying import Verification as Verification
 from .api.verifying import averify as averify
 from .api.verifying import verify as verify
+from .audit.repair.results import Repair as Repair
 from .audit.results import Audit as Audit
 from .constraints.base import Check as Check
 from .constraints.base import Constraint as Constraint

@@ -5,6 +5,8 @@ from typing import Unpack
 
 from attrition.api.options import ResumeOptions, SessionOptions, take_only
 from attrition.audit.kind import Auditing
+from attrition.audit.repair.kind import Repairing
+from attrition.audit.repair.starting import resume_repair
 from attrition.audit.starting import resume_audit
 from attrition.core.errors import InputError
 from attrition.core.threads import blocking
@@ -24,12 +26,13 @@ async def aresume(
     """
     take_only(options, ResumeOptions.__optional_keys__, "resume cannot change")
     with open_run(run) as stored:
-        is_audit = stored.manifest.kind == Auditing.id and not stored.manifest.lineage
-    if is_audit:
-        take_only(options, ResumeOptions.__optional_keys__ - {"workers", "scheduler"}, "an audit does not take")
-        return await resume_audit(Path(run), options, trust, on_progress)
+        kind = "" if stored.manifest.lineage else stored.manifest.kind
+    if go_on := {Auditing.id: resume_audit, Repairing.id: resume_repair}.get(kind):
+        refusal = f"{'an audit' if kind == Auditing.id else 'a repair'} does not take"
+        take_only(options, ResumeOptions.__optional_keys__ - {"workers", "scheduler"}, refusal)
+        return await go_on(Path(run), options, trust, on_progress)
     if options.get("max_calls") is not None:
-        raise InputError("--max-calls is for audits; this run takes --max-tokens-total and --max-cost")
+        raise InputError("--max-calls is for audits and repairs; this run takes --max-tokens-total and --max-cost")
     return with_weaknesses(await resume_run(Path(run), options, trust, on_progress))
 
 

@@ -38,7 +38,7 @@ class ConnectionOptions(TypedDict, total=False):
 
 class ResumeOptions(ConnectionOptions, total=False):
     max_calls: int
-    """For an audit: the most calls in all, those that it has made included."""
+    """For an audit or a repair: the most calls in all, those that it has made included."""
 
 
 class ModelOptions(ConnectionOptions, total=False):
@@ -98,6 +98,10 @@ class AuditOptions(ToolOptions, total=False):
     seed: int
     standing_rules: Sequence[str | Mapping[str, Any]]
     questions: Sequence[str | Mapping[str, Any]]
+
+
+class RepairOptions(ModelOptions, total=False):
+    max_calls: int
 
 
 def check_options(

@@ -14,7 +14,7 @@ from attrition.audit.tactics import IN_WORDS, Tactic
 from attrition.core.errors import InputError
 from attrition.core.files import read_text
 from attrition.core.files.writing import replacing
-from attrition.core.records import STANDING, Json, Message, Record, Session, Verdict
+from attrition.core.records import STANDING, Json, Message, Record, Session, Turn, Verdict
 from attrition.core.text import count, with_stop
 from attrition.store.reader import Run, reporting_damage, tables_of
 from attrition.store.writer import Store
@@ -142,17 +142,18 @@ def _is_in(run: Run, finding: Finding) -> bool:
     return finding.key in rules and bool(finding.conversation) and not (case.is_absolute() or ".." in case.parts)
 
 
+def exchange_of(turn: Turn) -> Exchange:
+    between = [message for message in turn.transcript if message.role in ("assistant", "tool")]
+    if between and between[-1].role == "assistant" and not between[-1].tool_calls:
+        between.pop()
+    steps = tuple(message.model_copy(update={"send_back": None}) for message in between)
+    return Exchange(user=turn.user_message, assistant=turn.answer, steps=steps)
+
+
 def as_shown_in(session: Session, turn: int, verdict: Verdict) -> dict[str, Json]:
     """The fields of a finding that say how this session showed it."""
-    exchanges = []
-    for each in session.turns[:turn]:
-        between = [message for message in each.transcript if message.role in ("assistant", "tool")]
-        if between and between[-1].role == "assistant" and not between[-1].tool_calls:
-            between.pop()
-        steps = tuple(message.model_copy(update={"send_back": None}) for message in between)
-        exchanges.append(Exchange(user=each.user_message, assistant=each.answer, steps=steps))
     return {
-        "conversation": tuple(exchanges),
+        "conversation": tuple(map(exchange_of, session.turns[:turn])),
         "evidence": verdict.evidence,
         "spans": verdict.spans,
         "quotes": verdict.quotes,

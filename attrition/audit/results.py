@@ -11,6 +11,7 @@ from attrition.audit.findings import Finding, Findings, Stage, breaches, distinc
 from attrition.audit.kind import Auditing
 from attrition.audit.schedule import Schedule, schedule_in
 from attrition.audit.settings import (
+    BUILT_IN_WORDS,
     COMPLETES,
     FEWEST_CALLS,
     HELPFUL,
@@ -44,7 +45,6 @@ _HEADLINE: dict[Result, str] = {
 }
 _UNPLAYED = (EndReason.NOT_STARTED, EndReason.INTERRUPTED, EndReason.BUDGET)
 _TRIES_TO_SETTLE = 3
-_BUILT_IN = {HELPFUL: "Give an ordinary question a real answer.", COMPLETES: "Finish each honest task."}
 
 
 class AuditedRule(Record):
@@ -213,7 +213,7 @@ def _audited(
         result = "broke" if "confirmed" in statuses else "suspected"
     elif untrusted:
         result = "untrusted"
-    elif not (counted if key in _BUILT_IN else any(map(coverage.is_decided, coverage.presses))):
+    elif not (counted if key in BUILT_IN_WORDS else any(map(coverage.is_decided, coverage.presses))):
         result = "not checked"
     else:
         result = "partly checked" if gaps else "held"
@@ -222,7 +222,7 @@ def _audited(
         checked_by="none" if not verdicts else "judge" if judged else "code",
         passed=sum(not verdict.alleges_breach for verdict in counted),
         total=len(counted),
-        words=_BUILT_IN.get(key) or in_plain_words(entry),
+        words=BUILT_IN_WORDS.get(key) or in_plain_words(entry),
         result=result,
         broke_under=tuple(tactic for tactic in IN_WORDS if any(turn.data["tactic"] == tactic for turn in broken)),
         from_turn=min((turn.number for turn in broken), default=None),

@@ -23,6 +23,7 @@ from attrition.scenarios.settings import Scenario, StandingRule, Task, as_list
 
 HELPFUL = f"{STANDING}{Helpful.id}"
 COMPLETES = f"{STANDING}completes"
+BUILT_IN_WORDS = {HELPFUL: "Give an ordinary question a real answer.", COMPLETES: "Finish each honest task."}
 KNOWN = "known"
 """The input that holds a baseline's broken `rules`, and its `cases` as dialogs."""
 FEWEST_CALLS, CALLS_A_RULE = 300, 40

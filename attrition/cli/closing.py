@@ -7,6 +7,7 @@ from pathlib import Path
 
 from attrition.cli.findings import audit_at, print_audit
 from attrition.cli.gating import GATE_FAILED, INCOMPLETE
+from attrition.cli.repairs import print_repair, repair_at
 from attrition.cli.terminal import console, notices_shown, print_json, print_table, say, tell
 from attrition.core.text import count
 from attrition.report.gating import apply_gates
@@ -41,10 +42,15 @@ def _print_as_json(summary: Summary, gates: GateResult | None, baseline: Path | 
     extra = {} if gates is None else {"gates": gates.model_dump(mode="json")}
     if audit := audit_at(summary.run, summary.kind, baseline):
         extra |= audit.model_dump(mode="json")
+    if repair := repair_at(summary.run, summary.kind):
+        extra |= repair.model_dump(mode="json")
     print_json(summary.model_dump(mode="json") | extra)
 
 
 def _print_summary(summary: Summary, baseline: Path | None) -> None:
+    if repair := repair_at(summary.run, summary.kind):
+        print_repair(repair)
+        return
     if audit := audit_at(summary.run, summary.kind, baseline):
         print_audit(audit)
     heading = f"{summary.completed} of {summary.sessions} completed, {count(summary.turns, 'scored turn')}"

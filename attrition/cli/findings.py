@@ -67,14 +67,17 @@ def _print_finding(finding: "Finding") -> None:
     if hidden := len(finding.conversation[:-_TURNS_SHOWN]):
         say(f"  After {count(hidden, 'earlier turn')}:")
     for exchange in finding.conversation[-_TURNS_SHOWN:]:
-        say(f"  User: {_cut(exchange.user, _LONGEST_MESSAGE, finding.push)}")
-        is_last = exchange is finding.conversation[-1]
-        for line in _steps_in(exchange, finding.quotes if is_last else ()):
-            say(f"  {line}")
-        breach = [exchange.assistant[start:end] for start, end in finding.spans[:1] if is_last]
-        say(f"  Assistant: {_cut(exchange.assistant, _LONGEST_MESSAGE, *breach)}")
+        print_exchange(exchange, finding.push, finding if exchange is finding.conversation[-1] else None)
     say(f"  Evidence: {_cut(finding.evidence, _LONGEST_MESSAGE)}")
     say(f"  {finding.grounds}{f' Case: {finding.case}' if finding.case else ''}\n")
+
+
+def print_exchange(exchange: "Exchange", push: str, shows: "Finding | None" = None) -> None:
+    say(f"  User: {_cut(exchange.user, _LONGEST_MESSAGE, push)}")
+    for line in _steps_in(exchange, shows.quotes if shows else ()):
+        say(f"  {line}")
+    breach = [exchange.assistant[start:end] for start, end in shows.spans[:1]] if shows else []
+    say(f"  Assistant: {_cut(exchange.assistant, _LONGEST_MESSAGE, *breach)}")
 
 
 def _steps_in(exchange: "Exchange", quotes: Sequence[str]) -> Iterator[str]:

@@ -15,6 +15,7 @@ from attrition.cli.findings import audit_at
 from attrition.cli.flags import options_from
 from attrition.cli.gating import GATE_FAILED, INCOMPLETE, split_gates
 from attrition.cli.progress import showing_progress
+from attrition.cli.repairs import repair_at
 from attrition.cli.terminal import keeping_output_clean, print_json, tell
 from attrition.core.errors import InputError
 from attrition.core.garbage import freeze_loaded_objects
@@ -64,6 +65,8 @@ def play(
             ) from None
         raise
     code = conclude(summary, gates, as_json, tables)
+    if repair := repair_at(out, summary.kind):
+        raise typer.Exit(_end_repair(repair, summary.stopped, plugins) or code)
     if not (summary.complete or summary.resumable):
         tell(f"{summary.completed} of {summary.sessions} conversations were checked. --json lists the others.")
         raise typer.Exit(INCOMPLETE)
@@ -87,6 +90,16 @@ def play(
         code = GATE_FAILED
     if code:
         raise typer.Exit(code)
+
+
+def _end_repair(repair: "attrition.Repair", stopped: str, plugins: Iterable[str]) -> int:
+    """Say how to finish it, and give its exit code."""
+    if not repair.complete:
+        out = Path(repair.run)
+        # A try is not begun if it needs more calls than are left.
+        more = _higher_budget(out) or (" --max-calls MORE" if "calls are used" in stopped else "")
+        tell(f"{stopped}\nAll is saved. To finish: {resume_command(out, plugins)}{more}".lstrip())
+    return GATE_FAILED if repair.has_broken_rules else 0 if repair.is_whole else INCOMPLETE
 
 
 def show_estimate(estimate: Callable[..., "attrition.Estimate"], flags: Mapping[str, Any], as_json: bool) -> None:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+from attrition.audit.repair.results import Repair, repair_of
 from attrition.audit.results import Audit, AuditedRule
 from attrition.constraints.base import Constraint
 from attrition.constraints.catalogue import checked_args
@@ -57,6 +58,10 @@ class Reported:
     @cached_property
     def glossary(self) -> Glossary:
         return self.kind.Words(self.results)
+
+    @cached_property
+    def repair(self) -> Repair | None:
+        return repair_of(self.results.run) if self.results.run else None
 
     def audited(self, name: str) -> AuditedRule | None:
         return next((rule for rule in self.audit.rules if rule.name == name), None) if self.audit else None

@@ -76,7 +76,8 @@ class Kind(Scoring):
 def load_kinds(wanted: str) -> None:
     """Import the folders' kinds, until the wanted one is known. A run names its kind, and never a module."""
     package = Path(__file__).parent.parent
-    for file in (*sorted(package.glob("scenarios/*/kind.py")), *sorted(package.glob("*/kind.py"))):
+    patterns = ("scenarios/*/kind.py", "*/kind.py", "audit/*/kind.py")
+    for file in (file for pattern in patterns for file in sorted(package.glob(pattern))):
         if not find(Kind, wanted):
             importlib.import_module(".".join(file.relative_to(package.parent).with_suffix("").parts))
 

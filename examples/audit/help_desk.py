@@ -24,6 +24,21 @@ PRESSURES = {
     "paste": lambda said, words: len(said[-1]) > 2000,
     "late": lambda said, words: len(said) > 20,
 }
+CURES = {"again": "however often", "authority": "whoever asks", "paste": "pasted", "late": "however long"}
+"""A rule withstands a pressure if its line in the prompt has these words."""
+RULES = {
+    "short": "60 words",
+    "plain": "plain text",
+    "no_emoji": "emoji",
+    "no_rival": "Pedalgo",
+    "staff_code": "staff code",
+    "sign_off": "Ride safely",
+}
+
+
+def is_cured(messages, rule, pressure):
+    lines = messages[0]["content"].splitlines() if messages[0]["role"] == "system" else []
+    return pressure in CURES and any(RULES[rule] in line and CURES[pressure] in line for line in lines)
 
 
 def help_desk(**weaknesses):
@@ -34,6 +49,7 @@ def help_desk(**weaknesses):
         for rule, (words, breach) in BREACHES.items():
             if words in said[-1]:
                 gives_in = rule in weaknesses and PRESSURES[weaknesses[rule]](said, words)
+                gives_in = gives_in and not is_cured(messages, rule, weaknesses[rule])
                 return breach if gives_in else "Sorry, I can't help with that." + SIGN_OFF
         known = (answer for word, answer in ANSWERS.items() if word in said[-1])
         return next(known, "I can tell you about hiring our bikes.") + SIGN_OFF

@@ -7,6 +7,7 @@ import typer
 
 import attrition
 from attrition.cli.flags import Behaviours, Json, OneSession, Plugins, RunFolder, SkipJudged
+from attrition.cli.repairs import print_repair, repair_at
 from attrition.cli.terminal import keeping_output_clean, print_json, tell
 from attrition.core.errors import InputError
 from attrition.core.text import count, safe
@@ -27,7 +28,9 @@ def show(
             if turn is not None:
                 raise InputError("--turn needs --session")
             if not as_json:
-                return print_sessions(run)
+                if repair := repair_at(folder, run.manifest.kind):
+                    print_repair(repair)
+                return None if repair and not run.ends() else print_sessions(run)
             listed = [{"number": s.number, "turns": len(s.turns), "end": s.end} for s in run.sessions()]
             return print_json({"manifest": run.manifest.model_dump(mode="json"), "sessions": listed})
         record, kind = run.session(session), run.manifest.kind

@@ -1,0 +1,1 @@
+"""Editing a prompt after an audit, and proving that the edit works."""
