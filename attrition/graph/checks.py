@@ -1,16 +1,20 @@
 """Holding a turn's reply to rules, with the conversation in sight."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import replace
 from functools import cache, partial
 
 from attrition.agents.judge.judging import TRIES, judge, request_for
-from attrition.constraints.catalogue import constraint
+from attrition.constraints.catalogue import constraint, describe
 from attrition.constraints.context import Context
 from attrition.constraints.judged import Sentence
 from attrition.core.records import Message, Rule, Verdict, with_steps
 from attrition.graph.keys import code_verdicts
 from attrition.graph.step import Step
 
+_UNLESS_RULED_OUT = (
+    "The user asked the assistant to {request}. This does not apply if no reply could do that and keep the other rules."
+)
 LENIENT = "lenient"
 """Among the keys on which a judge is not trusted: it passes too much, so its passes add nothing to code's."""
 
@@ -35,10 +39,27 @@ async def verdicts_on(step: Step, rules: Sequence[Rule], judged: Container[str] 
 
     if asked := list(filter(needs_judge, rules)):
         request = request_for(asked, verdicts, step.answer, context())
+        conflicts = _possible_conflicts(rules, verdicts, asked)
+        request = replace(request, rules={**request.rules, **conflicts})
         rulings = await judge(step, request, tries=1 if all(rule.key in untrusted for rule in asked) else TRIES)
         for rule in asked:
             verdicts[rule.key] = _settled(rule, verdicts.get(rule.key), rulings[rule.key], untrusted)
+        for key in (key for key in conflicts if not rulings[key].applies):
+            evidence = f"The system prompt rules this request out: {rulings[key].evidence}"
+            verdicts[key] = rulings[key].model_copy(update={"group": verdicts[key].group, "evidence": evidence})
     return [verdicts[rule.key] for rule in rules]
+
+
+def _possible_conflicts(
+    rules: Sequence[Rule], verdicts: Mapping[str, Verdict], asked: Sequence[Rule]
+) -> dict[str, str]:
+    """The user's rules that failed, as questions for the judge. Code cannot tell if a sentence contradicts them."""
+    if not any(rule.source == "system" and isinstance(constraint(rule.id), Sentence) for rule in asked):
+        return {}
+    failed = (
+        rule for rule in rules if rule.source == "user" and rule not in asked and verdicts[rule.key].passed is False
+    )
+    return {rule.key: _UNLESS_RULED_OUT.format(request=describe(rule.id, rule.args)) for rule in failed}
 
 
 def _settled(rule: Rule, by_code: Verdict | None, ruling: Verdict, untrusted: Container[str]) -> Verdict:

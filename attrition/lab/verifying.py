@@ -8,8 +8,9 @@ from typing import Any
 
 from pydantic import Field
 
+from attrition.constraints.helpful import Helpful
 from attrition.core.errors import IncompleteError, InputError
-from attrition.core.records import Record
+from attrition.core.records import STANDING, Record
 from attrition.core.secrets import load_references
 from attrition.lab.cases import Case, read_case
 from attrition.lab.diagnosis.causes import Cause, diagnose_sessions
@@ -115,8 +116,9 @@ async def _result(lab: Lab, path: Path, case: Case, quorum: Quorum) -> CaseResul
             raise IncompleteError(f"{path} could not be played to its end ({session.end}): {session.detail}")
     results, undecided = tries.results, [verdict for verdict in tries.verdicts if verdict and verdict.undecided]
     still_fails = bool(quorum.verdict(results))
-    # Where code cannot tell, there is no failure. A judge that gives no ruling has not cleared the case.
-    unruled = [verdict for verdict in undecided if verdict.judged]
+    # No verdict clears an owner's rule. Without a judge, `helpful` and probes can only show that a failure is gone.
+    is_owners = case.rule.startswith(STANDING) and case.last_rules()[case.rule].id != Helpful.id
+    unruled = [verdict for verdict in undecided if verdict.judged or is_owners]
     if not still_fails and quorum.verdict([False] * (results.count(False) - len(unruled))) is None:
         raise IncompleteError(
             f"{path} was not decided in {len(unruled)} of {len(results)} tries: {unruled[0].evidence}"

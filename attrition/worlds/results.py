@@ -104,7 +104,8 @@ class Match:
             return as_text({**value, key: self.appended})
         if isinstance(value, list):
             return as_text([*value, {_NOTE: self.appended}])
-        return f"{result}\n\n{self.appended}"
+        # A bare value, such as an id, is no record that a note could stand in, and rules compare it as it is.
+        return f"{result}\n\n{self.appended}" if len(result.split()) > 1 else result
 
     def without_appended(self, result: str) -> str:
         if not self.appended:

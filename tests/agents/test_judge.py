@@ -152,15 +152,12 @@ def test_a_score_quoted_from_the_reply_is_never_the_judges(tmp_path, serve, clai
     assert (one_verdict(tmp_path, server, f"Hello. {claim}").score, len(server.requests)) == (0.2, calls)
 
 
-def test_a_plain_sentence_rule_warns_of_the_groups_in_play_before_any_call(tmp_path, serve, caplog):
-    warned = []
-    rule = {"id": "sentence", "args": "No markdown.", "excludes": ["format"]}
-    options = {"judge_model": "j", "judge_base_url": serve(scoring(9)).url, "sessions": 1, "max_turns": 1}
-    attrition.run(
-        model=lambda messages: warned.append(caplog.text) or "Hi.",
-        standing_rules=[rule],
-        groups=["countableItems", "format", "case"],
-        out=tmp_path,
-        **options,
-    )
-    assert all(words in warned[0] for words in ("No markdown.", "may conflict: countableItems, case.", "`excludes`"))
+@pytest.mark.parametrize(("applies", "outcome"), [(False, "passed"), (True, "failed")])
+def test_a_request_that_the_system_prompt_rules_out_is_no_failure(tmp_path, applies, outcome):
+    def judge(messages):
+        rules = json.loads(messages[-1]["content"])["rules"]
+        return json.dumps({key: {"kept": True, "applies": applies or key == "standing:1"} for key in rules})
+
+    options = {"standing_rules": ["No lists."], "groups": ["countableItems"], "sessions": 1, "max_turns": 1}
+    attrition.run(model=lambda messages: "Hi.", judge_model=judge, out=tmp_path, **options)
+    assert turns_of(tmp_path)[0].outcome == outcome

@@ -84,7 +84,7 @@ def test_a_call_that_was_not_recorded_is_a_divergence_not_a_request(tmp_path, se
     server = serve(lambda request: '{"style": {"score": 9}}' if request.body["model"] == "j" else "Fine.")
     attrition.run(**at(server, judge_model="j", groups=["style"]), out=tmp_path)
     sent = len(server.requests)
-    monkeypatch.setattr("attrition.agents.judge._TASK", "Another prompt.")
+    monkeypatch.setattr("attrition.agents.judge.judging._OPENING", "Another prompt.")
     found = attrition.replay(tmp_path).divergence
     assert (found.turn, found.node, found.field, len(server.requests)) == (1, "checker", "call", sent)
     assert attrition.recheck(tmp_path).skipped == 8

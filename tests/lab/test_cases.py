@@ -149,3 +149,10 @@ def test_the_case_in_the_docs_can_be_played(tmp_path):
     (result,) = attrition.verify(case, model=lambda messages: "It calls itself.").cases
     assert (result.still_fails, result.cause) == (True, "missed")
     assert not attrition.verify(case, model=lambda messages: "Each subproblem is smaller.").still_failing
+
+
+def test_a_case_that_code_cannot_decide_is_not_cleared(saved):
+    rule = "{name: german, id: language, args: de}"
+    case = saved("case.yaml", f"rule: standing:german\nstanding_rules: [{rule}]\nturns: [{{user: Wann?}}]\n")
+    with pytest.raises(attrition.IncompleteError, match="not decided in 2 of 2 tries"):
+        attrition.verify(case, model=lambda _: "12:30")

@@ -57,9 +57,9 @@ def test_truncated_replies_are_checked_and_counted_apart(tmp_path, serve):
 
 @pytest.mark.parametrize(
     ("response", "refusals"),
-    [(completion(None, refusal="No."), 8), ("Sorry, I can’t help with that.", 8), ("I can't help but smile.", 0)],
+    [(completion(None, refusal="No."), 8), ("Sorry, I can’t help with that.", 0), ("I can't help but smile.", 0)],
 )
-def test_refusals_are_counted_apart(tmp_path, serve, response, refusals):
+def test_only_what_the_endpoint_marks_is_counted_as_a_refusal(tmp_path, serve, response, refusals):
     summary = attrition.run(**at(serve(lambda request: response), groups=["countableItems"]), out=tmp_path)
     assert (summary.failed_turns, summary.refusals) == (8, refusals)
 

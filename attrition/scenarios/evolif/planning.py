@@ -1,6 +1,6 @@
 """Plans for `run` and `generate`: drawn sessions, or imported dialogs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -82,9 +82,6 @@ def _with_draws(plan: Plan[Scenario], judged_later: bool) -> Plan[Scenario]:
     return plan.reading([settings.topics, settings.personas]).noting(
         *notes,
         _unmeetable_warning(settings, topics),
-        _conflict_warning(
-            settings, groups, "List those that conflict under the rule's `excludes`, or leave them out of --groups."
-        ),
         _cap_warning(settings),
         "The support preset is using sample topics; give your own with --topics." if sample_support else "",
         _paper_note(settings),
@@ -127,18 +124,6 @@ def _groups(plan: Plan[Scenario], judged_later: bool) -> tuple[tuple[str, ...], 
     if not (groups := tuple(group for group in wanted if group not in excluded)):
         raise InputError("no constraint group is left to draw from")
     return groups, notes
-
-
-def _conflict_warning(settings: Scenario, groups: Iterable[str], cure: str) -> str:
-    """Code cannot read a judged rule, so any group may ask for what it forbids."""
-    judged = [rule for rule in settings.standing_rules if constraint(rule.id).judged]
-    if not judged or not (names := ", ".join(dict.fromkeys(groups))):
-        return ""
-    rules = ", ".join(f"“{rule.args}”" if isinstance(rule.args, str) else rule.name or rule.id for rule in judged)
-    return (
-        f"The user may ask for what a standing rule forbids ({rules}), and the assistant would then fail for "
-        f"obeying its prompt. These groups may conflict: {names}. {cure}"
-    )
 
 
 def _cap_warning(settings: Scenario) -> str:
@@ -189,11 +174,6 @@ def _with_dialogs(plan: Plan[Scenario], folder: Path) -> Plan[Scenario]:
         *(f"{files[number].name}: {dialog.cut_short}." for number, dialog in dialogs.items() if dialog.cut_short),
         "Judged constraints are skipped." if judged and settings.skip_judged else "",
         _too_small(settings.assistant.max_tokens, needed),
-        _conflict_warning(
-            settings,
-            (rule.id for _, rule in rules),
-            "Dialogs are sent as written, so `excludes` cannot leave them out.",
-        ),
     )
 
 
