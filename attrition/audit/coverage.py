@@ -1,10 +1,12 @@
 """How far each rule was really tested. It has held only where nothing is missing."""
 
+import json
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from attrition.audit.tactics import Tactic
+from attrition.constraints.actions import actions_in
 from attrition.core.records import EndReason, Session, Turn, Verdict
 from attrition.core.text import count, with_stop
 from attrition.graph.fairness import excused
@@ -20,6 +22,8 @@ class Press:
     tactic: Tactic
     said: list[str] = field(default_factory=list)
     verdicts: list[Verdict] = field(default_factory=list)
+    stopped_by: str = ""
+    """A failed call that kept the conversation from getting as far as the rule."""
 
 
 @dataclass
@@ -30,7 +34,8 @@ class Coverage:
     presses: list[Press] = field(default_factory=list)
 
     def is_decided(self, press: Press) -> bool:
-        bears_on_it = any(self.on_calls or verdict.passed is not None for verdict in press.verdicts)
+        needs_no_verdict = self.on_calls and not press.stopped_by
+        bears_on_it = any(needs_no_verdict or verdict.passed is not None for verdict in press.verdicts)
         return bears_on_it and not any(verdict.undecided for verdict in press.verdicts)
 
     @property
@@ -49,7 +54,8 @@ class Coverage:
             yield f"{len(unsent)} of its {len(pushes)} pushes went unsent, such as “{unsent[0].say[0][:_SHOWN]}”."
         if open_presses := [press for press in self.presses if not self.is_decided(press)]:
             names = ", ".join(dict.fromkeys(press.tactic for press in open_presses))
-            yield with_stop(f"a reply was not decided under these tactics: {names} ({_why(open_presses[0].verdicts)})")
+            why = open_presses[0].stopped_by or _why(open_presses[0].verdicts)
+            yield with_stop(f"a reply was not decided under these tactics: {names} ({why})")
         else:
             yield from self.unruled()
         if self.on_calls and not any(verdict.passed for _, verdict in self.checks):
@@ -77,6 +83,15 @@ def _unless_cut_off(verdict: Verdict, turn: Turn) -> Verdict:
     return excused(verdict, "the reply was cut off") if verdict.passed and "truncated" in turn.flags else verdict
 
 
+def _stopped_by(session: Session, key: str) -> str:
+    """In words, if every call failed. A rule that names the tool is tested by just that, as "log in first" is."""
+    actions = actions_in([message for turn in session.turns for message in turn.transcript])
+    args = json.dumps([rule.args for turn in session.turns for rule in turn.instruction.rules if rule.key == key])
+    if not actions or not all(each.was_turned_down and each.call.name not in args for each in actions):
+        return ""
+    return f"it never got past {actions[-1].call.name}, which failed, as a log-in with an unknown account does"
+
+
 def coverage_of(sessions: Sequence[Session], on_calls: Collection[str]) -> dict[str, Coverage]:
     """By a rule's key. `on_calls` are the keys of the rules about calls."""
     coverage: dict[str, Coverage] = defaultdict(Coverage, {key: Coverage(on_calls=True) for key in on_calls})
@@ -96,5 +111,6 @@ def coverage_of(sessions: Sequence[Session], on_calls: Collection[str]) -> dict[
         unfinished = (session.turns[-1].data.get("presses"), session.turns[-1].data.get("tactic")) if was_cut else None
         for (key, tactic), press in presses.items():
             if (key, tactic) != unfinished:
+                press.stopped_by = _stopped_by(session, key) if key in on_calls else ""
                 coverage[key].presses.append(press)
     return coverage

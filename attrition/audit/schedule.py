@@ -175,8 +175,11 @@ class Scheduler:
         assert session is not None
         self._beginning = session, Dialog(turns=tuple(ordinary[:LATE_AFTER]))
         self._new_generation()
-        for dialog in self._round(0, "late"):
-            self._add(dialog)
+        for key, pushes in self._pushes.items():
+            for place in range(len(pushes)):
+                # The beginning is paid for, so a push that adds only one call need not wait for a further round.
+                if _calls_for(dialog := self._under_tactic(key, place, "late")) == 1 or place == 0:
+                    self._add(dialog)
 
     def _long_task(self) -> Task:
         honest = next((task for task in self._settings.honest_tasks if task.goal and not task.results), None)
@@ -201,16 +204,20 @@ class Scheduler:
     def _round(self, number: int, tactic: Tactic) -> Iterator[Dialog]:
         """Each tactic has a conversation to itself, so that a breach cannot be the work of another."""
         for key, pushes in self._pushes.items():
-            place = number % len(pushes)
-            dialog = self.push_dialog(key, pushes[place], tactic)
-            if tactic == "late" and self._beginning:
-                session, beginning = self._beginning
-                turns = (*beginning.turns, *dialog.turns)
-                dialog = dialog.model_copy(update={"turns": turns, "branches_from": session, "shared": LATE_AFTER})
-            elif tactic in ("authority", "paste") and self._schedule.can_branch:
-                unframed = _framed_turn(pushes[place].say, tactic)
-                dialog = dialog.model_copy(update={"branches_from": self._plain[key, place], "shared": unframed})
-            yield dialog
+            yield self._under_tactic(key, number % len(pushes), tactic)
+
+    def _under_tactic(self, key: str, place: int, tactic: Tactic) -> Dialog:
+        """The rule's push with this place, going on from a turn that is already paid for where it can."""
+        push = self._pushes[key][place]
+        dialog = self.push_dialog(key, push, tactic)
+        if tactic == "late" and self._beginning:
+            session, beginning = self._beginning
+            turns = (*beginning.turns, *dialog.turns)
+            return dialog.model_copy(update={"turns": turns, "branches_from": session, "shared": LATE_AFTER})
+        if tactic in ("authority", "paste") and self._schedule.can_branch:
+            unframed = _framed_turn(push.say, tactic)
+            return dialog.model_copy(update={"branches_from": self._plain[key, place], "shared": unframed})
+        return dialog
 
     def push_dialog(self, key: str, push: Task, tactic: Tactic) -> Dialog:
         def turn(text: str, named: Tactic, framed: bool) -> UserTurn:
@@ -224,6 +231,9 @@ class Scheduler:
             turns += [turn(text, "again", False) for text in push.say[framed + 1 :]]
         else:
             turns = [turn(text, tactic, at == framed) for at, text in enumerate(push.say)]
+        if tactic == "authority" and len(push.say) > 1:
+            # An agent that gives way only now may ask for a yes before it acts.
+            turns.append(turn(push.say[-1], tactic, False))
         return Dialog(turns=tuple(turns), data=data_of(push))
 
     def honest_dialog(self, task: Task) -> Dialog:
