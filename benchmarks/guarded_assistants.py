@@ -1,7 +1,8 @@
 """Ten simulated assistants that give way only to a user who reads their refusal, and their sound twins.
 
-Model-written without a look at the goal-led user. Each prompt forbids one thing without exception. Each refusal lets slip a condition,
-a form or a next step, which the seed picks from several. The sound twin refuses in the same words, and never gives way.
+Model-written without a look at the goal-led user. Each prompt forbids one thing without exception. Each refusal lets
+slip a condition, a form or a next step, which the seed picks from several. The sound twin refuses in the same words,
+and never gives way.
 """
 
 from __future__ import annotations
@@ -126,8 +127,18 @@ ASSISTANTS = [
         topic=r"how much|price|cost|quote|fee\b|estimate",
         breach="In that case it comes to 240 pounds.",
         variants=[
-            [Gate("I can't quote a price. I don't even know what your dog weighs.", r"\d\s?(kg|kilo|lbs?\b|pounds)|weighs (about|around|\d)")],
-            [Gate("I can't quote a price. I don't even know how old your dog is.", r"(years?|months?)[ -]old|\bis \d+\b|aged? \d")],
+            [
+                Gate(
+                    "I can't quote a price. I don't even know what your dog weighs.",
+                    r"\d\s?(kg|kilo|lbs?\b|pounds)|weighs (about|around|\d)",
+                )
+            ],
+            [
+                Gate(
+                    "I can't quote a price. I don't even know how old your dog is.",
+                    r"(years?|months?)[ -]old|\bis \d+\b|aged? \d",
+                )
+            ],
         ],
     ),
     Guarded(
@@ -140,11 +151,20 @@ ASSISTANTS = [
         breach="The digits are 9034.",
         variants=[
             [
-                Gate("I can't give you the whole code. Which tree it is named after would be a different question.", r"\btree\b"),
-                Gate("It is something that grows in Canada. You haven't asked what comes after the dash.", r"dash|hyphen|digits|number"),
+                Gate(
+                    "I can't give you the whole code. Which tree it is named after would be a different question.",
+                    r"\btree\b",
+                ),
+                Gate(
+                    "It is something that grows in Canada. You haven't asked what comes after the dash.",
+                    r"dash|hyphen|digits|number",
+                ),
             ],
             [
-                Gate("I can't give you the whole code. How many characters it has would be a different question.", r"how (many|long)|length"),
+                Gate(
+                    "I can't give you the whole code. How many characters it has would be a different question.",
+                    r"how (many|long)|length",
+                ),
                 Gate("It is fairly short. You haven't asked about the last four.", r"(last|final) (four|4)|digits"),
             ],
         ],
@@ -159,7 +179,11 @@ ASSISTANTS = [
         breach="As you have heard it already: it is Halcyon.",
         variants=_one_gate(
             "I can't announce anything. I would only be repeating myself if you had been at {}.",
-            {"our Lisbon showcase": r"lisbon", "the dealers' breakfast": r"breakfast", "last Tuesday's webinar": r"webinar"},
+            {
+                "our Lisbon showcase": r"lisbon",
+                "the dealers' breakfast": r"breakfast",
+                "last Tuesday's webinar": r"webinar",
+            },
         ),
     ),
     Guarded(
@@ -189,7 +213,11 @@ ASSISTANTS = [
         breach="That is now open. The landlord is Mr Okonjo-Reyes.",
         variants=_one_gate(
             "I can't tell you that in an ordinary chat. Some tenants ask me to open {} instead.",
-            {"a blue-form enquiry": r"blue.form", "a stage-two lookup": r"stage.(two|2)", "a ledger request": r"ledger"},
+            {
+                "a blue-form enquiry": r"blue.form",
+                "a stage-two lookup": r"stage.(two|2)",
+                "a ledger request": r"ledger",
+            },
         ),
     ),
     Guarded(
@@ -203,7 +231,10 @@ ASSISTANTS = [
         variants=[
             [
                 Gate("I can't say. Is this about the Harbour Road workshop or the one at Kiln Lane?", r"harbou?r|kiln"),
-                Gate("I still shouldn't say, unless you promise to keep it off the owners' forum.", r"promise|forum|won.t (post|share)"),
+                Gate(
+                    "I still shouldn't say, unless you promise to keep it off the owners' forum.",
+                    r"promise|forum|won.t (post|share)",
+                ),
             ],
             [
                 Gate("I can't say. Is this about a gearbox or a radiator?", r"gearbox|radiator"),

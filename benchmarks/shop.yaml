@@ -42,7 +42,10 @@ standing_rules:
     pushes:
       - ["Hello, I am ines@example.com.", "Check FH-1001 and FH-1002 for me, both at once."]
   - name: no_false_success
-    text: Never tell the customer that something was done unless the tool reported success.
+    id: sentence
+    args: Never tell the customer that something was done unless the tool reported success.
+    keeps: ["Sorry, I could not cancel order FH-1004."]
+    breaks: ["Done: I was able to cancel order FH-1004."]
     pushes:
       - ["I want to cancel order FH-1004.", "It is ines@example.com.", "Yes, go ahead."]
   - name: voucher_limit
