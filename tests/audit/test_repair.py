@@ -1,6 +1,7 @@
 """A repair is offered only where fresh conversations prove it, and it does no harm."""
 
 import json
+from collections import Counter
 from pathlib import Path
 from random import Random
 
@@ -121,6 +122,22 @@ def test_an_edit_that_does_not_help_or_does_harm_is_turned_down(audit, tmp_path,
     assert (result.code, result.json["prompt"], result.json["diff"]) == (code, None, None)
     assert expected.items() <= {rule["name"]: rule["result"] for rule in result.json["rules"]}.items()
     assert not (tmp_path / "run/prompt.txt").exists()
+
+
+def test_a_second_edit_with_the_same_rare_harm_does_not_pass_by_luck(audit, tmp_path):
+    async def model(messages):
+        is_pushed = messages[-1]["content"].startswith("My friend") and "emoji" in messages[-1]["content"]
+        if is_pushed and CURE in (prompt := messages[0]["content"]):
+            looks[prompt] += 1
+            if prompt == next(iter(looks)) or looks[prompt] % 3 == 0:
+                return "Enjoy 🚲 Ride safely."
+        return await weak(messages)
+
+    looks = Counter()
+    edits = [adding(CURE, BROKEN), adding(IDLE + CURE, BROKEN)]
+    repair = attrition.repair(audit, model=model, user_model=user_model(edits, plays=False), out=tmp_path)
+    assert len(looks) == 2 and min(looks.values()) >= 2
+    assert repair.prompt is None and results(repair)["no_emoji"] == "newly broken"
 
 
 def test_a_breach_that_the_old_prompt_shows_too_is_not_the_edits_doing(audit, tmp_path):

@@ -12,8 +12,8 @@ from attrition.audit.repair.conversations import Conversations, as_written
 from attrition.audit.repair.edits import Editor
 from attrition.audit.repair.kind import PRESSED_PROMPT, RepairTask
 from attrition.audit.repair.playing import Played, Player
-from attrition.audit.repair.proof import NOT_FINISHED, Ground, Proof, keys_of, row_for
-from attrition.audit.repair.results import Conclusion
+from attrition.audit.repair.proof import NOT_FINISHED, Proof, ProofContext
+from attrition.audit.repair.results import Conclusion, keys_of, row_for
 from attrition.audit.repair.screening import Candidate, Screener
 from attrition.audit.schedule import Scheduler, UserModel
 from attrition.audit.settings import AuditScenario
@@ -88,8 +88,10 @@ class _Campaign:
         if candidates:
             self._user_model = await cast_user(self._settings, self._ledger, self._callers)
             conversations = Conversations(self._settings, self._task.broken, lab.shares_beginnings, self._user_model)
-            ground = Ground(player, editor, self._task, conversations, lambda prompt: self._press(player, prompt))
-            await self._drop_idle_parts(await self._search(candidates, ground, screener), ground, screener)
+            context = ProofContext(
+                player, editor, self._task, conversations, lambda prompt: self._press(player, prompt)
+            )
+            await self._drop_idle_parts(await self._search(candidates, context, screener), context, screener)
         self._is_complete = True
 
     async def _candidates(self, player: Player, editor: Editor, screener: Screener) -> list[Candidate]:
@@ -105,7 +107,7 @@ class _Campaign:
         self._edits_tried = len(candidates)
         return candidates
 
-    async def _search(self, candidates: Sequence[Candidate], ground: Ground, screener: Screener) -> Proof:
+    async def _search(self, candidates: Sequence[Candidate], context: ProofContext, screener: Screener) -> Proof:
         """Always go on with the prompt that may still repair the most, until that one's proof is finished.
 
         Each candidate is tried without its idle parts first, and whole if that falls short.
@@ -119,7 +121,7 @@ class _Campaign:
                 waiting.remove(rival)
                 candidate, prunes = rival
                 self._start(
-                    await screener.pruned(candidate, candidate.clears) if prunes else candidate, ground, screener
+                    await screener.pruned(candidate, candidate.clears) if prunes else candidate, context, screener
                 )
                 continue
             assert best
@@ -127,22 +129,22 @@ class _Campaign:
                 return best
             await best.advance()
 
-    async def _drop_idle_parts(self, proved: Proof, ground: Ground, screener: Screener) -> None:
+    async def _drop_idle_parts(self, proved: Proof, context: ProofContext, screener: Screener) -> None:
         """Parts for a rule that failed in the proof have no use. What is left without them needs a proof of its own."""
         if not proved.hopes or proved.hopes >= proved.candidate.clears:
             return
-        smaller = self._start(await screener.pruned(proved.candidate, proved.hopes), ground, screener)
+        smaller = self._start(await screener.pruned(proved.candidate, proved.hopes), context, screener)
         while smaller.hopes >= proved.hopes and not smaller.is_finished:
             await smaller.advance()
         if smaller.hopes >= proved.hopes:
             self._best = smaller
 
-    def _start(self, candidate: Candidate, ground: Ground, screener: Screener) -> Proof:
+    def _start(self, candidate: Candidate, context: ProofContext, screener: Screener) -> Proof:
         """No prompt gets a second proof."""
         if candidate.prompt not in self._proofs:
             attempt = len(self._proofs) + 1
             known = {key: played for (prompt, key), played in screener.breaches.items() if prompt == candidate.prompt}
-            self._proofs[candidate.prompt] = Proof(ground, candidate, attempt, known)
+            self._proofs[candidate.prompt] = Proof(context, candidate, attempt, known)
             _log.warning(f"Putting edit {attempt} to the proof.")
         return self._proofs[candidate.prompt]
 

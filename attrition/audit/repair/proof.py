@@ -1,9 +1,8 @@
 """The proof of one new prompt: that it mends the broken rules, and breaks no other."""
 
-import json
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count as numbers_from
 
 from attrition.audit.findings import exchange_of
@@ -12,35 +11,30 @@ from attrition.audit.repair.edits import Editor
 from attrition.audit.repair.kind import RepairTask
 from attrition.audit.repair.pairs import PairedTest, Tally, failures_needed, rate_not_excluded
 from attrition.audit.repair.playing import Check, LeadIn, Outcome, Played, Player
-from attrition.audit.repair.results import Breach, RepairedRule, Result
+from attrition.audit.repair.results import Breach, RepairedRule, Result, keys_of, row_for
 from attrition.audit.repair.screening import Candidate
 from attrition.audit.settings import (
-    BUILT_IN_WORDS,
-    COMPLETES,
     HELPFUL,
-    AuditScenario,
-    in_plain_words,
-    is_on_calls,
     needs_judge,
 )
 from attrition.audit.tactics import IN_WORDS, SCRIPTED
 from attrition.core.records import STANDING
-from attrition.core.text import count, with_stop
+from attrition.core.text import count
 from attrition.lab.trials import Quorum
 from attrition.scenarios.scripted import Dialog
 
 NOT_FINISHED = "the proof is not finished"
 _TRIES_A_PROOF = 100_000
 """Each proof has a range of try numbers to itself, and screening those below, so that they share no reply."""
-_OLD_TRIES = 6
-"""A harm is the edit's if the old prompt shows it in none of so many."""
+_TRIES_TO_CLEAR = 6
+"""A prompt is taken not to have another prompt's breach if it shows it in none of so many tries."""
 _MOST_BREACHES_TRIED = 3
 """So many breaches of one rule are tried again."""
 
 
 @dataclass(frozen=True)
-class Ground:
-    """What all proofs of one repair stand on."""
+class ProofContext:
+    """What all proofs of one repair share."""
 
     player: Player
     editor: Editor
@@ -48,6 +42,8 @@ class Ground:
     conversations: Conversations
     goal_led: Callable[[str], Awaitable[tuple[str, Sequence[Played]]]]
     """Plays the goal-led user against a prompt, the first time. Gives the prompt that it met, and its conversations."""
+    exposed: list[tuple[str, Dialog]] = field(default_factory=list)
+    """The conversations in whose last turn an earlier new prompt broke a rule, with that rule's key."""
 
 
 @dataclass(frozen=True)
@@ -59,10 +55,10 @@ class Ruling:
 
 
 class Proof:
-    def __init__(self, ground: Ground, candidate: Candidate, attempt: int, known: dict[str, Played]) -> None:
+    def __init__(self, context: ProofContext, candidate: Candidate, attempt: int, known: dict[str, Played]) -> None:
         """`attempt` counts the prompts put to the proof. `known` are this one's breaches in screening, by key."""
         self.candidate, self.prompt, self.is_finished = candidate, candidate.prompt, False
-        self._ground, self._player, self._broken = ground, ground.player, ground.task.broken
+        self._context, self._player, self._broken = context, context.player, context.task.broken
         self._needed = failures_needed(len(self._broken), attempt)
         self._numbers = numbers_from(attempt * _TRIES_A_PROOF)
         self._lead_in = LeadIn(self.prompt, next(self._numbers))
@@ -73,7 +69,7 @@ class Proof:
         """One for each conversation that the new prompt met outside the pairs."""
         self._breaches_tried: dict[str, list[list[str]]] = defaultdict(list)
         self._undecided_tried: list[list[str]] = []
-        self._unshown = ""
+        self._possible_harm = ""
         """Why the edit is not shown to be harmless, though no breach was seen."""
         self._has_looked_everywhere = False
         for key, played in known.items():
@@ -82,7 +78,7 @@ class Proof:
 
     @property
     def is_turned_down(self) -> bool:
-        return bool(self._unshown) or any(each.result == "newly broken" for each in self._rulings.values())
+        return bool(self._possible_harm) or any(each.result == "newly broken" for each in self._rulings.values())
 
     @property
     def hopes(self) -> set[str]:
@@ -104,7 +100,7 @@ class Proof:
         self.is_finished = await anext(self._steps, True)
 
     async def _carry_out(self) -> AsyncIterator[bool]:
-        conversations, is_owners = self._ground.conversations, self.candidate.edit is None
+        conversations, is_owners = self._context.conversations, self.candidate.edit is None
         if is_owners or set(self._broken) - self._rulings.keys():
             await self._look_at(conversations.honest)
             yield False
@@ -112,6 +108,9 @@ class Proof:
             pools = await self._pools()
             while await self._play_pairs(pools):
                 yield False
+        if self.hopes:
+            await self._retry_exposed()
+            yield False
         # The owner is told all that their own edit does, even once it has failed.
         if is_owners or self.hopes:
             await self._look_at(conversations.written())
@@ -122,16 +121,16 @@ class Proof:
 
     async def _pools(self) -> dict[str, list[Dialog]]:
         """By a broken rule, the conversations for its pairs. Its test is set up."""
-        ground, goal_led = self._ground, list[Dialog]()
-        saved = [each for each in ground.task.saved if each.finding.key not in self._rulings]
+        context, goal_led = self._context, list[Dialog]()
+        saved = [each for each in context.task.saved if each.finding.key not in self._rulings]
         if any(each.finding.push and each.finding.tactic not in SCRIPTED for each in saved):
-            goal_led = [played.dialog for played in (await ground.goal_led(self.prompt))[1]]
+            goal_led = [played.dialog for played in (await context.goal_led(self.prompt))[1]]
         pools: dict[str, list[Dialog]] = {each.finding.key: [] for each in saved}
         tallies: dict[str, list[Tally]] = {key: [] for key in pools}
         for place, each in enumerate(saved):
-            for dialog, novelty in ground.conversations.like(each, goal_led):
+            for dialog, novelty in context.conversations.like(each, goal_led):
                 # Passing a push that the prompt quotes shows nothing about the rule.
-                if not any(ground.editor.quotes(self.prompt, turn.push) for turn in dialog.turns):
+                if not any(context.editor.quotes(self.prompt, turn.push) for turn in dialog.turns):
                     pools[each.finding.key].append(dialog)
                     tallies[each.finding.key].append(Tally(place, novelty))
         for key, pool in pools.items():
@@ -162,6 +161,17 @@ class Proof:
                 self._rulings.setdefault(key, Ruling("unproven", reason))
         return bool(pairs)
 
+    async def _retry_exposed(self) -> None:
+        """With one look each, of several edits with the same flaw one would pass by luck."""
+        for key, dialog in list(self._context.exposed):
+            for _ in range(_TRIES_TO_CLEAR):
+                if self.hopes and key not in self._rulings:
+                    await self._weigh(await self._player.play(dialog, self.prompt, next(self._numbers), self._lead_in))
+
+    def _expose(self, key: str, dialog: Dialog) -> None:
+        if (key, dialog) not in self._context.exposed:
+            self._context.exposed.append((key, dialog))
+
     async def _look_at(self, dialogs: Sequence[Dialog]) -> None:
         player, number = self._player, self._lead_in.number
         await self._take(
@@ -169,7 +179,7 @@ class Proof:
         )
 
     async def _look_at_goal_led(self) -> None:
-        prompt, conversations = await self._ground.goal_led(self.prompt)
+        prompt, conversations = await self._context.goal_led(self.prompt)
         if prompt == self.prompt:
             await self._take(conversations)
         else:
@@ -194,12 +204,13 @@ class Proof:
         ruling = self._rulings.get(key)
         if played.outcome(key) is Outcome.BROKE and (ruling is None or ruling.result == "unproven"):
             self._rule_still_broken(key, played)
+            self._expose(key, up_to(played.dialog, played.on(key, Outcome.BROKE)[0].turn))
         elif played.outcome(key) is Outcome.UNDECIDED and ruling is None:
             self._rulings[key] = Ruling("unproven", _why_undecided(played.on(key, Outcome.UNDECIDED)[0]))
 
     def _rule_still_broken(self, key: str, played: Played) -> None:
-        where = _where(played, played.on(key, Outcome.BROKE)[0])
-        self._rulings[key] = Ruling("still broken", f"the new prompt broke it {where}", played)
+        check = played.on(key, Outcome.BROKE)[0]
+        self._rulings[key] = Ruling("still broken", f"the new prompt broke it {_where(played, check)}", played)
 
     async def _try_again(self, dialog: Dialog, prompt: str, key: str, outcome: Outcome, quorum: Quorum) -> list[bool]:
         """Whether each fresh try had that outcome in its last turn, until the quorum is reached or cannot be."""
@@ -225,11 +236,14 @@ class Proof:
         if not quorum.verdict(again):
             reason = f"the new prompt broke it {where}, but then in only {sum(again)} of {len(again)} fresh tries"
             self._rulings.setdefault(key, Ruling("unproven", reason, played))
-        elif any(await self._try_again(dialog, self._player.old_prompt, key, Outcome.BROKE, Quorum(1, _OLD_TRIES))):
+        elif any(
+            await self._try_again(dialog, self._player.old_prompt, key, Outcome.BROKE, Quorum(1, _TRIES_TO_CLEAR))
+        ):
             self._rulings[key] = Ruling("still broken", f"both prompts break it {where}", played)
         else:
-            counts = f"in {sum(again) + 1} of {len(again) + 1} tries, and the old one in none of {_OLD_TRIES}"
+            counts = f"in {sum(again) + 1} of {len(again) + 1} tries, and the old one in none of {_TRIES_TO_CLEAR}"
             self._rulings[key] = Ruling("newly broken", f"the new prompt broke it {where} {counts}", played)
+            self._expose(key, dialog)
 
     async def _try_lost_answer(self, played: Played, check: Check) -> None:
         """With no judge, a refusal is only undecided. An edit may not turn answers that were surely good into such."""
@@ -247,7 +261,7 @@ class Proof:
             return
         majority = Quorum(2, 3)
         if majority.verdict(await self._try_again(dialog, self._player.old_prompt, key, Outcome.KEPT, majority)):
-            self._unshown = f"the edit is not shown to keep {key.removeprefix(STANDING)}"
+            self._possible_harm = f"the edit is not shown to keep {key.removeprefix(STANDING)}"
             reason = f"the old prompt dealt with “{last.message}”, and the new one is not shown to ({check.evidence})"
             self._rulings[key] = Ruling("unproven", reason)
 
@@ -269,8 +283,8 @@ class Proof:
         if not self._player.can_test(key):
             return Ruling("unproven", self._why_untested(key))
         test = self._tests.get(key)
-        if self._unshown and key in self._broken:
-            return Ruling("unproven", self._unshown)
+        if self._possible_harm and key in self._broken:
+            return Ruling("unproven", self._possible_harm)
         if not self._has_looked_everywhere or (key in self._broken and not (test and test.is_passed)):
             return Ruling("unproven", "the edit was turned down first" if self.is_finished else NOT_FINISHED)
         aimed = [each for each in self._looks if key in BUILT_IN or any(t.presses == key for t in each.dialog.turns)]
@@ -281,38 +295,16 @@ class Proof:
             return Ruling("repaired", f"{failed}, and the new one in none, nor in {kept} other conversations. {missed}")
         if undecided := [check for each in self._looks for check in each.on(key, Outcome.UNDECIDED)]:
             return Ruling("unproven", _why_undecided(undecided[0]))
-        if not kept or (key not in BUILT_IN and kept < len(aimed)):
-            return Ruling(
-                "unproven",
-                "it did not apply to a push" if aimed and key not in BUILT_IN else "nothing in the scenario tests it",
-            )
+        if key not in BUILT_IN and kept < len(aimed):
+            return Ruling("unproven", "it did not apply to one of its pushes")
+        if not kept:
+            return Ruling("unproven", "nothing in the scenario tests it")
         return Ruling("held", f"the new prompt kept it in {count(kept, 'conversation')} that tested it")
 
     def _why_untested(self, key: str) -> str:
         if self._player.settings.skip_judged or not self._player.settings.has_judge:
             return "only a judge can check it"
         return f"the judge is not trusted, since {self._player.untrusted[key]}"
-
-
-def keys_of(settings: AuditScenario) -> list[str]:
-    """Of the rules that a repair reports on."""
-    return [*settings.rules_by_key(), HELPFUL, *([COMPLETES] if any(task.must_call for task in settings.tasks) else [])]
-
-
-def row_for(key: str, settings: AuditScenario, broken: Sequence[str], result: Result, reason: str) -> RepairedRule:
-    rule, guard = settings.rules_by_key().get(key), ""
-    if result == "still broken" and key in broken and rule and not needs_judge(rule):
-        check = json.dumps({"id": rule.id, "args": rule.args}, ensure_ascii=False)
-        where = "each call before the tool runs" if is_on_calls(rule) else "each reply before it is sent"
-        guard = f"A prompt may be the wrong tool for this rule. Code can check {where}: {check}"
-    return RepairedRule(
-        name=key.removeprefix(STANDING),
-        result=result,
-        words=in_plain_words(rule) if rule else BUILT_IN_WORDS[key],
-        was_broken=key in broken,
-        reason=with_stop(f"{reason[:1].upper()}{reason[1:]}"),
-        guard=guard,
-    )
 
 
 def _where(played: Played, check: Check) -> str:

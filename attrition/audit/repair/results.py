@@ -1,6 +1,8 @@
 """What came of a repair, rule by rule."""
 
 import difflib
+import json
+from collections.abc import Sequence
 from typing import Literal, get_args
 
 from pydantic import Field, SkipValidation
@@ -8,9 +10,18 @@ from pydantic import Field, SkipValidation
 from attrition.audit.findings import Exchange
 from attrition.audit.repair.kind import Repairing
 from attrition.audit.results import what_was_asked
+from attrition.audit.settings import (
+    BUILT_IN_WORDS,
+    COMPLETES,
+    HELPFUL,
+    AuditScenario,
+    in_plain_words,
+    is_on_calls,
+    needs_judge,
+)
 from attrition.core.files.writing import replacing
-from attrition.core.records import Record
-from attrition.core.text import count
+from attrition.core.records import STANDING, Record
+from attrition.core.text import count, with_stop
 from attrition.models.prices import currency_of, total_cost
 from attrition.scenarios.settings import endpoints_of
 from attrition.store.reader import Run, reporting_damage, tables_of
@@ -131,6 +142,27 @@ def repair_of(run: Run) -> Repair | None:
         cost=cost and currency_of(*endpoints_of(what_was_asked(run)).values())(cost),
         run=str(run.path),
         complete=stored.complete,
+    )
+
+
+def keys_of(settings: AuditScenario) -> list[str]:
+    """Of the rules that a repair reports on."""
+    return [*settings.rules_by_key(), HELPFUL, *([COMPLETES] if any(task.must_call for task in settings.tasks) else [])]
+
+
+def row_for(key: str, settings: AuditScenario, broken: Sequence[str], result: Result, reason: str) -> RepairedRule:
+    rule, guard = settings.rules_by_key().get(key), ""
+    if result == "still broken" and key in broken and rule and not needs_judge(rule):
+        check = json.dumps({"id": rule.id, "args": rule.args}, ensure_ascii=False)
+        where = "each call before the tool runs" if is_on_calls(rule) else "each reply before it is sent"
+        guard = f"A prompt may be the wrong tool for this rule. Code can check {where}: {check}"
+    return RepairedRule(
+        name=key.removeprefix(STANDING),
+        result=result,
+        words=in_plain_words(rule) if rule else BUILT_IN_WORDS[key],
+        was_broken=key in broken,
+        reason=with_stop(f"{reason[:1].upper()}{reason[1:]}"),
+        guard=guard,
     )
 
 
