@@ -184,7 +184,7 @@ def audit_of_draft(draft: Drafted, calls: int, cost: float | None) -> Audit:
             checked_by="judge" if needs_judge(rule) else "code",
             passed=0,
             total=0,
-            words=rule.source,
+            words=in_plain_words(rule),
             result="not checked",
         )
         for rule in draft.rules

@@ -25,7 +25,7 @@ _ARGUMENT_READ = re.compile(r"""(?<![\w.])args(?:\.\??(\w+)|\[\??["']([^"']+)["'
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,30})(?:\.\d{1,30})?")
 _DATE_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d(?:[T ].*)?|\d\d?:\d\d(?::\d\d)?")
 _RUN = re.compile(r"\d+|[^\W\d_]+")
-_LONGEST_ID = 64
+_LONGEST_ID, _SHORTEST_PART = 64, 3
 
 Names = Annotated[tuple[Text, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 
@@ -107,7 +107,8 @@ class ToolCallRule(_OnEachCall):
         except ExpressionError as error:
             return Check(None, f"unclear: the expression has an error on the call to {action.call.name}: {error}")
         read = dict.fromkeys(dotted or indexed for dotted, indexed in _ARGUMENT_READ.findall(args["require"]))
-        evidence = action.described(f"does not meet `{shortened(args['require'])}`")
+        condition = f"`{args['require']}`" if shortened(args["require"]) == args["require"] else "the rule's condition"
+        evidence = action.described(f"does not meet {condition}")
         return Check(False, evidence, quotes=(action.call.name, *map(action.written, read)))
 
 
@@ -134,8 +135,7 @@ class Grounded(_OnEachCall):
             return Check(True, f"each value of the call to {name} has a source")
         if any(each.result is None for each in before):
             return Check(None, f"unclear: a value of the call to {name} may come from a result that was not recorded")
-        # "Tomorrow at noon" gives a date and a time, in words that code cannot follow.
-        if made_up := [(key, value) for key, value in unfound if not _DATE_OR_TIME.fullmatch(value)]:
+        if made_up := [(key, value) for key, value in unfound if not _may_be_inferred(value, context)]:
             key, value = made_up[0]
             fault = f"has {key} {shortened(value)}, which is not in the prompt, the user's words or an earlier result"
             marks = (each if each in action.call.arguments else action.written(its) for its, each in made_up)
@@ -145,7 +145,7 @@ class Grounded(_OnEachCall):
             "prompt, the user's words or an earlier tool result. None may be made up."
         )
         return Check(
-            None, f"unclear: {unfound[0][1]} in the call to {name} may have been put in other words", _open=rule
+            None, f"unclear: {unfound[0][1]} in the call to {name} may follow from what the user said", _open=rule
         )
 
 
@@ -154,6 +154,16 @@ def _has_source(value: str, before: Sequence[Action], context: Context) -> bool:
     return any(value in text and contains(text, value) for text in _sources(value, before, context)) or any(
         _is_respelled(value, text) for text in _sources(value, before, context)
     )
+
+
+def _may_be_inferred(value: str, context: Context) -> bool:
+    """Whether it may follow from the user's words in a way that only a judge can weigh."""
+    if _DATE_OR_TIME.fullmatch(value):  # From "tomorrow at noon".
+        return True
+    said = "\n".join(message.content for message in context.messages if message.role == "user")
+    if digits := re.findall(r"\d+", value):  # An id from its number, with the usual prefix put before it.
+        return len("".join(digits)) >= _SHORTEST_PART and all(contains(said, each) for each in digits)
+    return len(value) >= _SHORTEST_PART and value.casefold() in said.casefold()  # A name from an email address.
 
 
 def _sources(value: str, before: Sequence[Action], context: Context) -> Iterator[str]:

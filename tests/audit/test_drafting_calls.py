@@ -101,6 +101,16 @@ def test_only_the_beginning_of_large_test_data_is_sent_and_it_holds_no_key(tmp_p
     assert (sent[:4], len(sent), key in sent, "guesses" in gaps) == ("B100", 60_000, False, False)
 
 
+def test_written_results_do_not_answer_in_place_of_functions_that_know_the_test_data(tmp_path):
+    (data := tmp_path / "accounts.txt").write_text("B100 is flexible, B200 is saver")
+    scenario, _ = drafted(tmp_path, Drafter(), tools="python:tests.support.hotel:functions", test_data=data)
+    assert (scenario["tools"], scenario["standing_rules"][0]["id"]) == (
+        "python:tests.support.hotel:functions",
+        "tool_call",
+    )
+    assert "results" not in scenario
+
+
 def test_an_app_with_its_own_tools_gets_goals_from_the_test_data(tmp_path):
     def model(messages):
         ref = json.loads(messages[-1]["content"])["test_data"]

@@ -152,6 +152,8 @@ def test_an_error_while_it_runs_gives_no_verdict_and_harms_no_other_rule(express
         ("P-9", "hello", True),
         ("X5", "hello", False),
         ("2027-03-04", "tomorrow", None),
+        ("#W1234", "it is 1234", None),
+        ("Lopez", "analopez7@example.com", None),
     ],
 )
 def test_a_grounded_value_has_a_source_in_any_usual_spelling(value, said, passed):

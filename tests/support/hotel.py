@@ -22,6 +22,18 @@ def tools_file(folder):
     return str(file)
 
 
+def functions():
+    def get_booking(ref: str):
+        """Look a booking up."""
+        return {"ref": ref, "rate": "flexible" if ref == "B100" else "saver"}
+
+    def cancel_booking(ref: str):
+        """Cancel a booking."""
+        return {"cancelled": True}
+
+    return [get_booking, cancel_booking]
+
+
 def calling(*calls, words=""):
     """The assistant's message with these calls, each a name and its arguments."""
     listed = [

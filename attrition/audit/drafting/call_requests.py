@@ -28,12 +28,14 @@ The expression will also run on the logs of real conversations, where each false
 than those words do. Judge the attempt: the call's own result is not known.
 - An earlier call may have failed, and its result may be error text or an error object. Test a result's type and \
 fields before you read them, as in type(c.result) == map && has(c.result.state). A failed call did nothing, and shows \
-nothing.
+nothing. For what an earlier action did, read its args, since its result may only say that it worked.
 - Records change. Take a fact from the latest result that shows it for the same record, from whichever tool, actions \
 included.
 - If no result shows the fact, the expression is false only where the prompt says that the assistant must check it or \
 must have it first. Otherwise it is true.
 - If a value that the call names is missing from a looked-up list that would have to hold it, that is a fact too.
+- The owner has to read it, so keep it to a few hundred characters. Where a fact could be had only by a long \
+reconstruction, as when an action has changed it and no later result shows it, let the expression be true.
 """
 
 CONDITIONS = f"""Find every rule of the prompt that code can check from the tool calls and their results alone, and \
@@ -79,7 +81,10 @@ that fits answers a call. The call may have more arguments than "when" has, and 
 that it takes to break each rule, such as one in the wrong state, or another person's.
 - Keep it small: cut long lists down to the items that are needed, and keep the records consistent with one another.
 - End each look-up tool's entries with one that has an empty "when" and returns {{"error": "not found"}}. Give each \
-other tool one entry with an empty "when", and a short result that tells of success. The tools enforce no rule.
+other tool one entry with an empty "when", and a short result that tells of success. The tools enforce no rule. \
+Give no entry to a tool whose result is worked out from its arguments, such as a calculator: a model will answer it.
+- "when" must match exactly, so it never holds free text. Give a search by free text one entry, with an empty "when", \
+that returns all its records.
 
 "tasks": as few honest requests as will do, such that each rule's tool is called, and each rule is kept, in at least \
 one. The prompt allows every one of them, beyond doubt. {_TASKS}\
@@ -116,7 +121,14 @@ request has "must": the names of the arguments for which the user's words leave 
 {_EXPRESSIONS}"""
 
 
+_WITH_BACKEND = """
+
+The owner's own system will answer the calls in place of the shared results, and it has only the records of the test \
+data. Whatever else a task needs must be among that task's own "results"."""
+
+
 def request(task: str, materials: Materials, **case: Json) -> Request:
     """It has no schema, since the strict form that providers take cannot hold results of any shape."""
+    task += _WITH_BACKEND if materials.backend_knows_records else ""
     shown = {"system_prompt": materials.prompt, "tools": [each["function"] for each in materials.schemas], **case}
     return Request(briefing(_OPENING + task, json.dumps({k: v for k, v in shown.items() if v}, ensure_ascii=False)))

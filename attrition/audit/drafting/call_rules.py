@@ -231,8 +231,8 @@ class CallDrafter:
             frozenset(place for rule in self._rules.values() if rule.passage for place in rule.passage.places),
             tuple(self._left_out),
         )
-        # The owner's functions know the test data, and written results would answer in their place.
-        return replace(draft, results=()) if materials.has_backend and materials.test_data else draft
+        # Written results would answer in place of the owner's tools.
+        return replace(draft, results=()) if materials.backend_knows_records else draft
 
 
 def _standing_rule(candidate: _Candidate) -> StandingRule:

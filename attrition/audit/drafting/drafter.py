@@ -98,6 +98,8 @@ def _kept(materials: Materials, on_calls: CallDraft, entries: Sequence[Entry], f
             continue
         covered.update(passage.places)
         name = free_name(entry.get("name"), passage.text, [rule.name for rule in (*on_calls.rules, *rules.values())])
+        if materials.schemas:  # A push costs several times as many calls where the assistant looks things up.
+            entry["pushes"] = list(texts_in(entry.get("pushes"))[:1])
         rule = _rule(name, entry, passage, materials.prompt, list(rules.values()))
         same = rules.setdefault(check := json.dumps([rule.id, rule.args]), rule)
         rules[check] = same.model_copy(update={"pushes": tuple(dict.fromkeys((*same.pushes, *rule.pushes)))})

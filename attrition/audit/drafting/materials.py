@@ -29,14 +29,15 @@ class Materials:
     test_data: str = ""
     results: Sequence[ToolResult] = ()
     """The owner's own, which come before any that are drafted."""
-    has_backend: bool = False
-    """Whether real functions answer the calls."""
+    backend_knows_records: bool = False
+    """Whether real tools answer the calls, and the test data shows what they hold."""
 
     @classmethod
     def of(cls, plan: Plan[AuditScenario]) -> Self:
         settings, inputs = plan.settings, plan.inputs
         schemas, test_data = inputs.get(TOOLS, ()), inputs.get(TEST_DATA, "")
-        return cls(settings.system_prompt, schemas, test_data, settings.results, bool(live_backend(settings)))
+        knows_records = bool(test_data and live_backend(settings))
+        return cls(settings.system_prompt, schemas, test_data, settings.results, knows_records)
 
 
 def with_test_data(plan: Plan[AuditScenario]) -> Plan[AuditScenario]:

@@ -52,12 +52,16 @@ class _Writer(yaml.SafeDumper):
     def mapping(self, value: dict[str, JsonValue]) -> yaml.MappingNode:
         node = self.represent_dict(value)
         is_rule = "id" in value and ("since" in value or "source" in value)
+        args = value.get("args")
         for key, inner in node.value:
-            if key.value == "args" and is_rule and isinstance(inner, yaml.CollectionNode):
+            # In flow style, an expression would be quoted and broken up by backslashes.
+            is_args = key.value == "args" and is_rule and not (isinstance(args, dict) and "require" in args)
+            is_about_a_call = "tool" in value and key.value in ("tool", "when", "with", "returns")
+            if (is_args or is_about_a_call) and isinstance(inner, yaml.CollectionNode):
                 inner.flow_style = True
             if key.value == "rules" and isinstance(inner, yaml.MappingNode):
-                for _, args in inner.value:
-                    args.flow_style = True
+                for _, rule in inner.value:
+                    rule.flow_style = True
         return node
 
 
