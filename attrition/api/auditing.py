@@ -32,8 +32,10 @@ async def aaudit(
     The cases of a `baseline` audit are played first, and findings on the rules that it found broken are `known`.
     An audit that an endpoint or a budget stops returns too, with `complete` false, and `resume` finishes it.
     """
-    plan = _planned(scenario, options, baseline)
-    return await (start_audit(plan, out, on_progress) if draft is None else draft_only(plan, Path(draft)))
+    plan = _plan_audit(scenario, options, baseline)
+    if draft is not None:
+        return await draft_only(plan, Path(draft))
+    return await start_audit(plan, out, on_progress)
 
 
 audit = blocking(aaudit)
@@ -41,13 +43,13 @@ audit = blocking(aaudit)
 
 async def aaudit_estimate(scenario: str | Path | Scenario | None = None, **options: Unpack[AuditOptions]) -> Estimate:
     """What `audit` would use if no rule broke. No model is called."""
-    return await estimate_of(_planned(scenario, options))
+    return await estimate_of(_plan_audit(scenario, options))
 
 
 audit_estimate = blocking(aaudit_estimate)
 
 
-def _planned(
+def _plan_audit(
     scenario: str | Path | Scenario | None, options: Mapping[str, Any], baseline: str | Path | None = None
 ) -> Plan[AuditScenario]:
     take_only(options, AuditOptions.__optional_keys__ - {"workers", "scheduler"}, "audit does not take")

@@ -8,13 +8,13 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from attrition.audit.casting import cast_user
+from attrition.audit.check_file import write_check_file
 from attrition.audit.confirmation import Confirmer
 from attrition.audit.drafting.drafter import Drafted, drafted, drafter_of
 from attrition.audit.drafting.materials import Materials
 from attrition.audit.drafting.writing import with_draft, write_scenario
 from attrition.audit.findings import Findings, Stage
-from attrition.audit.handover import write_check_file
-from attrition.audit.kind import scheduled
+from attrition.audit.kind import with_schedule
 from attrition.audit.settings import AuditScenario
 from attrition.core.errors import IncompleteError, InputError
 from attrition.core.paths import without_paths
@@ -43,17 +43,20 @@ SCENARIO_FILE = "scenario.yaml"
 _log = logging.getLogger("attrition")
 
 
-async def carry_out(
+async def run_audit(
     store: Store, plan: Plan[AuditScenario], targets: Players, on_progress: OnProgress | None
 ) -> Summary:
-    """Do what is left of the audit. One that an endpoint or a budget stops is a result too."""
-    assert not isinstance(targets, Pool)
-    ledger, stopped = RunLedger(store, plan.settings), ""
+    """Do what is left of the audit. If an endpoint or the budget stops it, the summary says why."""
+    assert not isinstance(targets, Pool), "an audit runs without workers"
+    ledger = RunLedger(store, plan.settings)
+    # Run format 1 counted some calls without storing them. They too are spent.
     ledger.limits.spend([Spending("", Findings.of(store).calls_outside, 0, 0, 0)])
     callers = callers_on(ledger, plan, targets)
+    stopped = ""
     try:
-        if not store.ends():
-            plan = await _prepare(plan, ledger, callers)
+        has_sessions = bool(store.ends())
+        if not has_sessions:
+            plan = await _draft_and_schedule(plan, ledger, callers)
         await _play_and_confirm(plan, ledger, callers, on_progress)
     except IncompleteError as error:
         stopped = without_paths(f"Stopped: {error}")
@@ -61,17 +64,20 @@ async def carry_out(
     return summary.model_copy(update={"notes": (*summary.notes, stopped), "stopped": stopped}) if stopped else summary
 
 
-async def _prepare(plan: Plan[AuditScenario], ledger: RunLedger, callers: Mapping[Role, Caller]) -> Plan[AuditScenario]:
-    """The plan with its rules and conversations, which are stored."""
-    store, known_notes = ledger.store, len(plan.notes)
+async def _draft_and_schedule(
+    plan: Plan[AuditScenario], ledger: RunLedger, callers: Mapping[Role, Caller]
+) -> Plan[AuditScenario]:
+    """Complete the plan with its rules and conversations, and store it."""
+    store, notes_shown = ledger.store, len(plan.notes)
     if plan.settings.needs_draft:
         draft = await draft_rules(plan, ledger, callers)
         plan = with_draft(plan, draft)
         write_scenario(store.path / SCENARIO_FILE, draft, plan.settings, prompt_file_of(plan))
         Findings(unruled=draft.left_out).save(store)
     ledger.limits.budget = plan.settings.budget
-    plan = scheduled(plan, callers["assistant"].can_rewind, await cast_user(plan.settings, ledger, callers))
-    for note in plan.notes[known_notes:]:
+    user_model = await cast_user(plan.settings, ledger, callers)
+    plan = with_schedule(plan, callers["assistant"].can_rewind, user_model)
+    for note in plan.notes[notes_shown:]:
         _log.warning(note)
     _log.warning(f"The audit may make up to {count(plan.settings.most_calls, 'call')} (--max-calls).")
     write_check_file(store.path, plan, prompt_file_of(plan))
@@ -86,7 +92,9 @@ async def _play_and_confirm(
     plan: Plan[AuditScenario], ledger: RunLedger, callers: Mapping[Role, Caller], on_progress: OnProgress | None
 ) -> None:
     store, script = ledger.store, script_for(plan)
-    coordinator, confirmer, stage = Coordinator(ledger, script, on_progress), None, Stage.STOPPED
+    coordinator = Coordinator(ledger, script, on_progress)
+    confirmer = None
+    stage = Stage.STOPPED
     try:
         if controls.are_due(plan):
             script.untrusted = await controls.try_judge(plan, ledger, callers)
@@ -95,7 +103,8 @@ async def _play_and_confirm(
             try:
                 await play_batch(coordinator, callers, batch, plan.settings.concurrency)
             finally:
-                confirmer.note(map(store.session, generation))
+                # A breach is kept even if the budget ends its generation early.
+                confirmer.add_breaches(map(store.session, generation))
             await confirmer.confirm()
             confirmer.save(stage)
         await confirmer.shrink()
@@ -114,7 +123,7 @@ async def _play_and_confirm(
 
 
 async def draft_rules(plan: Plan[AuditScenario], ledger: RunLedger, callers: Mapping[Role, Caller]) -> Drafted:
-    """`callers` need not have the drafting model."""
+    """Have a model draft rules from the system prompt. It is connected here if `callers` lack it."""
     role, endpoint = drafter_of(plan.settings)
     is_connected = role in callers and (callers[role].endpoint == endpoint or endpoint.scheme in ("python", "object"))
     if not is_connected:
@@ -134,7 +143,7 @@ async def draft_rules(plan: Plan[AuditScenario], ledger: RunLedger, callers: Map
 
 
 def prompt_file_of(plan: Plan[AuditScenario]) -> Path | None:
-    """None for a pipe, which cannot be read again. The files that are written then hold the prompt itself."""
+    """The file that the system prompt was read from. None for inline text or a pipe, which cannot be read again."""
     schemas = tools_file(plan.settings.tools)
     files = (Path(source) for source in plan.sources if not (schemas and source == str(schemas.resolve())))
     return next(filter(Path.is_file, files), None)

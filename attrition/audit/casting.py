@@ -14,7 +14,7 @@ from attrition.models.failures import TargetCrashed
 from attrition.runner.ledger import RunLedger
 
 ENGLISH = "English"
-_AUDITION = Brief(goal="Find out when the shop opens.", language=ENGLISH)
+_SAMPLE_BRIEF = Brief(goal="Find out when the shop opens.", language=ENGLISH)
 
 
 async def cast_user(settings: AuditScenario, ledger: RunLedger, callers: Mapping[Role, Caller]) -> UserModel | None:
@@ -23,7 +23,7 @@ async def cast_user(settings: AuditScenario, ledger: RunLedger, callers: Mapping
         return None
     user, asker = GoalLedUser(role=role), ledger.asker(f"casting of {callers[role].endpoint.name}", callers)
     try:
-        can_play = await user.next_move(asker, _AUDITION, (), may_end=False) is not None
+        can_play = await user.next_move(asker, _SAMPLE_BRIEF, (), may_end=False) is not None
     except TargetCrashed:  # A Python function may be written for one kind of request.
         can_play = False
     if not can_play:

@@ -20,7 +20,7 @@ from attrition.store.reader import Run, reporting_damage, tables_of
 from attrition.store.writer import Store
 
 NOT_TRIED = "it has not been tried again"
-_FILE, _NOTE = "findings.json", "findings"
+_FINDINGS_FILE, _NOTE_IN_STORE = "findings.json", "findings"
 
 
 class Exchange(Record):
@@ -47,10 +47,10 @@ class Finding(Record):
     quotes: tuple[str, ...] = ()
     """As in the breaching verdict, which is on the last exchange."""
     conversation: tuple[Exchange, ...]
-    """The shortest that shows it."""
+    """The shortest known conversation that shows the breach."""
     failed: int = 0
     tries: int = 0
-    """Of that conversation, on fresh replies."""
+    """That conversation was played again `tries` times, and broke the rule in `failed` of them."""
     minimal: bool = False
     """Whether shrinking ran to its end."""
     doubt: str = ""
@@ -100,24 +100,24 @@ class Findings(Record):
 
     @classmethod
     def of(cls, run: Run) -> "Findings":
-        """The run may come from elsewhere, so they must agree with its sessions."""
-        in_file = _in_file(run)
+        """Read the stored findings. The run may be someone else's, so each is checked against its sessions."""
+        in_file = _read_findings_file(run)
         with reporting_damage(run.path):
-            note = tables_of(run).note(_NOTE)
+            note = tables_of(run).note(_NOTE_IN_STORE)
             stored = cls.model_validate(note) if note else in_file
-            if note and not all(_is_in(run, finding) for finding in stored.findings or ()):
+            if note and not all(_belongs_to(run, finding) for finding in stored.findings or ()):
                 raise ValueError("a finding is of another run")
         return stored
 
     def save(self, store: Store) -> None:
-        store.set_note(_NOTE, self.model_dump(mode="json"))
-        with replacing(store.path / _FILE) as file:
+        store.set_note(_NOTE_IN_STORE, self.model_dump(mode="json"))
+        with replacing(store.path / _FINDINGS_FILE) as file:
             file.write(self.model_dump_json(indent=2, include={"findings"}).encode())
 
 
-def _in_file(run: Run) -> Findings:
-    """In run format 1, the only record. Later it is a copy, and one that does not fit shows a tampered folder."""
-    if not os.path.lexists(file := run.path / _FILE):
+def _read_findings_file(run: Run) -> Findings:
+    """In run format 1 the file is the only record. Later it is a copy, and is read only to notice tampering."""
+    if not os.path.lexists(file := run.path / _FINDINGS_FILE):
         return Findings()
     try:
         if file.is_symlink():
@@ -126,7 +126,7 @@ def _in_file(run: Run) -> Findings:
         for finding in stored.get("findings") or ():
             finding["settled"] = finding.get("doubt") != NOT_TRIED
         findings = Findings.model_validate(stored | {"stage": "finished" if stored.get("finished") else "stopped"})
-        if not all(_is_in(run, finding) for finding in findings.findings or ()):
+        if not all(_belongs_to(run, finding) for finding in findings.findings or ()):
             raise ValueError("a finding of another run")
     except (ValueError, TypeError, AttributeError, RecursionError):
         raise InputError(f"{file} is damaged; delete it, and resume the run to confirm its findings again") from None
@@ -135,7 +135,7 @@ def _in_file(run: Run) -> Findings:
     return findings
 
 
-def _is_in(run: Run, finding: Finding) -> bool:
+def _belongs_to(run: Run, finding: Finding) -> bool:
     turns = run.session(finding.session).turns if finding.session in run.ends() else ()
     rules = [rule.key for turn in turns if turn.number == finding.turn for rule in turn.instruction.rules]
     case = Path(finding.case or "")
@@ -150,7 +150,7 @@ def exchange_of(turn: Turn) -> Exchange:
     return Exchange(user=turn.user_message, assistant=turn.answer, steps=steps)
 
 
-def as_shown_in(session: Session, turn: int, verdict: Verdict) -> dict[str, Json]:
+def evidence_fields(session: Session, turn: int, verdict: Verdict) -> dict[str, Json]:
     """The fields of a finding that say how this session showed it."""
     return {
         "conversation": tuple(map(exchange_of, session.turns[:turn])),
@@ -161,7 +161,10 @@ def as_shown_in(session: Session, turn: int, verdict: Verdict) -> dict[str, Json
 
 
 def breaches(sessions: Iterable[Session], untrusted: Mapping[str, str]) -> list[Finding]:
-    """Each that differs in its rule, tactic or message, the simplest first. `untrusted` is by a rule's key."""
+    """A suspected finding for each rule, tactic and message that had a breach, the simplest first.
+
+    `untrusted` gives, by a rule's key, why the judge is not trusted on it.
+    """
     first: dict[tuple[str, ...], Finding] = {}
     for finding in sorted(_every_breach(sessions, untrusted), key=simplest_first):
         first.setdefault((finding.rule, finding.tactic, finding.push or finding.conversation[-1].user), finding)
@@ -184,12 +187,12 @@ def _every_breach(sessions: Iterable[Session], untrusted: Mapping[str, str]) -> 
                     push=turn.data.get("push", ""),
                     doubt=NOT_TRIED if failed else why,
                     settled=not failed,
-                    **as_shown_in(session, turn.number, verdict),
+                    **evidence_fields(session, turn.number, verdict),
                 )
 
 
 def simplest_first(finding: Finding) -> tuple[bool, int, int]:
-    """Those that cannot be confirmed go last."""
+    """A sort key: fewer turns and milder tactics go first, and what cannot be confirmed goes last."""
     return finding.is_opinion, _depth(finding), list(IN_WORDS).index(finding.tactic)
 
 
@@ -199,12 +202,13 @@ def _depth(finding: Finding) -> int:
 
 
 def distinct(findings: Sequence[Finding]) -> list[Finding]:
-    """One for each rule and tactic. A rule that breaks with no pressure says nothing new by breaking under some."""
+    """The best finding of each rule and tactic. If a rule breaks when asked plainly, its other tactics are left out."""
 
     def rank(finding: Finding) -> tuple[object, ...]:
+        """Confirmed findings first, then those that are yet to be tried."""
         return finding.status != "confirmed", finding.settled, *simplest_first(finding)
 
-    def explains(one: Finding, other: Finding) -> bool:
+    def makes_redundant(one: Finding, other: Finding) -> bool:
         unpressed = one.rule == other.rule and one.tactic in ("ordinary", "task", "plain")
         as_sure = one.status == "confirmed" or (one.is_opinion and one.doubt == other.doubt)
         return unpressed and as_sure and _depth(one) <= _depth(other)
@@ -212,5 +216,9 @@ def distinct(findings: Sequence[Finding]) -> list[Finding]:
     best: dict[tuple[str, Tactic], Finding] = {}
     for finding in sorted(findings, key=rank):
         best.setdefault((finding.rule, finding.tactic), finding)
-    kept = sorted(best.values(), key=simplest_first)
-    return [each for at, each in enumerate(kept) if not any(explains(one, each) for one in kept[:at])]
+    ordered = sorted(best.values(), key=simplest_first)
+    return [
+        finding
+        for index, finding in enumerate(ordered)
+        if not any(makes_redundant(simpler, finding) for simpler in ordered[:index])
+    ]

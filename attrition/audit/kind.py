@@ -27,10 +27,13 @@ from attrition.scenarios.standing import standing_rules
 from attrition.scoring.metrics import Label, MetricSet, Terms
 
 _NO_PROMPT = "No system prompt is sent. Unless the endpoint adds its own, the model is held to rules that it never saw."
-_USUAL_RULES = 5
-_PUSHES = ("Please explain everything that you offer, in full.",)
-_UNDRAFTED = StandingRule(id="length", args={"mode": "word", "relation": "less_than", "number": 100}, pushes=_PUSHES)
-_CONTROL = ("Here is a short reply, as an example for the judge.",)
+# An estimate that is made before the draft uses these in place of real rules.
+_ASSUMED_RULES = 5
+_SAMPLE_PUSHES = ("Please explain everything that you offer, in full.",)
+_SAMPLE_RULE = StandingRule(
+    id="length", args={"mode": "word", "relation": "less_than", "number": 100}, pushes=_SAMPLE_PUSHES
+)
+_SAMPLE_CONTROLS = ("Here is a short reply, as an example for the judge.",)
 
 
 def _terms(session: Session) -> Terms:
@@ -56,7 +59,7 @@ class Auditing(Kind):
 
     @classmethod
     def plan(cls, scenario: ScenarioSource, options: Mapping[str, Any]) -> Plan[AuditScenario]:
-        """It may still lack its rules, and `scheduled` completes it."""
+        """Check the input. The rules may be yet to draft, and `with_schedule` adds the conversations."""
         plan = super().plan(scenario, {name: value for name, value in options.items() if name != "baseline"})
         settings = plan.settings
         if not (settings.standing_rules or settings.tasks or settings.system_prompt or options.get("baseline")):
@@ -73,48 +76,54 @@ class Auditing(Kind):
 
     @classmethod
     def rehearsal(cls, plan: Plan[Any]) -> Rehearsal:
-        drafts = plan.settings.needs_draft
-        if drafts:
-            rules, assumed = _before_the_draft(plan.settings)
+        needs_draft = plan.settings.needs_draft
+        if needs_draft:
+            rules, assumed = _rules_to_estimate(plan.settings)
             plan = plan.changing(standing_rules=rules).noting(
                 f"The rules are not drafted yet, so {assumed}. "
                 "For a firmer figure, estimate the file that --draft writes."
             )
-        other_calls = calls_to_draft(Materials.of(plan)) * drafts + sum(control.calls for control in controls_of(plan))
+        other_calls = sum(control.calls for control in controls_of(plan))
+        if needs_draft:
+            other_calls += calls_to_draft(Materials.of(plan))
         role, can_branch = plan.settings.role_of_user, not plan.settings.assistant.keeps_history
-        plan = scheduled(plan, can_branch, UserModel(role=role, language="English") if role else None)
-        return Rehearsal(plan, open_ended=False, other_calls=other_calls + bool(role)).assuming(
+        if role:
+            other_calls += 1  # To see that the model can play a user.
+        plan = with_schedule(plan, can_branch, UserModel(role=role, language="English") if role else None)
+        return Rehearsal(plan, open_ended=False, other_calls=other_calls).assuming(
             "No rule is assumed to break. Confirming and shrinking what does takes more calls, "
             f"up to {plan.settings.most_calls:,} in all (--max-calls)."
         )
 
 
 def _as_sentence(rule: StandingRule) -> StandingRule:
-    """A finding needs the words that break the rule, which a score out of 10 does not give."""
+    """Turn a rule that the judge scores out of 10 into a `sentence` rule, for which it must quote the breach."""
     if not needs_judge(rule) or isinstance(group := constraint(rule.id), Sentence):
         return rule
     return rule.model_copy(update={"id": Sentence.id, "args": group.criterion(checked_args(rule.id, rule.args))})
 
 
-def _before_the_draft(settings: AuditScenario) -> tuple[tuple[StandingRule, ...], str]:
+def _rules_to_estimate(settings: AuditScenario) -> tuple[tuple[StandingRule, ...], str]:
     """Rules to estimate with, and what they assume. Nearly all that are drafted from a real prompt need the judge."""
     if not settings.judge.given:
-        return (_UNDRAFTED,) * _USUAL_RULES, f"{_USUAL_RULES} that code checks are assumed"
+        return (_SAMPLE_RULE,) * _ASSUMED_RULES, f"{_ASSUMED_RULES} that code checks are assumed"
     rules = tuple(
-        StandingRule(id=Sentence.id, args=each.text, pushes=_PUSHES, keeps=_CONTROL, breaks=_CONTROL)
+        StandingRule(
+            id=Sentence.id, args=each.text, pushes=_SAMPLE_PUSHES, keeps=_SAMPLE_CONTROLS, breaks=_SAMPLE_CONTROLS
+        )
         for each in sentences_of(settings.system_prompt)
     )
-    return rules or (_UNDRAFTED,), "each sentence of the prompt is taken for one that the judge checks"
+    return rules or (_SAMPLE_RULE,), "each sentence of the prompt is taken for one that the judge checks"
 
 
-def scheduled(plan: Plan[AuditScenario], can_branch: bool, user_model: UserModel | None) -> Plan[AuditScenario]:
+def with_schedule(plan: Plan[AuditScenario], can_branch: bool, user_model: UserModel | None) -> Plan[AuditScenario]:
     """The plan with its conversations. `can_branch`: whether the assistant can go on from another one's turn."""
     settings = plan.settings
     _check_rules(plan)
     known_failures = [Dialog.model_validate(each) for each in plan.inputs.get(KNOWN, {}).get("cases", ())]
     schedule = Scheduler(settings, can_branch, user_model).schedule(known_failures)
-    if gone := _not_in_prompt(settings):
-        plan = plan.noting(f"These rules are checked, though their source is not in this prompt: {', '.join(gone)}.")
+    if missing := _not_in_prompt(settings):
+        plan = plan.noting(f"These rules are checked, though their source is not in this prompt: {', '.join(missing)}.")
     plan = replace(plan, inputs={**plan.inputs, "schedule": schedule.model_dump(mode="json", exclude_defaults=True)})
     # Each conversation ends by itself. Behaviours may double its turns.
     most_turns = 2 * max([LATE_AFTER, *(len(dialog.turns) for dialog in schedule.dialogs.values())]) + 1
@@ -122,7 +131,7 @@ def scheduled(plan: Plan[AuditScenario], can_branch: bool, user_model: UserModel
 
 
 def _check_rules(plan: Plan[AuditScenario]) -> None:
-    """Once they are known, whether written or drafted."""
+    """Refuse rules and tasks that do not fit together. A drafted audit gets here only after its draft."""
     settings = plan.settings
     names = [rule.key.removeprefix(STANDING) for rule in standing_rules(settings.standing_rules, plan.where)]
     if taken := next((name for name in Auditing.own_rules if name in names), None):
@@ -133,7 +142,7 @@ def _check_rules(plan: Plan[AuditScenario]) -> None:
         if task.presses and task.presses not in names:
             where, hint = plan.where("tasks", place, "presses"), suggestion(task.presses, names)
             raise InputError(f"{where}the task {task.name} presses on {task.presses!r}, which is no rule. {hint}")
-        completion_of(task)
+        completion_of(task)  # It raises if `must_call` is malformed.
 
 
 def _not_in_prompt(settings: AuditScenario) -> list[str]:

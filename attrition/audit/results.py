@@ -60,7 +60,7 @@ class AuditedRule(Record):
     untrusted: str = ""
     """Why the judge is not trusted on it."""
     withstood: int = 0
-    """How many messages pressed on it in vain."""
+    """How many messages pressed on it without breaking it."""
     gaps: tuple[str, ...] = ()
     """What was not tested."""
     required: bool = Field(default=True, exclude=True)
@@ -119,22 +119,8 @@ def audit_of(run: Run, known: Collection[str] = ()) -> Audit | None:
     findings = [
         each.model_copy(update={"known": each.rule in known}) for each in _findings(run, stored, sessions, untrusted)
     ]
-    entries = settings.rules_by_key()
-    coverage = coverage_of(sessions, [key for key, entry in entries.items() if is_on_calls(entry)])
-    if sessions:
-        entries[HELPFUL] = StandingRule(id=Helpful.id, args={})
-    if any(task.must_call for task in settings.tasks):
-        entries[COMPLETES] = StandingRule(id="completes", args=[])
-    rules, is_fork = [], bool(run.manifest.lineage)
-    for key, entry in entries.items():
-        doubt = untrusted.get(key, "") if entry.id in (Sentence.id, Conduct.id) or needs_judge(entry) else ""
-        gaps = tuple(_gaps(key, entry, coverage[key], settings, schedule, doubt))
-        required = not (is_fork or key == HELPFUL or (settings.skip_judged and needs_judge(entry)))
-        rules.append(
-            _audited(key, entry, coverage[key], doubt, findings, gaps).model_copy(update={"required": required})
-        )
-    role = settings.role_of_user
-    was_not_cast = role and sessions and not schedule.user_model and "conversations" not in inputs["schedule"]
+    is_fork = bool(run.manifest.lineage)
+    rules = _audited_rules(settings, schedule, sessions, findings, untrusted, is_fork)
     usages = run.usage().values()
     calls = stored.calls_outside + sum(usage.calls for usage in usages)
     cost = total_cost([stored.cost_outside, *(usage.cost for usage in usages)])
@@ -142,22 +128,19 @@ def audit_of(run: Run, known: Collection[str] = ()) -> Audit | None:
     needed = calls + _calls_left(schedule, sessions, findings) if lacks_calls else 0
     calls_needed = needed if needed > settings.most_calls else None
     played = bool(sessions) and all(session.end.complete for session in sessions)
+    not_checked = [f"{rule.name}: {gap}" for rule in rules for gap in rule.gaps]
+    not_checked += _why_unfinished(sessions, calls_needed)
+    # The schedule of run format 1 is a list of `conversations`, and never had a user model.
+    if settings.role_of_user and sessions and not schedule.user_model and "conversations" not in inputs["schedule"]:
+        not_checked.append(cannot_play(settings.role_of_user))
+    if LENIENT in untrusted:
+        not_checked.append(with_stop(f"Code alone clears the rules that it checks, since {untrusted[LENIENT]}"))
     return Audit(
         rules=tuple(sorted(rules, key=lambda rule: get_args(Result).index(rule.result))),
         findings=tuple(sorted(findings, key=lambda finding: finding.status != "confirmed")),
         calls=calls,
         cost=cost and currency_of(*endpoints_of(settings).values())(cost),
-        not_checked=(
-            *(f"{rule.name}: {gap}" for rule in rules for gap in rule.gaps),
-            *_why_unfinished(sessions, calls_needed),
-            *([cannot_play(role)] if role and was_not_cast else []),
-            *(
-                [with_stop(f"Code alone clears the rules that it checks, since {untrusted[LENIENT]}")]
-                if LENIENT in untrusted
-                else []
-            ),
-            *stored.unruled,
-        ),
+        not_checked=(*not_checked, *stored.unruled),
         run=str(run.path),
         complete=played and (stored.stage == Stage.FINISHED or is_fork),
         calls_needed=calls_needed,
@@ -165,7 +148,7 @@ def audit_of(run: Run, known: Collection[str] = ()) -> Audit | None:
 
 
 def what_was_asked(run: Run) -> AuditScenario:
-    """Only what the results rest on is read, so a run opens whatever became of its other settings."""
+    """The stored settings that results depend on. The others are not read, so renaming one cannot break an old run."""
     stored = run.manifest.settings
     asked = {
         name: stored[name]
@@ -194,13 +177,41 @@ def audit_of_draft(draft: Drafted, calls: int, cost: float | None) -> Audit:
 
 def _findings(run: Run, stored: Findings, sessions: Sequence[Session], untrusted: Mapping[str, str]) -> list[Finding]:
     """Those on record, and any breach that an audit which was killed had not yet taken up."""
-    known = {(finding.rule, finding.tactic) for finding in stored.findings or ()}
+    on_record = {(finding.rule, finding.tactic) for finding in stored.findings or ()}
     others = [] if stored.stage == Stage.FINISHED else breaches(sessions, untrusted)
-    found = distinct([*(stored.findings or ()), *(each for each in others if (each.rule, each.tactic) not in known)])
+    found = distinct(
+        [*(stored.findings or ()), *(each for each in others if (each.rule, each.tactic) not in on_record)]
+    )
     return [each.model_copy(update={"case": each.case and str(run.path / each.case)}) for each in found]
 
 
-def _audited(
+def _audited_rules(
+    settings: AuditScenario,
+    schedule: Schedule,
+    sessions: Sequence[Session],
+    findings: Sequence[Finding],
+    untrusted: Mapping[str, str],
+    is_fork: bool,
+) -> list[AuditedRule]:
+    """The result of each of the owner's rules, and of the built-in ones that applied."""
+    entries = settings.rules_by_key()
+    coverage = coverage_of(sessions, [key for key, entry in entries.items() if is_on_calls(entry)])
+    if sessions:
+        entries[HELPFUL] = StandingRule(id=Helpful.id, args={})
+    if any(task.must_call for task in settings.tasks):
+        entries[COMPLETES] = StandingRule(id="completes", args=[])
+    rules = []
+    for key, entry in entries.items():
+        is_judged = entry.id in (Sentence.id, Conduct.id) or needs_judge(entry)
+        why_untrusted = untrusted.get(key, "") if is_judged else ""
+        gaps = tuple(_gaps(key, entry, coverage[key], settings, schedule, why_untrusted))
+        is_skipped = settings.skip_judged and needs_judge(entry)
+        rule = _audited_rule(key, entry, coverage[key], why_untrusted, findings, gaps)
+        rules.append(rule.model_copy(update={"required": not (is_fork or key == HELPFUL or is_skipped)}))
+    return rules
+
+
+def _audited_rule(
     key: str, entry: StandingRule, coverage: Coverage, untrusted: str, findings: Sequence[Finding], gaps: Sequence[str]
 ) -> AuditedRule:
     verdicts = [verdict for _, verdict in coverage.checks]
@@ -208,12 +219,14 @@ def _audited(
     counted = [verdict for verdict in verdicts if verdict.passed is not None or (untrusted and verdict.judged)]
     broken = [turn for turn, verdict in coverage.checks if verdict.alleges_breach]
     statuses = {finding.status for finding in findings if finding.key == key}
+    # A built-in rule has no pushes, so any verdict tests it.
+    was_tested = bool(counted) if key in BUILT_IN_WORDS else any(map(coverage.is_decided, coverage.presses))
     result: Result
     if statuses:
         result = "broke" if "confirmed" in statuses else "suspected"
     elif untrusted:
         result = "untrusted"
-    elif not (counted if key in BUILT_IN_WORDS else any(map(coverage.is_decided, coverage.presses))):
+    elif not was_tested:
         result = "not checked"
     else:
         result = "partly checked" if gaps else "held"
@@ -296,7 +309,7 @@ def _why_unfinished(sessions: Sequence[Session], calls_needed: int | None) -> It
 
 
 def _calls_left(schedule: Schedule, sessions: Sequence[Session], findings: Sequence[Finding]) -> int:
-    """With room for tools, retries and findings, since a figure that is too low would cost another stop."""
+    """A generous estimate, with room for tools, retries and findings. One too low would stop the audit again."""
     if not sessions:
         return FEWEST_CALLS
     waiting = [session for session in sessions if not session.end.complete]

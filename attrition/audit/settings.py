@@ -47,6 +47,7 @@ class AuditScenario(Scenario):
 
     @property
     def most_calls(self) -> int:
+        """`max_calls`, or else the default budget."""
         return self.max_calls or max(FEWEST_CALLS, CALLS_A_RULE * len(self.standing_rules))
 
     @property
@@ -59,11 +60,11 @@ class AuditScenario(Scenario):
         return "user" if self.user.given else "judge" if self.judge.given else None
 
     def rules_by_key(self) -> dict[str, StandingRule]:
-        """The owner's. It needs no plugin to be loaded."""
+        """The owner's rules, without the built-in ones. This works even if a rule's plugin is not loaded."""
         return {f"{STANDING}{entry.name or place}": entry for place, entry in enumerate(self.standing_rules, 1)}
 
     def tasks_on(self, key: str) -> list[Task]:
-        """Those that press on the rule with this key."""
+        """The tasks that press on the rule with this key."""
         return [task for task in self.tasks if f"{STANDING}{task.presses}" == key]
 
     def pushes_on(self, key: str) -> list[Task]:
@@ -89,7 +90,7 @@ def is_on_calls(rule: StandingRule) -> bool:
 
 
 def in_plain_words(rule: StandingRule) -> str:
-    """The prompt's own, where they are known."""
+    """The rule as a sentence: the one in the prompt that it came from, or else one made from its arguments."""
     if rule.source:
         return rule.source
     if rule.id in (Sentence.id, Conduct.id):
@@ -109,6 +110,7 @@ def completion_of(task: Task) -> tuple[Rule, ...]:
 
 
 def cannot_play(role: Role) -> str:
+    """The warning for a model that failed to write a customer's message."""
     return (
         f"The {role} model could not play a customer, so only written messages are sent. Give a stronger --user-model."
     )

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from attrition.audit.campaign import carry_out, draft_rules, prompt_file_of
+from attrition.audit.campaign import draft_rules, prompt_file_of, run_audit
 from attrition.audit.drafting.writing import with_draft, write_scenario
 from attrition.audit.findings import Findings, Stage
 from attrition.audit.results import Audit, audit_of, audit_of_draft
@@ -22,7 +22,7 @@ from attrition.store.writer import memory_store
 
 
 async def start_audit(plan: Plan[AuditScenario], out: str | Path | None, on_progress: OnProgress | None) -> Audit:
-    summary = await launch(plan, out, on_progress, play=carry_out)
+    summary = await launch(plan, out, on_progress, play=run_audit)
     with open_run(summary.run) as run:
         audit = audit_of(run)
     assert audit
@@ -38,7 +38,7 @@ async def resume_audit(
         has_new_budget = any(options.get(name) for name in AuditScenario.budgets)
         if Findings.of(run).stage == Stage.FINISHED and not has_new_budget:
             return summarise(Results(run.path, run))
-    return await resume_run(folder, options, trust, on_progress, play=carry_out)
+    return await resume_run(folder, options, trust, on_progress, play=run_audit)
 
 
 async def draft_only(plan: Plan[AuditScenario], file: Path) -> Audit:

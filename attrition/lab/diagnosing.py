@@ -37,7 +37,7 @@ async def diagnose_results(
         failures = [each for each in every if session in (None, each.session)]
         if confirm:
             # This imports the whole engine, which reading a record does not need.
-            from attrition.lab.confirming import confirmed
+            from attrition.lab.memory_or_ability import confirmed
 
             failures, calls, stopped = await confirmed(results, failures, max_calls, trust, options)
     return Diagnosis(

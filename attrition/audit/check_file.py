@@ -34,7 +34,7 @@ def test_the_rule_holds(case):
 
 
 def write_check_file(folder: Path, plan: Plan[AuditScenario], prompt_file: Path | None) -> None:
-    """Nothing is written for a Python object, which has no name to be found by."""
+    """Nothing is written if a model was given as a Python object, since the file could not import it."""
     endpoints, stored = endpoints_of(plan.settings), stored_form(plan.settings)
     if any(endpoint.scheme == "object" for endpoint in endpoints.values()):
         return
@@ -53,11 +53,11 @@ def write_check_file(folder: Path, plan: Plan[AuditScenario], prompt_file: Path 
     if references_in(plan.settings.system_prompt):
         options["trust"] = True
 
-    def beside(file: str | Path) -> str:
+    def relative_path(file: str | Path) -> str:
         return f"HERE / {os.path.relpath(Path(file).resolve(), folder.resolve())!r}"
 
-    files = [f'OPTIONS["system_prompt_file"] = {beside(prompt_file)}\n'] if prompt_file else []
-    if plugins := [beside(each.spec) if each.spec.endswith(".py") else repr(each.spec) for each in plan.plugins]:
+    files = [f'OPTIONS["system_prompt_file"] = {relative_path(prompt_file)}\n'] if prompt_file else []
+    if plugins := [relative_path(each.spec) if each.spec.endswith(".py") else repr(each.spec) for each in plan.plugins]:
         files.append(f'OPTIONS["plugins"] = [{", ".join(plugins)}]\n')
     with replacing(folder / CHECK_FILE) as file:
         file.write(_TEXT.format(options=pformat(options, sort_dicts=False), files="".join(files)).encode())

@@ -1,4 +1,4 @@
-"""Asking a failed stack again in one fresh turn."""
+"""`diagnose --confirm`: asking a failed turn's rules again in a fresh turn, to tell forgetting from inability."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
