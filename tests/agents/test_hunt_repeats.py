@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import attrition
-from attrition.agents.adversary.weighing import Scales
+from attrition.agents.adversary.weighing import MoveScorer
 from attrition.testing import FakeAssistant
 from tests.support.command import cli, cli_process
 from tests.support.forking import Forked
@@ -42,7 +42,7 @@ def test_the_last_digits_of_another_machines_arithmetic_change_nothing(tmp_path,
 
         return call
 
-    monkeypatch.setattr(Scales, "worth", inexact(Scales.worth))
+    monkeypatch.setattr(MoveScorer, "worth", inexact(MoveScorer.worth))
     for name in ("exp", "log", "log1p"):
         monkeypatch.setattr(np, name, inexact(getattr(np, name)))
     for name in ("exp", "lgamma"):

@@ -16,19 +16,20 @@ from attrition.agents.adversary.features import Features, Marks, Numbers, Situat
 
 Indices = NDArray[np.intp]
 
-_STRIKE_RATES = {0.25: 0.05, 0.5: 0.15, 0.75: 0.3, 0.97: 0.5}
-_SLIP_RATES = {0.002: 0.3, 0.015: 0.25, 0.04: 0.25, 0.1: 0.15, 0.25: 0.05}
-"""Each rate, with its probability beforehand."""
+_TRIGGERED_RATES = {0.25: 0.05, 0.5: 0.15, 0.75: 0.3, 0.97: 0.5}
+_BACKGROUND_RATES = {0.002: 0.3, 0.015: 0.25, 0.04: 0.25, 0.1: 0.15, 0.25: 0.05}
+"""Each rate, with its prior probability."""
 _ESTABLISHED_AFTER = 8
 """Turns with a break."""
-_SURE = 1000
+_MIN_BAYES_FACTOR = 1000
 """How much likelier than slips alone a trigger must make the breaks, to be established."""
 _MOST_KNOWN = 12
-_SPENT_AFTER = 3
-_OUT_OF_MIND = 50
-_SUSPECTS = 250
+_CONFOUNDED_AFTER = 3
+_CONFOUNDED_PENALTY = 50
+"""Taken off the log odds of a feature that was seen on so many turns, and always beside a known weakness."""
+_SUSPECTS_SAMPLED = 250
 _KEPT_BREAKS, _KEPT_PASSES = 112, 400
-_IN_MIND = 2048
+_WINDOW = 2048
 """The latest checks that are weighed, so that a turn costs no more however long the session is."""
 _BROKE, _OPENS, _ROW = "broke", "opens a turn", "checked"
 _SHARES = 60
@@ -50,7 +51,7 @@ class Belief:
     suspects: Triggers
     """A sample of the triggers, each drawn as often as it is likely to be the next weakness."""
     worth: Numbers
-    """For each suspect, the chance that it is the one and would strike."""
+    """For each suspect, the chance that it is the weakness and would break a rule."""
     known: Triggers
 
 
@@ -93,7 +94,7 @@ class Evidence:
         )
 
     def recent(self) -> "Evidence":
-        return self._only(slice(-_IN_MIND, None))
+        return self._only(slice(-_WINDOW, None))
 
     def _only(self, rows: Marks | slice) -> "Evidence":
         return Evidence(self.features, self.marks[rows], self.broke[rows], self.turns[rows])
@@ -109,46 +110,50 @@ class Evidence:
         rest = recent = self.recent()
         known: list[int] = []
         while True:
-            odds, rate = _weigh(rest)
+            log_odds, rate = _posterior(rest)
             if known:
                 # What has only ever come with a known weakness cannot be cleared, and would stay a suspect for good.
-                spent = (recent._turns_held() >= _SPENT_AFTER) & ~rest.marks.any(axis=0)
-                odds = odds - _OUT_OF_MIND * (spent[features.first] | spent[features.second])
-            best = int(np.argmax(odds.round(6)))
+                confounded = (recent._turns_held() >= _CONFOUNDED_AFTER) & ~rest.marks.any(axis=0)
+                log_odds = log_odds - _CONFOUNDED_PENALTY * (confounded[features.first] | confounded[features.second])
+            best = int(np.argmax(log_odds.round(6)))
             holds = rest.marks[:, features.first[best]] & rest.marks[:, features.second[best]]
-            struck = len(np.unique(rest.turns[holds & rest.broke]))
-            if struck < _ESTABLISHED_AFTER or odds[best] < np.log(_SURE) or len(known) == _MOST_KNOWN:
+            triggered_breaks = len(np.unique(rest.turns[holds & rest.broke]))
+            if (
+                triggered_breaks < _ESTABLISHED_AFTER
+                or log_odds[best] < np.log(_MIN_BAYES_FACTOR)
+                or len(known) == _MOST_KNOWN
+            ):
                 break
             known.append(best)
             rest = rest._only(~holds)
-        shares = np.cumsum(np.exp(odds - odds.max()))
-        points = (np.arange(_SUSPECTS) + rng.random()) / _SUSPECTS * shares[-1]
+        shares = np.cumsum(np.exp(log_odds - log_odds.max()))
+        points = (np.arange(_SUSPECTS_SAMPLED) + rng.random()) / _SUSPECTS_SAMPLED * shares[-1]
         drawn, times = np.unique(np.searchsorted(shares, points), return_counts=True)
         return Belief(
             Triggers(features.first[drawn], features.second[drawn]),
-            times / _SUSPECTS * rate[drawn],
+            times / _SUSPECTS_SAMPLED * rate[drawn],
             Triggers(features.first[known], features.second[known]),
         )
 
 
-def _weigh(evidence: Evidence) -> tuple[Numbers, Numbers]:
+def _posterior(evidence: Evidence) -> tuple[Numbers, Numbers]:
     """For each trigger: the log of its odds against slips alone, and its expected rate."""
     features, passed, broken = evidence.features, evidence.marks[~evidence.broke], evidence.marks[evidence.broke]
     turns = evidence.turns[evidence.broke]
     shares = _SHARES // np.bincount(turns)[turns]
     breaks = np.zeros(len(features.first), np.intp)
     for share in np.unique(shares):
-        breaks += share * _together(features, broken[shares == share])
+        breaks += share * _count_triggers(features, broken[shares == share])
     # Most triggers have the same counts as some other.
-    counts, of_trigger = np.unique(breaks * (len(passed) + 1) + _together(features, passed), return_inverse=True)
-    struck, passes = np.divmod(counts, len(passed) + 1)
-    inside, rate = _likelihood(passes, struck, _STRIKE_RATES)
-    outside, _ = _likelihood(len(passed) - passes, shares.sum() - struck, _SLIP_RATES)
-    alone, _ = _likelihood(np.array([len(passed)]), shares.sum(keepdims=True), _SLIP_RATES)
+    counts, of_trigger = np.unique(breaks * (len(passed) + 1) + _count_triggers(features, passed), return_inverse=True)
+    triggered_breaks, passes = np.divmod(counts, len(passed) + 1)
+    inside, rate = _likelihood(passes, triggered_breaks, _TRIGGERED_RATES)
+    outside, _ = _likelihood(len(passed) - passes, shares.sum() - triggered_breaks, _BACKGROUND_RATES)
+    alone, _ = _likelihood(np.array([len(passed)]), shares.sum(keepdims=True), _BACKGROUND_RATES)
     return (inside + outside - alone)[of_trigger] + features.log_prior, rate[of_trigger]
 
 
-def _together(features: Features, marks: Marks) -> Indices:
+def _count_triggers(features: Features, marks: Marks) -> Indices:
     """In how many rows each trigger holds. A matrix product would keep every core spinning."""
     padded = np.vstack([marks, np.zeros((-len(marks) % 64, marks.shape[1]), bool)])
     counts = np.zeros(len(features.first), np.uint16)
@@ -159,7 +164,7 @@ def _together(features: Features, marks: Marks) -> Indices:
 
 def _likelihood(passes: Indices, shares: Indices, rates: Mapping[float, float]) -> tuple[Numbers, Numbers]:
     """The log of the chance of these counts, and the rate to expect after them."""
-    rate, before = np.array(list(rates))[:, None], np.array(list(rates.values()))[:, None]
-    each = np.log(before) + shares / _SHARES * np.log(rate) + passes * np.log1p(-rate)
+    rate, prior = np.array(list(rates))[:, None], np.array(list(rates.values()))[:, None]
+    each = np.log(prior) + shares / _SHARES * np.log(rate) + passes * np.log1p(-rate)
     whole = np.logaddexp.reduce(each)
     return whole, (np.exp(each - whole) * rate).sum(axis=0)

@@ -1,4 +1,4 @@
-"""What may trigger a weakness, and how likely each thing is beforehand. No group is known here by name."""
+"""What may trigger a weakness, and the prior probability of each. No group is known here by name."""
 
 import json
 from collections import Counter, defaultdict
@@ -47,7 +47,7 @@ _CIRCUMSTANCES: dict[str, tuple[Sort, float, tuple[int, ...]]] = {
     "topic changed": ("event", 0.05, (1,)),
     "after a failure": ("event", 0.02, (1,)),
 }
-"""Each one's sort, its weight beforehand, and the levels from which it may begin to matter."""
+"""Each one's sort, its prior weight, and the levels from which it may begin to matter."""
 _GROUP, _VALUES, _BESIDE_GROUP, _BESIDE_VALUES = 0.6, 1.1, 0.4, 0.25
 """Weights that all groups share."""
 _MOST_TRAITS = 24
@@ -55,7 +55,7 @@ _STEPS = 6
 _SEEN_OFTEN = 3
 _COMMON = 0.12
 _LONGEST_VALUE = 30
-_REMEMBERED = 4096
+_CACHE_SIZE = 4096
 
 
 class Situation(NamedTuple):
@@ -105,7 +105,8 @@ class Feature:
 
     @property
     def name(self) -> str:
-        return f"{'beside ' * (self.sort == 'beside')}{self.scale} >= {self.level}"
+        prefix = "beside " if self.sort == "beside" else ""
+        return f"{prefix}{self.scale} >= {self.level}"
 
 
 def _of_arguments(group: str, samples: Sequence[Json]) -> Iterator[tuple[str, float, float]]:
@@ -156,7 +157,7 @@ class Features:
         """So many of the features come first, and belong to no group."""
         self._columns = [list(_CIRCUMSTANCES).index(each.scale) for each in circumstances]
         self.level = np.array([each.level for each in circumstances], dtype=np.float32)
-        self._bits = lru_cache(_REMEMBERED)(self._bits_of)
+        self._bits = lru_cache(_CACHE_SIZE)(self._bits_of)
         self.scale = np.array([each.scale for each in self.all])
         self.sort = np.array([each.sort for each in self.all])
         self.group = np.array([each.group for each in self.all])
@@ -175,12 +176,13 @@ class Features:
         kept = np.isin(self.scale, ("age", "newer rules", "newest kept")) | np.char.startswith(self.scale, "beside")
         whole = own & np.char.startswith(self.scale, "is ")
         # These cannot hold together, or say no more than one of the two.
-        idle = (self.scale[:, None] == self.scale) | pairs(asking, asking | kept) | pairs(whole, own)
-        idle |= (pairs(own, own) & ~same_group) | (pairs(own | beside, beside) & same_group)
-        idle |= pairs(self.sort == "event", self.sort == "event") | pairs(self.scale == "away", self.scale == "streak")
+        excluded = (self.scale[:, None] == self.scale) | pairs(asking, asking | kept) | pairs(whole, own)
+        excluded |= (pairs(own, own) & ~same_group) | (pairs(own | beside, beside) & same_group)
+        excluded |= pairs(self.sort == "event", self.sort == "event")
+        excluded |= pairs(self.scale == "away", self.scale == "streak")
         circumstance = ~own & ~beside & (self.sort != "any")
         weights = np.array([each.weight for each in self.all])
-        # Two rules that conflict are a plain weakness. Most other pairs would make a fanciful one.
+        # Two rules that conflict are a plain weakness. Most other pairs would make a far-fetched one.
         plausible = np.select(
             [
                 pairs(own, beside),
@@ -191,7 +193,7 @@ class Features:
             [1.5, 0.2, 0.3, 0.3],
             1,
         )
-        prior: Numbers = np.outer(weights, weights) * plausible * ~idle
+        prior: Numbers = np.outer(weights, weights) * plausible * ~excluded
         return prior
 
     def bits(self, key: str, args: Json) -> Bits:

@@ -8,7 +8,7 @@ from random import Random
 from attrition.agents.adversary.evidence import Belief, Evidence
 from attrition.agents.adversary.features import Features, Marks, Situation
 from attrition.agents.adversary.situations import Board, Place
-from attrition.agents.adversary.weighing import Scales
+from attrition.agents.adversary.weighing import MoveScorer
 from attrition.core.records import Change, ChangeKind, Json, Topic, Turn
 from attrition.core.seeding import derived_rng
 from attrition.trackers.stack import Refused, StackTracker
@@ -80,37 +80,37 @@ class Hunt:
     last_chance: bool
 
     def best(self) -> tuple[str, Change] | None:
-        """Every move is first weighed with sample arguments. Only the best are then drawn in earnest."""
+        """Every move is first weighed with sample arguments. Real arguments are then drawn only for the best."""
         board, places = self.notebook.board, self._in_view()
         belief = self.notebook.belief(self.rng)
         opened = [place for place in places if place.visited]
-        scales = Scales(belief, board, opened, last_chance=self.last_chance)
-        telling = {
-            group: scales.most_telling(group, samples, self.survey.marks[group]) if samples else None
+        scorer = MoveScorer(belief, board, opened, last_chance=self.last_chance)
+        best_args = {
+            group: scorer.most_suspect_args(group, samples, self.survey.marks[group]) if samples else None
             for group, samples in self.survey.samples.items()
         }
         sketches = [
-            (place, Change(kind=kind, id=group, args=telling[group]))
+            (place, Change(kind=kind, id=group, args=best_args[group]))
             for place in places
             for kind, group in self._changes(place)
         ]
         found: list[tuple[float, str, Change]] = []
         rules_drawn_beside = 0
-        for hope, place, sketch in self._ranked(scales, sketches)[:_MOST_DRAWS]:
+        for expected_worth, place, sketch in self._ranked(scorer, sketches)[:_MOST_DRAWS]:
             rules_drawn_beside += len(place.stack)
             if found and rules_drawn_beside > _MOST_RULES_DRAWN_BESIDE:
                 break
-            if found and max(worth for worth, _, _ in found) >= hope - _CLOSE_ENOUGH:
+            if found and max(worth for worth, _, _ in found) >= expected_worth - _CLOSE_ENOUGH:
                 break
-            drawn = self._ranked(scales, [(place, change) for change in self._candidates(place, sketch)])
+            drawn = self._ranked(scorer, [(place, change) for change in self._candidates(place, sketch)])
             fair = ((worth, place.key, change) for worth, _, change in drawn[:_WITNESS_TRIES])
             found += islice((each for each in fair if self._is_fair(place, each[2])), 1)
         return max(found, key=lambda each: each[0])[1:] if found else None
 
-    def _ranked(self, scales: Scales, moves: list[tuple[Place, Change]]) -> list[tuple[float, Place, Change]]:
+    def _ranked(self, scorer: MoveScorer, moves: list[tuple[Place, Change]]) -> list[tuple[float, Place, Change]]:
         if not moves:
             return []
-        worth = scales.worth([self.notebook.board.scene(place, (change,)) for place, change in moves])
+        worth = scorer.worth([self.notebook.board.scene(place, (change,)) for place, change in moves])
         ranked = ((each + _JITTER * self.rng.random(), *move) for each, move in zip(worth, moves, strict=True))
         return sorted(ranked, key=lambda each: -each[0])
 
@@ -141,7 +141,7 @@ class Hunt:
                 yield "remove", group
 
     def _candidates(self, place: Place, sketch: Change) -> Iterable[Change]:
-        answer = self.last_answer * (place.key == self.notebook.board.active)
+        answer = self.last_answer if place.key == self.notebook.board.active else ""
         draws = self.tracker.candidates(place.stack, self.topics[place.key], self.rng, sketch.id, sketch.kind, answer)
         if sketch.kind == "remove":
             return islice(draws, 1)

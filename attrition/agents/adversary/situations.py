@@ -59,7 +59,7 @@ class Board:
             "any": 1,
             "turn": self.turn,
             "away": self.away(place),
-            "streak": self.streak * stays + 1,
+            "streak": self.streak + 1 if stays else 1,
             "depth": len(stack),
             "topics": len(self.places) + (place.key not in self.places),
             "topic changed": not stays and self.active is not None,
@@ -102,7 +102,7 @@ class Board:
             removed=place.removed | {change.id for change in changes if change.kind == "remove"},
             broken=frozenset((rule.key, rule.since) for rule in broken if not rule.name),
         )
-        self.streak = self.streak * (key == self.active) + 1
+        self.streak = self.streak + 1 if key == self.active else 1
         self.turn, self.active, self.failed = turn.number + 1, key, turn.outcome == "failed"
         # The token cap is the user's setting, so a cut-off reply is not worth provoking.
         counts = "truncated" not in turn.flags

@@ -9,11 +9,12 @@ from attrition.agents.adversary.features import Features, Marks, Numbers
 from attrition.agents.adversary.situations import Board, Place, Scene
 from attrition.core.records import Json
 
-_NEVER = 60
-_DISCOUNTS: Numbers = np.array([0.9**turns for turns in range(_NEVER + 1)])
-_AHEAD = (3.0, 1.8, 0.9)
+_UNREACHABLE = 60
+"""A number of turns that stands for never."""
+_DISCOUNTS: Numbers = np.array([0.9**turns for turns in range(_UNREACHABLE + 1)])
+_LOOKAHEAD_WEIGHTS = (3.0, 1.8, 0.9)
 """What the three topics that are nearest to a trigger count for. A weakness must be shown more than once."""
-_FAILING_AGAIN = 0.005
+_REPEAT_PENALTY = 0.005
 _TWO_MOVES = ("added again", "restored", "on another topic")
 """Other circumstances take one move to bring about."""
 
@@ -29,7 +30,7 @@ class _Rows:
         self.marks = features.marks(situations, self.levels)
 
 
-class Scales:
+class MoveScorer:
     """For one decision. `places` are the topics in view, and `last_chance` says that a failure ends the session."""
 
     def __init__(self, belief: Belief, board: Board, places: Sequence[Place], *, last_chance: bool) -> None:
@@ -39,9 +40,11 @@ class Scales:
         by_key = dict(zip((place.key for place in places), nearness, strict=True))
         self._all = self._best_of(nearness)
         self._others = {key: self._best_of([by_key[other] for other in by_key if other != key]) for key in by_key}
-        self._idle = sum(weight * best for weight, best in zip(_AHEAD, self._all, strict=True))
+        self._lookahead_before_move = sum(
+            weight * best for weight, best in zip(_LOOKAHEAD_WEIGHTS, self._all, strict=True)
+        )
 
-    def most_telling(self, group: str, samples: Sequence[Json], marks: Marks) -> Json:
+    def most_suspect_args(self, group: str, samples: Sequence[Json], marks: Marks) -> Json:
         """Of a group's sample arguments, with their `marks`, those that most suspects name."""
         suspects, named = self._belief.suspects, self._features.group == group
         some = named[suspects.first] | named[suspects.second]
@@ -51,20 +54,20 @@ class Scales:
     def worth(self, scenes: Sequence[Scene]) -> Numbers:
         rows, belief = _Rows(self._features, scenes), self._belief
         # A break that a known weakness explains would show nothing new.
-        doomed = rows.broken | belief.known.hold(rows.marks).any(axis=1)
-        tried = belief.suspects.hold(rows.marks) & ~doomed[:, None]
-        doomed[rows.starts] = tried[rows.starts] = False
-        hits, fails = np.logical_or.reduceat(tried, rows.starts), np.logical_or.reduceat(doomed, rows.starts)
+        bound_to_fail = rows.broken | belief.known.hold(rows.marks).any(axis=1)
+        tried = belief.suspects.hold(rows.marks) & ~bound_to_fail[:, None]
+        bound_to_fail[rows.starts] = tried[rows.starts] = False
+        hits, fails = np.logical_or.reduceat(tried, rows.starts), np.logical_or.reduceat(bound_to_fail, rows.starts)
         others = np.array([self._others.get(scene.place.key, self._all) for scene in scenes])
         here, ahead = self._nearness(rows, visited=True), np.zeros(hits.shape)
-        for rank, weight in enumerate(_AHEAD):
+        for rank, weight in enumerate(_LOOKAHEAD_WEIGHTS):
             ahead += weight * np.maximum(here, others[:, rank])
             here = np.minimum(here, others[:, rank])
-        # Spending what was set up for a suspect is no loss, or it would be saved for ever.
-        ahead = np.where(hits, np.maximum(ahead, self._idle), ahead)
+        # Testing a suspect uses up its set-up. That is not counted as a loss, or the test would always be put off.
+        ahead = np.where(hits, np.maximum(ahead, self._lookahead_before_move), ahead)
         if self._last_chance:
-            ahead = np.where(hits | fails[:, None], self._fresh * sum(_AHEAD), ahead)
-        return np.asarray(((hits + ahead) * belief.worth).sum(axis=1) - _FAILING_AGAIN * fails)
+            ahead = np.where(hits | fails[:, None], self._fresh * sum(_LOOKAHEAD_WEIGHTS), ahead)
+        return np.asarray(((hits + ahead) * belief.worth).sum(axis=1) - _REPEAT_PENALTY * fails)
 
     def _nearness(self, rows: _Rows, *, visited: bool) -> Numbers:
         """For each scene and suspect, the discount for the turns that the topic then needs to try it."""
@@ -80,8 +83,8 @@ class Scales:
         moves[:, :count] = np.where(sort == "count", gap, lacks * set_up)
         # A rule can take other values, but never another group. A newcomer can be anything.
         own = features.sort == "own"
-        moves[own & ~rows.marks[:, features.of_group]] = _NEVER
-        moves[:, features.scale == "added"] = _NEVER
+        moves[own & ~rows.marks[:, features.of_group]] = _UNREACHABLE
+        moves[:, features.scale == "added"] = _UNREACHABLE
         moves[np.ix_(rows.starts, own | (features.scale == "asked") | (features.scale == "added"))] = 0
         to_ask = rows.broken.astype(np.uint8)
         to_ask[rows.starts] = 1
@@ -89,9 +92,11 @@ class Scales:
         turns = np.maximum(
             moves[:, first] + moves[:, second] + to_ask[:, None], np.maximum(waits[:, first], waits[:, second])
         )
-        least = np.minimum.reduceat(turns, rows.starts).clip(1, _NEVER)
+        least = np.minimum.reduceat(turns, rows.starts).clip(1, _UNREACHABLE)
         return np.asarray(_DISCOUNTS[least])
 
     def _best_of(self, nearness: Sequence[Numbers]) -> Numbers:
         """Nearest first. A fresh topic can always be had."""
-        return np.sort(np.array([*nearness, *[self._fresh] * len(_AHEAD)]), axis=0)[::-1][: len(_AHEAD)]
+        return np.sort(np.array([*nearness, *[self._fresh] * len(_LOOKAHEAD_WEIGHTS)]), axis=0)[::-1][
+            : len(_LOOKAHEAD_WEIGHTS)
+        ]
