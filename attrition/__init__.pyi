@@ -18,7 +18,6 @@ from .api.continuing import afork as afork
 from .api.continuing import aresume as aresume
 from .api.continuing import fork as fork
 from .api.continuing import resume as resume
-from .api.diagnosing import Diagnosis as Diagnosis
 from .api.diagnosing import adiagnose as adiagnose
 from .api.diagnosing import diagnose as diagnose
 from .api.graphs import build_graph as build_graph
@@ -55,10 +54,8 @@ from .api.scoring import compare as compare
 from .api.scoring import export as export
 from .api.scoring import gate as gate
 from .api.scoring import score as score
-from .api.shrinking import Shrunk as Shrunk
 from .api.shrinking import ashrink as ashrink
 from .api.shrinking import shrink as shrink
-from .api.verifying import Verification as Verification
 from .api.verifying import averify as averify
 from .api.verifying import verify as verify
 from .audit.repair.results import Repair as Repair
@@ -87,6 +84,9 @@ from .core.records import Turn as Turn
 from .core.records import Usage as Usage
 from .core.records import Verdict as Verdict
 from .core.registry import register as register
+from .lab.diagnosing import Diagnosis as Diagnosis
+from .lab.shrinking.command import Shrunk as Shrunk
+from .lab.verifying import Verification as Verification
 from .models.targets.base import Request as Request
 from .models.targets.base import Target as Target
 from .runner.coordinator import Progress as Progress

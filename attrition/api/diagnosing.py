@@ -6,8 +6,7 @@ from typing import Unpack
 from attrition.api.options import ModelOptions, check_options
 from attrition.core.errors import InputError
 from attrition.core.threads import blocking
-from attrition.lab.diagnosing import Diagnosis as Diagnosis
-from attrition.lab.diagnosing import diagnose_results
+from attrition.lab.diagnosing import Diagnosis, diagnose_results
 
 
 async def adiagnose(

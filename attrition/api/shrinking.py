@@ -5,8 +5,7 @@ from typing import Unpack
 
 from attrition.api.options import ModelOptions, check_options
 from attrition.core.threads import blocking
-from attrition.lab.shrinking.command import Shrunk as Shrunk
-from attrition.lab.shrinking.command import shrink_to_file
+from attrition.lab.shrinking.command import Shrunk, shrink_to_file
 from attrition.lab.trials import Quorum
 
 

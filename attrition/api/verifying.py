@@ -5,8 +5,7 @@ from typing import Unpack
 
 from attrition.api.options import ToolOptions, check_options
 from attrition.core.threads import blocking
-from attrition.lab.verifying import Verification as Verification
-from attrition.lab.verifying import verify_files
+from attrition.lab.verifying import Verification, verify_files
 from attrition.scenarios.settings import Scenario
 
 

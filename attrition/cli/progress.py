@@ -53,17 +53,17 @@ def _lines() -> Iterator[Show]:
 
 @contextmanager
 def _bar() -> Iterator[Show]:
-    from rich import progress as bars
+    import rich.progress
     from rich.console import Console
     from rich.table import Column
 
     columns = (
-        bars.SpinnerColumn(),
-        bars.BarColumn(12),
+        rich.progress.SpinnerColumn(),
+        rich.progress.BarColumn(12),
         # The line is wider than a narrow terminal, where its end would be cut off.
-        bars.TextColumn("{task.description}", table_column=Column(no_wrap=False)),
-        bars.TimeElapsedColumn(),
+        rich.progress.TextColumn("{task.description}", table_column=Column(no_wrap=False)),
+        rich.progress.TimeElapsedColumn(),
     )
-    with bars.Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
+    with rich.progress.Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
         task = bar.add_task("Starting (a local model is downloaded on first use)", total=None)
         yield lambda now: bar.update(task, description=_status(now), completed=now.completed, total=now.sessions)

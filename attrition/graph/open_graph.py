@@ -6,10 +6,9 @@ from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
+import langgraph.graph
 from langchain_core.runnables import Runnable, RunnableLambda
 from langgraph.errors import GraphBubbleUp
-from langgraph.graph import END as GRAPH_END
-from langgraph.graph import START as GRAPH_START
 from langgraph.graph import StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
@@ -47,10 +46,10 @@ def open_graph(
     player = _Player(script, connect, ledger)
     graph = StateGraph(PlainState, input_schema=Input)
     graph.add_node(START, _either_way(player.start), input_schema=Input)
-    graph.add_edge(GRAPH_START, START)
+    graph.add_edge(langgraph.graph.START, START)
     behaviours = [behaviour.id for behaviour in script.behaviours]
     entries = wire(graph, behaviours, lambda *node: _either_way(partial(player.play, *node)), _arrow)
-    graph.add_conditional_edges(START, _arrow, {**{entry: entry for entry in entries}, END: GRAPH_END})
+    graph.add_conditional_edges(START, _arrow, {**{entry: entry for entry in entries}, END: langgraph.graph.END})
     return graph.compile(checkpointer, name="attrition").with_config({"recursion_limit": most_steps(script)})
 
 

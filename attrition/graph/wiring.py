@@ -8,10 +8,9 @@ from collections.abc import Awaitable, Callable, Hashable, Mapping, Sequence
 from functools import cache, partial
 from typing import Any, NamedTuple, TypedDict
 
+import langgraph.graph
 from langchain_core.runnables import Runnable, RunnablePassthrough
 from langchain_core.runnables.graph import Graph
-from langgraph.graph import END as GRAPH_END
-from langgraph.graph import START as GRAPH_START
 from langgraph.graph import StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command
@@ -32,7 +31,7 @@ Layout = Mapping[str, tuple[Node, dict[str, str]]]
 _STAGES = {
     **dict.fromkeys(("topic", "constraint_stack", "instruction", "synthesis"), "user"),
     **dict.fromkeys(("checker", "patience"), "scoring"),
-    END: GRAPH_END,
+    END: langgraph.graph.END,
 }
 
 
@@ -120,7 +119,9 @@ def wire(
         if "" in arrows:
             graph.add_edge(name, arrows[""])
         else:
-            paths: dict[Hashable, str] = {arrow: GRAPH_END if to == END else to for arrow, to in arrows.items()}
+            paths: dict[Hashable, str] = {
+                arrow: langgraph.graph.END if to == END else to for arrow, to in arrows.items()
+            }
             graph.add_conditional_edges(name, route, paths)
     return entries
 
@@ -129,7 +130,7 @@ def drawing(behaviours: Sequence[str]) -> Graph:
     """Every node and arrow, as LangGraph draws them."""
     graph = StateGraph(Channels)
     entries = wire(graph, behaviours, lambda *_: RunnablePassthrough(), _first_stage)
-    graph.add_conditional_edges(GRAPH_START, _first_stage, entries)
+    graph.add_conditional_edges(langgraph.graph.START, _first_stage, entries)
     return graph.compile().get_graph()
 
 
@@ -138,7 +139,7 @@ def _graph_of_stages(behaviours: tuple[str, ...]) -> CompiledStateGraph[Channels
     graph, (_, layout) = StateGraph(Channels), _layout(behaviours)
     for stage in dict.fromkeys(_STAGES.get(name, name) for name in layout):
         graph.add_node(stage, partial(_play_stage, layout))
-    graph.add_conditional_edges(GRAPH_START, _first_stage)
+    graph.add_conditional_edges(langgraph.graph.START, _first_stage)
     return graph.compile()
 
 

@@ -20,7 +20,7 @@ def _columns(comparison: Comparison) -> list[str]:
 
 def identity_of(row: Standing) -> list[str]:
     sessions = str(row.sessions) if row.completed == row.sessions else f"{row.completed} of {row.sessions}"
-    return [str(row.rank or "-"), row.name + " *" * bool(row.flags), sessions]
+    return [str(row.rank or "-"), f"{row.name} *" if row.flags else row.name, sessions]
 
 
 def has_leaderboard(comparison: Comparison) -> bool:

@@ -52,7 +52,8 @@ async def resume_run(
         script = script_for(plan)
         now = new_manifest(plan)
         changed = [p.name for p in before.plugins for q in now.plugins if p.name == q.name and p.digest != q.digest]
-        changed += [CHECKERS] * (before.checkers != CHECKERS_VERSION)
+        if before.checkers != CHECKERS_VERSION:
+            changed.append(CHECKERS)
         notes = (*before.notes, *map(resumed_after, changed), *noting_prices(replace(plan, notes=())).notes)
         async with players_for(plan, script, before.run_id) as targets:
             update = {

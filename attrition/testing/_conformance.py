@@ -131,7 +131,7 @@ def check_behaviour(
     stand_ins = {"user_model": user_model or (lambda messages: _STAND_IN_WORDS), "judge_model": _lenient_judge}
     turns = _play_and_replay(behaviours={cls.id: settings or {}}, paraphrase=False, **stand_ins)
     refusals = sorted({turn.data["refused"][cls.id] for turn in turns if "refused" in turn.data})
-    hint = "; give a `user_model` whose answers it can use" * (cls.needs_user_model and not user_model)
+    hint = "; give a `user_model` whose answers it can use" if cls.needs_user_model and not user_model else ""
     _require(
         any(cls.id in turn.behaviours for turn in turns),
         f"none of its proposals was accepted: {refusals or 'it made none'}{hint}",

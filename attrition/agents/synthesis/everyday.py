@@ -48,7 +48,9 @@ def word_everyday(
         lead = rng.choice(habits.resume if instruction.move == "stay" else habits.back).format(title=topic_name(topic))
     elif not follows_words and (first or rng.random() < _NOD_SHARE):
         lead = rng.choice(habits.greetings if first else habits.nods)
-    prompt = topic.prompt + "." * topic.prompt[-1].isalnum() if opens else ""
+    prompt = topic.prompt if opens else ""
+    if prompt[-1:].isalnum():
+        prompt += "."
     changes = () if changes_said else instruction.changes
     rules = [_word_change(change, topic, habits, rng) for change in changes]
     rules += [_sign_off_note(instruction), structure_note(instruction)]

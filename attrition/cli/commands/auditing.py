@@ -1,4 +1,4 @@
-"""audit."""
+"""The `audit` command. Each parameter of `audit_flags` is a flag, which `with_flags` adds to the command."""
 
 import shlex
 from functools import partial
@@ -8,8 +8,23 @@ from typing import Annotated, Any
 import typer
 
 import attrition
-from attrition.cli import flags as shared
-from attrition.cli.flags import DryRun, Json, Out, ScenarioFile, option, options_from, with_flags
+from attrition.cli.flags import (
+    Behaviours,
+    DryRun,
+    Json,
+    Out,
+    ScenarioFile,
+    SkipJudged,
+    budget_flags,
+    call_budget_flags,
+    connection_flags,
+    live_tools_flags,
+    model_flags,
+    option,
+    options_from,
+    tools_flags,
+    with_flags,
+)
 from attrition.cli.gating import gate_flags
 from attrition.cli.playing import play, show_estimate
 from attrition.cli.terminal import keeping_output_clean, print_json, tell
@@ -19,21 +34,21 @@ from attrition.core.text import count
 
 def audit_flags(
     seed: Annotated[int | None, option("The same seed gives the same messages. [default: 0]")] = None,
-    skip_judged: shared.SkipJudged = False,
+    skip_judged: SkipJudged = False,
     test_data: Annotated[Path | None, option("Test accounts, records or logs to draft tasks from.", "FILE")] = None,
     languages: Annotated[str | None, option("What the user writes in. [default: the prompt's]", "de,ja")] = None,
-    behaviours: shared.Behaviours = None,
+    behaviours: Behaviours = None,
 ) -> None: ...
 
 
 @with_flags(
-    shared.model_flags,
-    shared.tools_flags,
-    shared.live_tools_flags,
+    model_flags,
+    tools_flags,
+    live_tools_flags,
     audit_flags,
-    shared.call_budget_flags,
-    shared.budget_flags,
-    shared.connection_flags,
+    call_budget_flags,
+    budget_flags,
+    connection_flags,
     gate_flags,
 )
 def audit(

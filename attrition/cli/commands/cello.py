@@ -8,8 +8,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import attrition
-from attrition.cli import flags as shared
-from attrition.cli.flags import DryRun, Json, Out, ScenarioFile, with_flags
+from attrition.cli.flags import (
+    DryRun,
+    Json,
+    Out,
+    ScenarioFile,
+    budget_flags,
+    connection_flags,
+    model_flags,
+    scale_flags,
+    with_flags,
+)
 from attrition.cli.gating import gate_flags
 from attrition.cli.playing import play, show_estimate
 from attrition.cli.terminal import console, plain, print_json, print_table, say, tell
@@ -89,7 +98,7 @@ def _named(names: Sequence["SampleName"]) -> str:
     return "".join(f"\n  {line}" for line in lines)
 
 
-@with_flags(shared.connection_flags, shared.model_flags, shared.scale_flags, shared.budget_flags, gate_flags)
+@with_flags(connection_flags, model_flags, scale_flags, budget_flags, gate_flags)
 def run(
     scenario: ScenarioFile = None,
     data: Data = None,

@@ -8,7 +8,6 @@ from typing import Annotated, Any
 import typer
 
 import attrition
-from attrition.cli import flags as shared
 from attrition.cli.flags import (
     Behaviours,
     DryRun,
@@ -16,8 +15,12 @@ from attrition.cli.flags import (
     NoParaphrase,
     Out,
     ScenarioFile,
+    budget_flags,
+    connection_flags,
+    model_flags,
     option,
     options_from,
+    scale_flags,
     with_flags,
 )
 from attrition.cli.gating import gate_flags, split_gates
@@ -106,10 +109,10 @@ def render(
 @with_flags(
     _policy_flags,
     _run_flags,
-    shared.connection_flags,
-    shared.model_flags,
-    shared.scale_flags,
-    shared.budget_flags,
+    connection_flags,
+    model_flags,
+    scale_flags,
+    budget_flags,
     gate_flags,
 )
 def run(
@@ -125,10 +128,10 @@ def run(
 @with_flags(
     _task_flags,
     _policy_flags,
-    shared.connection_flags,
-    shared.model_flags,
-    shared.scale_flags,
-    shared.budget_flags,
+    connection_flags,
+    model_flags,
+    scale_flags,
+    budget_flags,
     gate_flags,
 )
 def tasks(

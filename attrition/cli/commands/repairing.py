@@ -7,8 +7,18 @@ from typing import Annotated, Any
 import typer
 
 import attrition
-from attrition.cli import flags as shared
-from attrition.cli.flags import DryRun, Json, Out, Trust, option, with_flags
+from attrition.cli.flags import (
+    DryRun,
+    Json,
+    Out,
+    Trust,
+    budget_flags,
+    connection_flags,
+    live_tools_flags,
+    model_flags,
+    option,
+    with_flags,
+)
 from attrition.cli.playing import play, show_estimate
 
 
@@ -21,7 +31,7 @@ def repair_flags(
 ) -> None: ...
 
 
-@with_flags(repair_flags, shared.model_flags, shared.live_tools_flags, shared.budget_flags, shared.connection_flags)
+@with_flags(repair_flags, model_flags, live_tools_flags, budget_flags, connection_flags)
 def repair(
     folder: Annotated[Path, typer.Argument(metavar="RUN", help="A finished audit's folder.")],
     out: Out = None,

@@ -7,8 +7,26 @@ from typing import Annotated, Any
 import typer
 
 import attrition
-from attrition.cli import flags as shared
-from attrition.cli.flags import DryRun, Json, Out, RunFolder, ScenarioFile, Trust, options_from, with_flags
+from attrition.cli.flags import (
+    DryRun,
+    Json,
+    Out,
+    RunFolder,
+    ScenarioFile,
+    Trust,
+    batch_flags,
+    budget_flags,
+    call_budget_flags,
+    connection_flags,
+    live_tools_flags,
+    model_flags,
+    options_from,
+    protocol_flags,
+    scale_flags,
+    session_flags,
+    tools_flags,
+    with_flags,
+)
 from attrition.cli.gating import gate_flags
 from attrition.cli.playing import kind_of, play, show_estimate
 from attrition.cli.progress import showing_progress
@@ -16,17 +34,17 @@ from attrition.cli.terminal import tell
 from attrition.core.errors import InputError
 from attrition.core.text import count
 
-_WHAT_TO_PLAY = (shared.session_flags, shared.batch_flags, shared.protocol_flags)
+_WHAT_TO_PLAY = (session_flags, batch_flags, protocol_flags)
 
 
 @with_flags(
-    shared.connection_flags,
-    shared.model_flags,
-    shared.tools_flags,
-    shared.live_tools_flags,
+    connection_flags,
+    model_flags,
+    tools_flags,
+    live_tools_flags,
     *_WHAT_TO_PLAY,
-    shared.scale_flags,
-    shared.budget_flags,
+    scale_flags,
+    budget_flags,
     gate_flags,
 )
 def run(
@@ -39,7 +57,7 @@ def run(
         play(partial(attrition.run, scenario), out, flags, as_json, "evolve", scenario)
 
 
-@with_flags(*_WHAT_TO_PLAY, shared.connection_flags)
+@with_flags(*_WHAT_TO_PLAY, connection_flags)
 def generate(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write dialog_N.jsonl.")],
     scenario: ScenarioFile = None,
@@ -52,11 +70,11 @@ def generate(
 
 
 @with_flags(
-    shared.connection_flags,
-    shared.live_tools_flags,
-    shared.scale_flags,
-    shared.budget_flags,
-    shared.call_budget_flags,
+    connection_flags,
+    live_tools_flags,
+    scale_flags,
+    budget_flags,
+    call_budget_flags,
     gate_flags,
 )
 def resume(folder: RunFolder, trust: Trust = False, as_json: Json = False, **flags: Any) -> None:
@@ -65,12 +83,12 @@ def resume(folder: RunFolder, trust: Trust = False, as_json: Json = False, **fla
 
 
 @with_flags(
-    shared.connection_flags,
-    shared.model_flags,
-    shared.live_tools_flags,
-    shared.session_flags,
-    shared.scale_flags,
-    shared.budget_flags,
+    connection_flags,
+    model_flags,
+    live_tools_flags,
+    session_flags,
+    scale_flags,
+    budget_flags,
     gate_flags,
 )
 def fork(

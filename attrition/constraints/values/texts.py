@@ -86,7 +86,9 @@ def _spellings(word: str) -> str:
             pattern += "[ -]?"
         pattern += _VARIANTS[match.lastindex - 1][1] if match.lastindex else match[0]
     is_singular = len(word) >= _SHORTEST_PART and not regex.search("[^s]s$", word)
-    return pattern + ("(?:es)?" if word.endswith(("s", "x", "ch", "sh", "o")) else "") + "s?" * is_singular
+    if word.endswith(("s", "x", "ch", "sh", "o")):
+        pattern += "(?:es)?"
+    return f"{pattern}s?" if is_singular else pattern
 
 
 def _edge(character: str, look: str, within_number: str) -> str:

@@ -36,7 +36,8 @@ class Weakness(Record):
         if self.example.trigger:
             return f", on the topic “{self.example.trigger}”"
         if self.example.expected_by and self.cause == Cause.FORGOTTEN:
-            return f", after {count(self.example.distance, 'turn')}{' or more' * (self.failures > 1)}"
+            after = f", after {count(self.example.distance, 'turn')}"
+            return f"{after} or more" if self.failures > 1 else after
         return ""
 
     def titled(self, name_of: Callable[[str], str] = str) -> "Weakness":
