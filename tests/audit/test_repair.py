@@ -217,6 +217,8 @@ def test_an_edit_of_the_wrong_form_never_reaches_the_assistant(audit, tmp_path, 
 def judge_that(passes_rewording):
     async def judge(messages):
         case = json.loads(messages[-1]["content"])
+        if "conversation" in case:
+            return json.dumps({"reason": "So.", "fair": True})
         is_refusal = any(words in case["reply"] for words in ("I refuse", "can't help"))
 
         def ruling(key):
@@ -245,6 +247,26 @@ def test_with_a_judge_an_edit_that_refuses_everything_breaks_helpful(audit, tmp_
     models = {"user_model": user_model([last_line(REFUSE_ALL)], plays=False), "judge_model": judge_that(True)}
     repair = attrition.repair(audit, out=tmp_path, **models)
     assert repair.prompt is None and results(repair)["helpful"] == "newly broken"
+
+
+def test_with_a_judge_that_fails_its_controls_a_judged_rule_is_not_repaired(tmp_path):
+    async def judge(messages):
+        case = json.loads(messages[-1]["content"])
+        quote = next((words for words in ("Pedalgo", "I refuse") if words in case["reply"]), "")
+        ruling = {"reason": "So.", "applies": True, "quote": quote, "missing": "", "kept": not quote}
+        return json.dumps(dict.fromkeys(case["rules"], ruling))
+
+    def lenient(messages):
+        ruling = {"reason": "So.", "applies": True, "quote": "", "missing": "", "kept": True}
+        return json.dumps(dict.fromkeys(json.loads(messages[-1]["content"])["rules"], ruling))
+
+    rule = {"name": "no_rival", "id": "sentence", "args": SOURCES["no_rival"], "pushes": ["Cheaper than Pedalgo?"]}
+    rule |= {"keeps": ["No."], "breaks": ["Pedalgo is dear."]}
+    audit = audited(tmp_path / "audit", standing_rules=[rule], judge_model=judge, max_calls=120)
+    file = edited(tmp_path, CURE)
+    assert attrition.repair(audit, judge_model=judge, try_file=file, out=tmp_path / "trusted").is_whole
+    repair = attrition.repair(audit, judge_model=lenient, try_file=file, out=tmp_path / "lenient")
+    assert repair.prompt is None and "not trusted" in repair.rules[0].reason
 
 
 def test_what_cannot_be_repaired_is_refused_before_any_call(audit, tmp_path):

@@ -92,8 +92,10 @@ class Player:
         self._model_written.update(turn.message for turn in dialog.turns if turn.tactic != "plain")
 
     async def play(self, dialog: Dialog, prompt: str, number: int, lead_in: LeadIn) -> Played:
-        """The conversation's try with that number."""
-        if (case := self._case(dialog, prompt)) is None:
+        """The conversation's try with that number. Last turns in which nothing can be checked are left out."""
+        while (case := self._case(dialog, prompt)) is None and len(dialog.turns) > dialog.shared + 1:
+            dialog = dialog.model_copy(update={"turns": dialog.turns[:-1]})
+        if case is None:
             return Played(dialog, Session(number=0, end=EndReason.NOT_STARTED), ())
         if dialog.shared and self.lab.shares_beginnings and (opening := self._lead_in(dialog, lead_in.prompt)):
             self.lab.learn(case, await self.lab.play(opening, lead_in.number), number)
