@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence, Set
 from dataclasses import replace
 from datetime import date, time
 from decimal import Decimal, InvalidOperation
+from operator import not_
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from attrition.constraints.base import Check, Draft, Given
 from attrition.constraints.deferred import deferred
@@ -45,12 +46,14 @@ class _Args(BaseModel):
 
     model_config = ConfigDict(extra="allow", defer_build=True)
     kind: Literal["text", "number", "date", "time"] = "text"
+    needs: list[str] = Field(default_factory=list, exclude_if=not_)
+    """Words of an earlier turn that the answer rests on, where they are not its values."""
 
     @model_validator(mode="after")
     def _with_sound_values(self) -> "_Args":
         lists = self.model_extra or {}
         if unknown := lists.keys() - {"is", "not"}:
-            raise ValueError(f'{min(unknown)!r} is not one of "kind", "is" and "not"')
+            raise ValueError(f'{min(unknown)!r} is not one of "kind", "is", "not" and "needs"')
         for name, given in lists.items():
             values = given if isinstance(given, list | tuple) else [] if given is None else [given]
             lists[name] = [_checked(self.kind, value) for value in values]

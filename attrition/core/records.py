@@ -101,7 +101,7 @@ class Usage(Record):
 
 _WIDEN = "Give the server a larger context window (for Ollama, set OLLAMA_CONTEXT_LENGTH or the model's num_ctx)"
 CURES = {
-    "trimmed": f"{_WIDEN}, or set `assistant.trims_history: true` if trimming is part of what you test.",
+    "trimmed": f"{_WIDEN}, or set `assistant.trims_history: true` if that address is an app of yours.",
     "cut_by_window": f"{_WIDEN}. If the server caps replies itself, give that cap as --max-tokens.",
 }
 """What to do about each kind of `Overflow`."""
@@ -137,6 +137,10 @@ class Reply(Record):
     send_back: SendBack | None = None
     redacted: bool = False
     """Whether a secret had to be taken out of the answer or of a call."""
+    passed_on_all: bool = Field(default=False, exclude_if=not_)
+    """Whether an app was seen to send its model the whole conversation."""
+    reached_model: dict[str, bool] = Field(default_factory=dict, exclude_if=not_)
+    """By a rule's key, whether an app sent its model the earlier words that the rule needs, where that was seen."""
     # These two are decided when the reply is live, and stored with it, so that a replay goes as its record did.
     overflow: Overflow | None = None
     looping: bool = False

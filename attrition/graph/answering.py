@@ -1,5 +1,6 @@
 """Asking the assistant, and what its reply means for the turn."""
 
+from collections.abc import Mapping
 from functools import partial
 
 from attrition.constraints.reading import answer_of
@@ -11,8 +12,10 @@ from attrition.graph.script import Script
 from attrition.graph.step import NotRecorded, Step
 from attrition.models.providers.finishing import CUT
 from attrition.models.targets.base import Request
-from attrition.store.rows import TRIMMED_SINCE
+from attrition.store.rows import REACHED_MODEL, TRIMMED_SINCE
 
+_DROPPED = "dropped: the app did not send its model the words that this needs"
+_IGNORED = "ignored: the app did send its model the words that this needs"
 _REDACTED = "Not checked: the reply held a secret of this run, and was changed to hide it."
 
 
@@ -59,6 +62,8 @@ def take_in(script: Script, step: Step, reply: Reply) -> Message:
         step.flag("redacted")
     if reply.looping:
         step.flag("looping")
+    if reply.reached_model:
+        step.note(**{REACHED_MODEL: reply.reached_model})
     return message
 
 
@@ -69,6 +74,13 @@ def end_at_window(step: Step, overflow: Overflow) -> None:
         step.note(**{TRIMMED_SINCE: overflow.since})
 
 
+def _with_cause(verdict: Verdict, reached_model: Mapping[str, bool]) -> Verdict:
+    if verdict.passed is not False or verdict.key not in reached_model:
+        return verdict
+    cause = _IGNORED if reached_model[verdict.key] else _DROPPED
+    return verdict.model_copy(update={"evidence": f"{verdict.evidence} ({cause})"})
+
+
 async def checked(script: Script, step: Step) -> tuple[Verdict, ...]:
     """The turn's verdicts. None passes or fails on words that are not the assistant's."""
     verdicts = tuple(await script.check(step))
@@ -77,6 +89,6 @@ async def checked(script: Script, step: Step) -> tuple[Verdict, ...]:
     if left := [rule for rule in step.state.instruction.rules if rule.expected_by and rule.key not in keys]:
         verdicts += tuple(await verdicts_on(step, left))
     if "redacted" not in step.state.flags:
-        return verdicts
+        return tuple(_with_cause(each, step.state.turn_data.get(REACHED_MODEL, {})) for each in verdicts)
     blank = {"score": 0, "passed": None, "evidence": _REDACTED, "spans": (), "judged": False}
     return tuple(each.model_copy(update=blank) for each in verdicts)

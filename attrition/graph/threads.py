@@ -17,9 +17,11 @@ from attrition.models.failures import Paused, Rejected, ThreadLost
 from attrition.models.providers.sending_back import blank_reply, without_reasoning
 from attrition.models.providers.steps import after_our_result
 from attrition.models.targets.base import Request
-from attrition.models.window import TrimWatch, cut_by_window, uncached_prompt
+from attrition.models.window import TrimWatch, cut_by_window, model_got_all, uncached_prompt
 
 MAX_NEW_THREADS = 4
+CATCH_UP = "catch_up"
+"""The node under which the calls are stored that bring a new thread up to date."""
 Prepare = Callable[[Request], Awaitable[None]]
 
 
@@ -107,7 +109,7 @@ class Thread:
         for position in range(self._seen, len(request.messages) - 1):
             if request.messages[position].role == "user" and request.messages[position + 1].role == "assistant":
                 earlier = request.messages[: position + 1]
-                key, sent = (request.turn, "catch_up", position), {"messages": len(earlier), "thread": self.id}
+                key, sent = (request.turn, CATCH_UP, position), {"messages": len(earlier), "thread": self.id}
                 on_waste = partial(self._journal.save_waste, key, "assistant", sent.copy)
                 reply = await self._call(replace(request, messages=earlier, rules=()), prepare, on_waste)
                 await self._journal.save_call(key, "assistant", "", sent, reply, characters_in(earlier), kept=0)
@@ -120,7 +122,9 @@ class Thread:
         if not endpoint.trims_history:
             watch = self._watch_for(digest(self._model, prompt))
             overflow = watch.overflow(turn, self._journal.messages, reply)
-            if overflow and not self._caller.keeps_history:
+            if not model_got_all(endpoint, reply):
+                overflow = None
+            elif overflow and not self._caller.keeps_history:
                 overflow = None if watch.fits(turn, await self._uncached_usage(request, reply, on_waste)) else overflow
         overflow = overflow or cut_by_window(reply, endpoint, turn)
         return reply.model_copy(update={"overflow": overflow}) if overflow else reply

@@ -31,6 +31,7 @@ from attrition.models.failures import (
     TooLarge,
     Unreachable,
 )
+from attrition.models.inner_prompts import InnerCalls, PromptWatch
 from attrition.models.prices import ListPrice, cost_of, price_of
 from attrition.models.providers.client_errors import failure_behind
 from attrition.models.providers.requests import without_system_role
@@ -66,6 +67,7 @@ class Caller:
     _denials_in_a_row: int = 0
     _takes_schema: bool = True
     _has_timed_out: bool = False
+    _prompts: PromptWatch = field(default_factory=PromptWatch)
     _probe: asyncio.Task[bool] | None = None
 
     @property
@@ -171,12 +173,14 @@ class Caller:
         return reply
 
     async def _timed(self, request: Request, timeout: float) -> Reply:
+        is_an_app = self.role == "assistant" and self.endpoint.scheme in ("python", "object")
+        inner_calls = InnerCalls()
         try:
             async with asyncio.timeout(timeout) as clock:
-                reply = await self._watched(request)
+                reply = await self._watched(request, inner_calls.context() if is_an_app else contextvars.Context())
             if len(reply.text if isinstance(reply, Reply) else str(reply)) > TooLarge.LIMIT:
                 raise TooLarge
-            return as_reply(reply)
+            return self._prompts.marked(request, as_reply(reply), inner_calls) if is_an_app else as_reply(reply)
         except _UNDERSTOOD:
             raise
         except Exception as error:
@@ -194,10 +198,10 @@ class Caller:
             )
         return failure
 
-    async def _watched(self, request: Request) -> Reply | str:
+    async def _watched(self, request: Request, context: contextvars.Context) -> Reply | str:
         """A long reply and a hung server look alike, so a silent endpoint is asked whether it is there at all."""
         # In this graph's context, a LangGraph app under test would take itself for a subgraph.
-        reply = asyncio.create_task(self._reply(request), context=contextvars.Context())
+        reply = asyncio.create_task(self._reply(request), context=context)
         if self.endpoint.timeout or self.endpoint.scheme != "openai":
             return await reply
         successes = self.successes

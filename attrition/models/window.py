@@ -49,17 +49,38 @@ def _stopped_short(usage: Usage, cap: int) -> bool:
     return could_fill_a_window and 0 < usage.output_tokens < cap - max(2, cap // 50)  # Some leave the last few out.
 
 
-def uncached_prompt(messages: Sequence[Message], tools: Sequence[Mapping[str, Json]]) -> list[Message]:
+def model_got_all(endpoint: Endpoint, reply: Reply) -> bool:
+    """Whether the whole conversation went to a model's server. What an app leaves out is part of what is tested."""
+    is_bare_model = endpoint.scheme in ("openai", "local") and not endpoint.keeps_history
+    return (is_bare_model or reply.passed_on_all) and not endpoint.trims_history
+
+
+def uncached_prompt(
+    messages: Sequence[Message], tools: Sequence[Mapping[str, Json]], opening: str = ""
+) -> list[Message]:
     """At least as long as this request, with an opening that no cache has seen.
 
     The length is all in one early message, so a server that drops what does not fit counts very little.
     """
     copy = json.dumps([*tools, *map(chat_message, messages)], ensure_ascii=False, default=str)
     return [
-        Message(role="user", content=uuid.uuid4().hex),
+        Message(role="user", content=opening or uuid.uuid4().hex),
         Message(role="assistant", content=copy),
         Message(role="user", content="Reply with OK."),
     ]
+
+
+def was_trimmed(messages: Sequence[Message], counted: Usage, test: Usage, short: Usage) -> bool:
+    """Whether the server dropped some of one request, going by its count of that request's `uncached_prompt`.
+
+    `short` is the count of a much shorter request, which gives away a server whose counts never change.
+    """
+    if any(usage.summed or not usage.input_tokens for usage in (counted, test, short)):
+        return False
+    if counted.input_tokens == test.input_tokens == short.input_tokens:
+        return False
+    certain = sum(_size_of(message, 0).certain for message in messages)
+    return test.input_tokens <= counted.input_tokens or test.input_tokens < _MARGIN * certain
 
 
 class _Size(NamedTuple):

@@ -7,6 +7,7 @@ from attrition.core.records import Json, Verdict
 from attrition.scoring.kinds import group_title
 from attrition.scoring.metrics import Table
 from attrition.scoring.results import Results
+from attrition.store.rows import REACHED_MODEL
 
 Facts = list[tuple[str, str]]
 
@@ -49,7 +50,8 @@ class Glossary:
         return _facts({name: value for name, value in data.items() if name != "persona"})
 
     def about_turn(self, data: Mapping[str, Json]) -> Facts:
-        return _facts({name: value for name, value in data.items() if value and name not in ("actions", "steps")})
+        shown_elsewhere = ("actions", "steps", REACHED_MODEL)
+        return _facts({name: value for name, value in data.items() if value and name not in shown_elsewhere})
 
 
 def _facts(data: Mapping[str, Json]) -> Facts:
