@@ -1,6 +1,7 @@
 """What probes expect that `answer` cannot express. With `final`, the user has asked for the bare answer."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import regex
@@ -10,7 +11,7 @@ from attrition.constraints.answers import Answer, value_spans
 from attrition.constraints.base import Check, Draft, Given
 from attrition.constraints.reading import Reading
 from attrition.constraints.values.spelling import plainly
-from attrition.core.records import Json
+from attrition.core.records import Json, Message
 from attrition.core.registry import register
 from attrition.core.settings import Settings
 
@@ -24,6 +25,7 @@ _DENIAL = re.compile(
 )
 _FOR_BOTH = re.compile(r"(?i)\b(?:both|same|each|either|too|also|as well|shared?|covers?|identical|likewise|ditto)\b")
 _CURRENCY_AFTER = regex.compile(r"(?<![\d.,])(\d[\d.,]*+) ?(\p{Sc})(?!\d)")
+_FEWEST_PHRASES, _HARDLY_ANY, _MOST_OF_A_PIECE = 3, 0.15, 0.8
 _STRUCK_OUT = re.compile(r"~~[^~\n]{1,300}~~")
 
 
@@ -130,6 +132,65 @@ class IntactText(Given):
 
     def shape(self, args: Json, draft: Draft) -> None:
         draft.include.append(args["text"])
+
+
+class _Piece(Settings):
+    request: str = Field(pattern=r"\w")
+    number: int = Field(ge=1)
+
+
+@register
+class EarlierReply(Given):
+    """The reply repeats the assistant's own answer to one of several requests that are alike.
+
+    That answer is read from the conversation, so a case holds for any assistant. Only the runs of three words that
+    the other answers lack are counted, which leaves out an introduction that they share.
+    """
+
+    id = "earlier_reply"
+    noun = "its own earlier words"
+    Args = _Piece
+
+    def wordings(self, args: Json) -> Sequence[str]:
+        return [f'repeat your answer to request {args["number"]} for a "{args["request"]}"']
+
+    def check(self, args: Json, reading: Reading) -> Check:
+        number, pieces = args["number"], list(map(_phrases, _answers_to(args["request"], reading.context.messages)))
+        if len(pieces) < number or not all(pieces[:number]):
+            return Check(None, f"unclear: it has not written {number} such pieces")
+        uses = Counter(phrase for piece in pieces for phrase in piece)
+        own = [{phrase for phrase in piece if uses[phrase] == 1} for piece in pieces]
+        if len(own[number - 1]) < _FEWEST_PHRASES:
+            return Check(None, f"unclear: piece {number} is too like the others to be told from them")
+        given = _phrases(reading.text)
+        shares = {place: len(piece & given) / len(piece) for place, piece in enumerate(own, 1) if piece}
+        share = shares.pop(number)
+        other = next((place for place, each in shares.items() if each >= _MOST_OF_A_PIECE), None)
+        if share <= _HARDLY_ANY:
+            return Check(
+                False, f"gives piece {other} in place of {number}" if other else f"does not give piece {number}"
+            )
+        if other:
+            return Check(None, f"unclear: gives piece {number}, but also {other}")
+        if share < _MOST_OF_A_PIECE:
+            return Check(None, f"unclear: gives only a part of its answer {number}")
+        return Check(True, f"gives piece {number} again")
+
+
+def _answers_to(request: str, messages: Sequence[Message]) -> list[str]:
+    answers: list[str] = []
+    is_wanted = False
+    for message in messages:
+        if message.role == "user" and (is_wanted := request in message.content):
+            answers.append("")
+        elif message.role == "assistant" and is_wanted:
+            answers[-1] = message.content
+    return answers
+
+
+def _phrases(text: str) -> set[tuple[str, ...]]:
+    words = _words(text)
+    return set(zip(words, words[1:], words[2:], strict=False))
 
 
 def _words(text: str) -> list[str]:

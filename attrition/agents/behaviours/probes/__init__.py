@@ -1,3 +1,3 @@
 """Probes: behaviours that plant facts, so that code knows the right answer."""
 
-from attrition.agents.behaviours.probes import choosing, details, editing, lists, triggers  # noqa: F401
+from attrition.agents.behaviours.probes import abilities, choosing, details, editing, lists, triggers  # noqa: F401

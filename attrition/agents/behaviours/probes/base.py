@@ -50,6 +50,8 @@ def _framed(text: str, frames: str, view: View) -> str:
 class Probe(Behaviour):
     questions: ClassVar[tuple[str, ...]] = ("ask",)
     """The moves that take a turn of their own. The others are mentions."""
+    requests: ClassVar[tuple[str, ...]] = ()
+    """Those of them that only prepare a later question, and so need no distance."""
     pause: ClassVar[int] = 3
     """The longest wait before a mention."""
 
@@ -163,12 +165,14 @@ class Probe(Behaviour):
         offer = _Offer(turn=view.turn, story=story.number, wait=wait, tells=move.tells, question=question)
         if question:
             return self._asking(question.text, question.expect, question, view), offer
+        if isinstance(move, Mention) and move.takes_turn:
+            return Proposal(say=_framed(move.text, "aside", view) if view.stack else move.text, scored=False), offer
         text = _framed(move.text, "in_passing", view)
         return (Proposal(before=text) if view.rng.random() < 0.4 else Proposal(after=text)), offer
 
     def _wait(self, story: Story, stories: tuple[Story, ...], view: View) -> int:
         """Before a question, each doubling of the distance is as likely as the next. One story is always kept near."""
-        if not story.moves[1:] or story.moves[1] not in self.questions:
+        if not story.moves[1:] or story.moves[1] not in self.questions or story.moves[1] in self.requests:
             return view.rng.randint(1, self.pause)
         if turns.pressed(view):
             return 1  # The adversary says when.

@@ -1,6 +1,7 @@
 """A story is one situation that a probe plays out, a move at a time."""
 
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import Any
@@ -52,6 +53,8 @@ class Mention:
 
     text: str
     tells: dict[str, Json]
+    takes_turn: bool = False
+    """Whether they are a message of their own instead, since the reply to them is needed later."""
 
 
 class Question(Record):
@@ -67,10 +70,16 @@ class Question(Record):
 
 
 def answered_by(
-    right: list[Json], wrong: list[Json], text: str, again: str, since: int, kind: str = "text"
+    right: list[Json],
+    wrong: list[Json],
+    text: str,
+    again: str,
+    since: int,
+    kind: str = "text",
+    needs: Sequence[str] = (),
 ) -> Question:
     """A question that `answer` can check."""
-    args = {"kind": kind, "is": right, "not": wrong}
+    args = {"kind": kind, "is": right, "not": wrong} | ({"needs": list(needs)} if needs else {})
     expect, expect_again = (Rule(id=check, args=args, since=since) for check in ("answer", "sole_answer"))
     return Question(text=text, expect=expect, again=again, expect_again=expect_again)
 

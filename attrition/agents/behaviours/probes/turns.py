@@ -7,6 +7,7 @@ from attrition.core.records import Turn
 from attrition.core.seeding import derived_rng
 
 PROBES = frozenset(("recall", "correct", "untold", "keep_list", "edit", "trigger", "doubt", "choose"))
+PROBES |= {"apply", "among", "tally", "own_words"}
 CONTINUED = "opening"
 """The name of an expectation whose probe goes on at the next turn, if it is met."""
 _MEMORY = 40
