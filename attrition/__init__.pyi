@@ -24,6 +24,10 @@ from .api.graphs import build_graph as build_graph
 from .api.graphs import mermaid as mermaid
 from .api.importing import aimport_logs as aimport_logs
 from .api.importing import import_logs as import_logs
+from .api.limits import alimits as alimits
+from .api.limits import alimits_estimate as alimits_estimate
+from .api.limits import limits as limits
+from .api.limits import limits_estimate as limits_estimate
 from .api.policies import procedures_list as procedures_list
 from .api.policies import procedures_render as procedures_render
 from .api.procedures import aprocedures_estimate as aprocedures_estimate
@@ -87,6 +91,7 @@ from .core.registry import register as register
 from .lab.diagnosing import Diagnosis as Diagnosis
 from .lab.shrinking.command import Shrunk as Shrunk
 from .lab.verifying import Verification as Verification
+from .memory.abilities import Limits as Limits
 from .models.targets.base import Request as Request
 from .models.targets.base import Target as Target
 from .runner.coordinator import Progress as Progress

@@ -11,6 +11,8 @@ from attrition.audit.starting import resume_audit
 from attrition.core.errors import InputError
 from attrition.core.threads import blocking
 from attrition.lab.diagnosis.weaknesses import with_weaknesses
+from attrition.memory.campaign import resume_limits
+from attrition.memory.kind import Measuring
 from attrition.runner.continuing import fork_run, resume_run
 from attrition.runner.launching import OnProgress
 from attrition.scoring.summary import Summary
@@ -33,6 +35,9 @@ async def aresume(
         return await go_on(Path(run), options, trust, on_progress)
     if options.get("max_calls") is not None:
         raise InputError("--max-calls is for audits and repairs; this run takes --max-tokens-total and --max-cost")
+    if kind == Measuring.id:
+        take_only(options, ResumeOptions.__optional_keys__ - {"workers", "scheduler"}, "limits does not take")
+        return await resume_limits(Path(run), options, trust, on_progress)
     return with_weaknesses(await resume_run(Path(run), options, trust, on_progress))
 
 

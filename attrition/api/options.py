@@ -104,6 +104,14 @@ class RepairOptions(ModelOptions, total=False):
     max_calls: int
 
 
+class LimitsOptions(ScenarioOptions, total=False):
+    up_to: int
+    """The longest distance to try, in tokens."""
+    only: str | Sequence[str]
+    """The abilities to measure."""
+    seed: int
+
+
 def check_options(
     options: Mapping[str, object], command: str, keys: frozenset[str] = ModelOptions.__optional_keys__
 ) -> None:

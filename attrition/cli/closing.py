@@ -7,6 +7,7 @@ from pathlib import Path
 
 from attrition.cli.findings import audit_at, print_audit
 from attrition.cli.gating import GATE_FAILED, INCOMPLETE
+from attrition.cli.limits import limits_at, print_limits
 from attrition.cli.repairs import print_repair, repair_at
 from attrition.cli.terminal import console, notices_shown, print_json, print_table, say, tell
 from attrition.core.text import count
@@ -16,7 +17,17 @@ from attrition.scoring.gates import GateResult, Gates
 from attrition.scoring.kinds import EVAL, metric_sets, scoring_of
 from attrition.scoring.metrics import EXPECTED, Table
 from attrition.scoring.summary import Summary
-from attrition.scoring.wording import EXPECTATIONS_APART, RATE, figure, number_columns, remarks, span, survival_table
+from attrition.scoring.wording import (
+    EXPECTATIONS_APART,
+    RATE,
+    figure,
+    left_out,
+    number_columns,
+    remarks,
+    span,
+    survival_table,
+    usage_in_words,
+)
 
 _ROWS_SHOWN, _GROUPS_NAMED = 20, 3
 _WIDTH_FOR_MEANINGS = 100
@@ -44,12 +55,21 @@ def _print_as_json(summary: Summary, gates: GateResult | None, baseline: Path | 
         extra |= audit.model_dump(mode="json")
     if repair := repair_at(summary.run, summary.kind):
         extra |= repair.model_dump(mode="json")
+    if limits := limits_at(summary.run, summary.kind):
+        extra |= limits.model_dump(mode="json")
     print_json(summary.model_dump(mode="json") | extra)
 
 
 def _print_summary(summary: Summary, baseline: Path | None) -> None:
     if repair := repair_at(summary.run, summary.kind):
         print_repair(repair)
+        return
+    if limits := limits_at(summary.run, summary.kind):
+        print_limits(limits)
+        for line in (*left_out(summary), *usage_in_words(summary), *summary.notes):
+            if line not in notices_shown:
+                say(line)
+        say(f"Read it: attrition show {shlex.quote(summary.run)}")
         return
     if audit := audit_at(summary.run, summary.kind, baseline):
         print_audit(audit)

@@ -14,6 +14,7 @@ import attrition
 from attrition.cli.findings import audit_at
 from attrition.cli.flags import options_from
 from attrition.cli.gating import GATE_FAILED, INCOMPLETE, split_gates
+from attrition.cli.limits import limits_at
 from attrition.cli.progress import showing_progress
 from attrition.cli.repairs import repair_at
 from attrition.cli.terminal import keeping_output_clean, print_json, tell
@@ -85,6 +86,9 @@ def play(
     elif audit and audit.unproven and not audit.new_findings:
         names = ", ".join(rule.name for rule in audit.unproven)
         tell(f"This is no all-clear, since these rules were not shown to hold: {names}.")
+        code = code or INCOMPLETE
+    elif (limits := limits_at(out, summary.kind)) and limits.inconclusive:
+        tell(f"The replies did not settle these, and another --seed may: {', '.join(limits.inconclusive)}.")
         code = code or INCOMPLETE
     if audit and audit.new_findings:
         code = GATE_FAILED

@@ -4,6 +4,7 @@ from rich.console import Console
 from rich.text import Text
 
 from attrition.cli.findings import audit_at, print_audit
+from attrition.cli.limits import limits_at, print_limits
 from attrition.cli.terminal import console, plain, print_table, say
 from attrition.core.records import Message, Rule, Session, Turn, Verdict
 from attrition.core.text import count, safe
@@ -19,6 +20,8 @@ def print_sessions(run: Run) -> None:
     manifest = run.manifest
     if audit := audit_at(run.path, manifest.kind):
         print_audit(audit)
+    if limits := limits_at(run.path, manifest.kind):
+        print_limits(limits)
     say(f"{manifest.model} ({manifest.kind}, {manifest.created})", "bold")
     for ancestor in manifest.lineage:
         console().print(plain(f"Forked from {ancestor.name}, session {ancestor.session}, at turn {ancestor.turn}."))

@@ -64,28 +64,40 @@ def status_for(error: Exception) -> tuple[EndReason, str]:
     return EndReason.SIMULATOR_ERROR, clean(f"{type(error).__name__}: {error}")
 
 
-async def play(script: Script, run_id: str, rows: Rows, callers: Mapping[Role, Caller], ledger: Ledger) -> None:
-    """Play to the end, saving the reason. Only what `STOPS_THE_RUN` is raised."""
+async def play(
+    script: Script,
+    run_id: str,
+    rows: Rows,
+    callers: Mapping[Role, Caller],
+    ledger: Ledger,
+    thread: Thread | None = None,
+) -> Thread | None:
+    """Play to the end, saving the reason. Only what `STOPS_THE_RUN` is raised.
+
+    `thread` is one that holds the turns on record. The one in which the session ended is returned.
+    """
     try:
-        await _play_in_threads(script, run_id, rows, callers, ledger)
+        return await _play_in_threads(script, run_id, rows, callers, ledger, thread)
     except CannotSave:
         raise
     except Exception as error:
         await ledger.write(Rows(rows.session, status=status_for(error)))
         if isinstance(error, STOPS_THE_RUN):
             raise
+        return None
 
 
 async def _play_in_threads(
-    script: Script, run_id: str, rows: Rows, callers: Mapping[Role, Caller], ledger: Ledger
-) -> None:
+    script: Script, run_id: str, rows: Rows, callers: Mapping[Role, Caller], ledger: Ledger, given: Thread | None
+) -> Thread | None:
     if (assistant := callers.get("assistant")) is None:  # All its replies are on record.
         session = LiveSession(script, Journal(rows, ledger), callers)
-        return await run_graph(script, session, rows.transitions[-1].next)
+        await run_graph(script, session, rows.transitions[-1].next)
+        return None
     anchor = max(row.position for row in rows.transitions if row.node in (START, FORK))
     was_asked = not assistant.can_rewind and any(row.next == "assistant" for row in rows.transitions[anchor:])
 
-    async def play_in_new_thread(restart: bool) -> None:
+    async def play_in_new_thread(restart: bool) -> Thread:
         kept = rows.through(anchor) if restart else rows
         if restart:
             turn = kept.transitions[-1].turn
@@ -94,8 +106,9 @@ async def _play_in_threads(
             )
             await ledger.write(Rows(rows.session, rewind_to=(anchor, turn)))
         journal = Journal(kept, ledger)
-        session = LiveSession(script, journal, callers, Thread(assistant, run_id, journal))
-        await run_graph(script, session, kept.transitions[-1].next)
+        thread = given.going_on(assistant, journal) if given and not restart else Thread(assistant, run_id, journal)
+        await run_graph(script, LiveSession(script, journal, callers, thread), kept.transitions[-1].next)
+        return thread
 
     try:
         if assistant.can_rewind:  # Its thread makes the new ones itself.
@@ -107,7 +120,8 @@ async def _play_in_threads(
             reraise=True,
         ):
             with attempt:
-                await play_in_new_thread(restart=was_asked or attempt.retry_state.attempt_number > 1)
+                thread = await play_in_new_thread(restart=was_asked or attempt.retry_state.attempt_number > 1)
+        return thread
     except ThreadLost as lost:
         give_up = Paused if assistant.answers_now else EndpointDown
         raise give_up(f"{lost}, in {MAX_NEW_THREADS} threads") from None

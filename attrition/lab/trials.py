@@ -21,6 +21,7 @@ from attrition.graph.journal import digest
 from attrition.graph.player import opened, play
 from attrition.graph.replay import Divergence, replay_session
 from attrition.graph.script import Script
+from attrition.graph.threads import CATCH_UP, Thread
 from attrition.lab.case_results import all_results, can_share, results_to_carry, with_scenarios
 from attrition.lab.cases import Case
 from attrition.models.calling import Caller
@@ -114,6 +115,8 @@ class Lab:
         """By case: every result of its last failing try."""
         self._in_turn: dict[tuple[int, str], asyncio.Lock] = defaultdict(asyncio.Lock)
         self._screenings: Counter[str] = Counter()
+        self._threads: dict[int, Thread | None] = {}
+        """By trial, those that `go_on` can add to."""
 
     @property
     def calls(self) -> int:
@@ -132,6 +135,28 @@ class Lab:
     async def play(self, case: Case, number: int) -> Session:
         """The case's try with that number, counted from 1. `IncompleteError` if it cannot be played to an end."""
         return await self._play(case, number, f"try {number}")
+
+    async def go_on(self, case: Case, earlier: Session | None) -> Session:
+        """The first try of a case that adds turns to `earlier`, which an earlier call of this gave.
+
+        An assistant that cannot rewind goes on in the same thread. Once that is lost, the case is played whole.
+        """
+        if self.shares_beginnings:
+            return await self.play(case, 1)
+        store = self.ledger.store
+        if earlier:
+            trial = self._trial(case, "sequel")
+            if thread := self._threads.pop(earlier.number, None):
+                self._threads[trial] = await self._play_out(case, trial, earlier, len(earlier.turns), thread)
+                _check_is_complete(store.session(trial))
+            # A thread that had to catch up holds other replies than those on record.
+            caught_up = any(call.node == CATCH_UP for call in store.calls(trial))
+            if (session := store.session(trial)).end.complete and not caught_up:
+                return session
+        if not store.session(trial := self._trial(case, "try 1")).end.complete:
+            self._threads[trial] = await self._play_out(case, trial, None, 0)
+        _check_is_complete(session := store.session(trial))
+        return session
 
     async def screen(self, case: Case) -> Session:
         """A cheap try, on whatever replies are known for its beginning. It points the way, and confirms nothing."""
@@ -165,20 +190,21 @@ class Lab:
     async def _play(self, case: Case, number: int, label: str) -> Session:
         # Side by side, two tries with one beginning would each pay for it.
         async with self._in_turn[number, _beginnings_of(case)[0]]:
-            store = self.ledger.store
-            own_prompt = {"system_prompt"} if case.system_prompt == self.plan.settings.system_prompt else None
-            spec = case.model_dump(mode="json", exclude_defaults=True, exclude=own_prompt)
-            spec |= {} if own_prompt else {"system_prompt": case.system_prompt}
-            trial = store.trial(f"{label} of {digest(case)}", spec)
+            store, trial = self.ledger.store, self._trial(case, label)
             if not (session := store.session(trial)).end.complete:
                 await self._play_out(case, trial, *self._known_beginning(case, number))
                 session = store.session(trial)
-            if not session.end.complete:  # An error is neither a pass nor a failure, so it stops the work.
-                raise IncompleteError(session.detail or f"a try ended with {session.end}")
+            _check_is_complete(session)
             self.learn(case, session, number)
             if tools_for(self.plan, case):
                 self._keep_results(case, session)
             return session
+
+    def _trial(self, case: Case, label: str) -> int:
+        own_prompt = {"system_prompt"} if case.system_prompt == self.plan.settings.system_prompt else None
+        spec = case.model_dump(mode="json", exclude_defaults=True, exclude=own_prompt)
+        spec |= {} if own_prompt else {"system_prompt": case.system_prompt}
+        return self.ledger.store.trial(f"{label} of {digest(case)}", spec)
 
     def _keep_results(self, case: Case, session: Session) -> None:
         self._results_so_far[digest(case)] = results_to_carry(session, self.plan.settings)
@@ -197,7 +223,9 @@ class Lab:
             results = all_results(first_seen, settings, len(case.turns))
         return case.model_copy(update={"tools": tools, "results": results or with_scenarios(case.results, settings)})
 
-    async def _play_out(self, case: Case, trial: int, known: Session | None, shared: int) -> None:
+    async def _play_out(
+        self, case: Case, trial: int, known: Session | None, shared: int, thread: Thread | None = None
+    ) -> Thread | None:
         case = case.model_copy(update={"results": self._results_so_far.get(digest(case), case.results)})
         store, script = self.ledger.store, script_of(self.plan, case, trial, known, shared)
         if not (rows := tables_of(store).rows(trial)).transitions:
@@ -209,10 +237,16 @@ class Lab:
         else:
             await self.ledger.write(Rows(trial, status=(EndReason.INTERRUPTED, "")))
         try:
-            await play(script, store.manifest.run_id, rows, self.callers, self.ledger)
+            return await play(script, store.manifest.run_id, rows, self.callers, self.ledger, thread)
         finally:
             if script.world:
                 await script.world.aclose()
+
+
+def _check_is_complete(session: Session) -> None:
+    """An error is neither a pass nor a failure, so it stops the work."""
+    if not session.end.complete:
+        raise IncompleteError(session.detail or f"a try ended with {session.end}")
 
 
 def tools_for(plan: Plan[Any], case: Case) -> tuple[Json, ...]:

@@ -5,6 +5,7 @@ from typing import get_args
 
 from attrition.audit.results import Audit, audit_of
 from attrition.core.records import Json
+from attrition.report.limits import with_limits_compared
 from attrition.scoring.compared_runs import names_for
 from attrition.scoring.comparison import ChangeInRule, Comparison, Pair, RuleChange, compare_results
 from attrition.scoring.results import Results
@@ -26,7 +27,7 @@ def compare_runs(
     results: Sequence[Results], audits: Sequence[Audit | None], metric: str | None, patience: int | None = None
 ) -> Comparison:
     """The comparison that the terminal, Markdown, JSON and the report all show. `audits` go with the `results`."""
-    comparison = compare_results(results, metric=metric, patience=patience)
+    comparison = with_limits_compared(compare_results(results, metric=metric, patience=patience), results)
     audited = {
         name: (audit, _definitions(each.run.manifest.settings))
         for name, each, audit in zip(names_for(results), results, audits, strict=True)

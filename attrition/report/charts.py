@@ -53,7 +53,8 @@ class Series:
 @dataclass(frozen=True)
 class Chart:
     name: str
-    shape: Literal["steps", "line", "dots"]
+    shape: Literal["steps", "line", "sizes", "dots"]
+    """`sizes` is a line on a logarithmic scale."""
     title: str
     caption: str
     axis: str

@@ -17,6 +17,7 @@ from attrition.core.registry import find
 from attrition.core.text import count
 from attrition.lab.diagnosis.causes import Cause, Failure, diagnose_sessions
 from attrition.lab.diagnosis.weaknesses import Weakness, find_weaknesses
+from attrition.memory.abilities import measured_in
 from attrition.report.transcripts import commands
 from attrition.scenarios.glossary import Glossary
 from attrition.scenarios.kinds import Kind, kind_of
@@ -135,6 +136,9 @@ class Reported:
 
     def headlines(self, metric: str) -> Iterator[str]:
         """The pass rate leaves out the answers to probes, so where there are any they lead."""
+        if limits := self.results.run and measured_in(self.results.run):
+            yield from (limit.sentence for limit in limits)
+            return
         probes = self.standing.summary.breakdowns["behaviour"]
         if probes and metric == "isr":
             failed, total = sum(row.total - row.passed for row in probes), sum(row.total for row in probes)

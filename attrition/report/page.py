@@ -22,6 +22,7 @@ from attrition.report.audit_changes import audits_in, compare_runs
 from attrition.report.charts import Chart, charts_of
 from attrition.report.contents import Reported, caveats_of, failed_groups
 from attrition.report.evidence import Places, evidence_places, pieces, shown_messages
+from attrition.report.limits import limit_charts
 from attrition.report.plots import draw
 from attrition.report.transcripts import packed_sessions
 from attrition.scoring import wording
@@ -53,7 +54,7 @@ def write_page(results: Sequence[Results], metric: str | None, out: BinaryIO) ->
     standings = {standing.name: standing for standing in comparison.leaderboard}
     named = zip(results, names_for(results), audits, strict=True)
     runs = [Reported(each, standings[name], audit) for each, name, audit in named]
-    charts = list(charts_of([run.standing for run in runs]))
+    charts = [*limit_charts(results), *charts_of([run.standing for run in runs])]
     listed: list[dict[str, Json]] = []
     with TemporaryFile() as packed:
         for place, run in enumerate(runs):

@@ -98,7 +98,11 @@ def _lines(axes: Axes, chart: Chart) -> None:
             axes.plot(xs, ys, markevery=1 + len(xs) // _MOST_MARKERS, **look)
     axes.set(xlabel=chart.axis, ylabel=chart.measure, ylim=(-0.03, 1.03))
     axes.margins(x=0.02)
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+    if chart.shape == "sizes":
+        axes.set_xscale("log", base=2)
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+    else:
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(axis="y")
     axes.spines["left"].set_visible(False)

@@ -34,6 +34,7 @@ _FEWEST_SESSIONS = 4
 _TURNS_OF_A_SESSION = 30
 _STRETCHES = 16
 """The turns that are not played are priced in this many parts, since a longer prompt may have a higher rate."""
+_TOKEN_SIZE = f"A token is taken to be {BYTES_A_TOKEN} bytes of text. No discount for cached tokens is assumed."
 _NO_TOOL_CALLS = "No tool is assumed to be called. Each round of tool calls takes one more call to the assistant."
 
 Weighted = tuple[Call, float]
@@ -80,6 +81,16 @@ async def estimate_of(plan: Plan) -> Estimate:
     )
     cost = None if totals.cost is None else currency_of(*called.values())(totals.cost)
     return totals.model_copy(update={"cost": cost, "assumptions": tuple(filter(None, assumptions))})
+
+
+def estimate_of_calls(plan: Plan, calls: Iterable[Call], assumptions: Iterable[str]) -> Estimate:
+    """For a kind of run that works out its own calls to the assistant."""
+    endpoints: dict[Role, Endpoint] = {"assistant": plan.settings.assistant}
+    totals = _totals(((call, 1) for call in calls), 1, endpoints)
+    budgets = _about_budgets(plan.settings, totals.input_tokens + totals.output_tokens, totals.cost)
+    said = (*plan.notes, *assumptions, _TOKEN_SIZE, *_about_prices(endpoints), *budgets)
+    cost = None if totals.cost is None else currency_of(*endpoints.values())(totals.cost)
+    return totals.model_copy(update={"cost": cost, "assumptions": tuple(filter(None, said))})
 
 
 def _without_nodes(plan: Plan) -> Plan:
@@ -172,7 +183,7 @@ def _about_tokens(called: Mapping[Role, Endpoint]) -> Iterator[str]:
     for role in called:
         if role != "assistant":
             yield f"The {role} model is assumed to answer briefly, with no reasoning, and well at its first try."
-    yield f"A token is taken to be {BYTES_A_TOKEN} bytes of text. No discount for cached tokens is assumed."
+    yield _TOKEN_SIZE
 
 
 def _about_prices(called: Mapping[Role, Endpoint]) -> Iterator[str]:

@@ -28,7 +28,7 @@ from attrition.store.manifest import CHECKERS, Manifest, changed_on_resume, resu
 DIGEST_SIZE = 6
 TURN_SIZE = 2 * DIGEST_SIZE
 """A turn is remembered as a digest of its message, then one of its rules."""
-_PLAIN_FROM_THE_KIND = ("hunt strategy", "fork", "audit", "imported logs")
+_PLAIN_FROM_THE_KIND = ("hunt strategy", "fork", "audit", "imported logs", "limits")
 """Departures from the standard protocol that a reader needs no warning of."""
 
 

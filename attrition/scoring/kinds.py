@@ -1,6 +1,7 @@
 """What scoring needs to know about a kind of run, and the names that people read for its rules."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import ClassVar
 
 from attrition.constraints.catalogue import title_of
@@ -29,6 +30,8 @@ class Scoring(Extension):
     """Whether its messages are chosen to find this assistant's weaknesses, so that it is neither ranked nor paired."""
     turns_line_up: ClassVar[bool] = True
     """False if the user answers what the assistant asks, so that two runs share only how each session opens."""
+    keeps_examples: ClassVar[bool] = False
+    """Whether its sessions were picked to show a result, so that no rate is taken over their turns."""
     slips: ClassVar[Mapping[str, str]] = {}
     """The names of the groups that say what went wrong, and so never pass."""
     own_rules: ClassVar[tuple[str, ...]] = ()
@@ -48,7 +51,10 @@ def scoring_of(kind: str) -> type[Scoring]:
 def metric_sets(kind: str) -> list[MetricSet]:
     """The metrics of a kind of run, its headline ones first."""
     own = scoring_of(kind).metrics
-    return [own, ENDURANCE, EXPECTED] if own else [ENDURANCE, EXPECTED]
+    shared = [ENDURANCE, EXPECTED]
+    if scoring_of(kind).keeps_examples:
+        shared = [replace(each, terms=lambda _: {}) for each in shared]
+    return [own, *shared] if own else shared
 
 
 def labels_of(kind: str) -> dict[str, Label]:

@@ -16,6 +16,8 @@ class Label:
     title: str
     meaning: str
     is_rate: bool = True
+    is_whole: bool = False
+    """Whether it is a size, and not a mean."""
 
 
 @dataclass(frozen=True)

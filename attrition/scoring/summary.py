@@ -114,7 +114,7 @@ def _notes_on_unscored(flags: Counter[str]) -> Iterator[str]:
         yield f"Not scored, because the reply held a secret and was changed to hide it: {count(turns, 'turn')}."
 
 
-def _usage(run: Run) -> dict[str, RoleUsage]:
+def usage_of(run: Run) -> dict[str, RoleUsage]:
     usage = run.usage()
     for role, used in usage.items():
         if used.cost is not None:
@@ -156,6 +156,8 @@ class Scorer:
         self._counts["left_earlier"] += left_earlier
         self._stops[sum(turn.scored for turn in session.turns), gave_up and not left_earlier] += 1
         self.collector.add(session)
+        if scoring_of(self._results.kind).keeps_examples:
+            return
         for counter in (self._tally, self._non_answers, self._forgetting):
             counter.add(session)
         self._undecided.update(verdict.key for _, verdict in undecided_verdicts(session))
@@ -221,7 +223,7 @@ class Scorer:
             fallbacks=counts["fallback"],
             turns_without_witness=counts["no_witness"],
             metrics_with_witness=self._witnessed.sample().values() if counts["no_witness"] else None,
-            usage=_usage(results.run) if results.run else {},
+            usage=usage_of(results.run) if results.run else {},
             standard_protocol=not (manifest and manifest.deviations),
             deviations=manifest.deviations if manifest else (),
             notes=tuple(notes),

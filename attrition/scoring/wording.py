@@ -46,7 +46,9 @@ _INCOMPLETE_SHOWN = _UNDECIDED_SHOWN = 5
 
 
 def figure(value: float | None, label: Label) -> str:
-    return "n/a" if value is None else f"{value:.1%}" if label.is_rate else f"{value:.1f}"
+    if value is None:
+        return "n/a"
+    return f"{value:.1%}" if label.is_rate else f"{value:,.0f}" if label.is_whole else f"{value:.1f}"
 
 
 def span(interval: Interval | None, label: Label) -> str:
@@ -116,6 +118,15 @@ def undecided_in_words(summary: Summary) -> str:
     return f"Replies with no verdict, which the scores leave out: {', '.join(counts)}." if counts else ""
 
 
+def usage_in_words(summary: Summary) -> Iterator[str]:
+    for role, usage in summary.usage.items():
+        known = usage.input_tokens is not None
+        tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out" if known else "tokens unknown"
+        partly = f" ({usage.calls_without_usage} calls reported none)" if known and usage.calls_without_usage else ""
+        cost = "" if usage.cost is None else f", cost {cost_in_words(usage.cost)}"
+        yield f"{role.capitalize()}: {count(usage.calls, 'call')}, {tokens}{partly}{cost}."
+
+
 def remarks(summary: Summary) -> Iterator[str]:
     yield "Sessions ended: " + "; ".join(f"{END_WORDS[end]}: {n}" for end, n in summary.end_reasons.items()) + "."
     if summary.patience_left:
@@ -138,12 +149,7 @@ def remarks(summary: Summary) -> Iterator[str]:
     if summary.turns_without_witness:
         turns = count(summary.turns_without_witness, "turn")
         yield f'{turns} had no witness, and may be impossible to pass. "Solvable only" leaves those out.'
-    for role, usage in summary.usage.items():
-        known = usage.input_tokens is not None
-        tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out" if known else "tokens unknown"
-        partly = f" ({usage.calls_without_usage} calls reported none)" if known and usage.calls_without_usage else ""
-        cost = "" if usage.cost is None else f", cost {cost_in_words(usage.cost)}"
-        yield f"{role.capitalize()}: {count(usage.calls, 'call')}, {tokens}{partly}{cost}."
+    yield from usage_in_words(summary)
     if "everyday conversations" in summary.deviations:
         yield "Not the standard protocol (everyday conversations; --json lists every difference)."
     elif summary.deviations:

@@ -1,0 +1,1 @@
+"""`limits`: finding the size at which an assistant begins to lose things."""
