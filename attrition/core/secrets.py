@@ -4,6 +4,7 @@ import os
 import re
 from base64 import b64encode
 from collections.abc import Callable, Collection
+from itertools import pairwise
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit, urlunsplit
 
@@ -24,6 +25,10 @@ _KEY_PREFIX = re.compile(r"(?:sk|pk|rk|gsk|hf|xai|gh[opsu]|glpat|xox[a-z])[-_]")
 _TOKEN = re.compile(r"[A-Za-z0-9]{5,}")
 _WORD_OR_NUMBER = re.compile(r"(?:[a-z]{1,15}|[A-Z]{1,12}|[a-z]?(?:[A-Z][a-z]{2,14}){1,3}[A-Z]{0,3})\d{0,4}|\d{1,8}")
 _PUBLIC_PARAMETERS = frozenset(("api-version", "api_version", "version"))
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_COLLECTION = re.compile(r"[A-Za-z_-]{2,}[a-rt-z]s")
+"""A plural in a URL's path, such as `deployments` or `accounts`. By convention an id comes next."""
+_SHORTEST_KEY, _RANDOM_CHARACTERS_IN_A_KEY = 8, 16
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _URL = re.compile(r"\w+://[^\s'\"]+")
 _NAMED_VALUE = re.compile(r"""(?:\s--?([\w-]+)[ =]+|\b(\w+)=)['"]?([^\s'"-][^\s'"]*)""")
@@ -107,13 +112,30 @@ def basic_credentials(url: str) -> str:
     return encoded
 
 
+def _is_key_in_path(segment: str, previous: str) -> bool:
+    """Stricter than for a query's value, since most of a path is names and ids that a resume needs."""
+    if len(segment) < _SHORTEST_KEY or names_variable(segment):
+        return False
+    if _SECRET_PLACE.search(variable_holding(segment)):
+        return True
+    random_characters = sum(len(token) for token in _TOKEN.findall(segment) if not _WORD_OR_NUMBER.fullmatch(token))
+    # Whoever has a webhook's id can call it.
+    if _KEY_PREFIX.match(segment) or _SECRET_PLACE.search(previous) or "hook" in previous.lower():
+        return random_characters > 0
+    is_an_id = _UUID.fullmatch(segment) or _COLLECTION.fullmatch(previous)
+    return random_characters >= _RANDOM_CHARACTERS_IN_A_KEY and not is_an_id
+
+
 def keys_in_url(url: str) -> list[str]:
-    """The secrets that are written out in its credentials and its query. They are remembered."""
+    """The secrets that are written out in its credentials, its path and its query. They are remembered."""
     parts = urlsplit(url)
     credentials, _, host = parts.netloc.rpartition("@")
     values = []
     if credentials and not names_variable(credentials):
         values += [basic_credentials(url).rstrip("="), *map(unquote, credentials.split(":", 1))]
+    for number, (previous, segment) in enumerate(pairwise(map(unquote, parts.path.split("/"))), 1):
+        if _is_key_in_path(segment, previous):
+            values.append(remember(segment, _name_for(segment, f"path{number}", host)))
     for name, value in parse_qsl(parts.query):
         if name not in _PUBLIC_PARAMETERS and not names_variable(value) and _is_secret(value, name):
             values.append(remember(value, _name_for(value, name, host)))
@@ -218,7 +240,7 @@ def variables_in(text: str) -> list[str]:
 
 
 def public_url(url: str) -> str:
-    """The URL without its password and query values, any of which may be a key.
+    """The URL without the keys in its path, and without its password and query values, any of which may be a key.
 
     Stored runs are matched to their addresses by this form. Only the real secrets among them are hidden elsewhere.
     """

@@ -105,7 +105,7 @@ def _carried_over(stored: dict[str, Json], flags: Mapping[str, Json], same_model
         same_place = old.scheme == Endpoint(model=str(model)).scheme == "openai"
         stored = stored | {"price": None} if same_place else {name: stored[name] for name in kept}
     url = flags.get("base_url")
-    as_stored = (_address(public_url(url)), _address(stored_url(url))) if url else ()
+    as_stored = (_address(url), _address(public_url(url)), _address(stored_url(url))) if url else ()
     if url and stored.get("base_url") and _address(stored["base_url"]) not in as_stored:
         # The stored key was named for the old address.
         return stored | {"api_key_env": "", "headers": {}}
