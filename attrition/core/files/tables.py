@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from itertools import islice
+from itertools import islice, pairwise
 
 from attrition.core.errors import InputError
 from attrition.core.files.documents import quoted_name
@@ -22,6 +22,8 @@ _log = logging.getLogger(__name__)
 _SEPARATORS = ",;\t|"
 _ONE_COLUMN = "\x1f"
 _RULE = re.compile(r"(?::?-{3,}:?)?")
+_ENDS_ON_A_NUMBER = re.compile(r"[^\d.-]\d{1,3}$")
+_THOUSANDS = re.compile(r"\d{3}\b")
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
 
 
@@ -61,6 +63,7 @@ def table_rows(text: str, source: str, columns: Sequence[str]) -> list[tuple[int
             elif not all(_RULE.fullmatch(cell) for cell in cells):
                 rows.append((line, cells))
     _check_widths(rows, header, source)
+    _check_short_rows(rows, header, text, source)
     return [(line, _named_cells(cells, header, source, line)) for line, cells in rows]
 
 
@@ -142,6 +145,33 @@ def _check_widths(rows: list[tuple[int, list[str]]], header: _Header, source: st
         if len(cells) > width:
             hint = f"Put text that holds {header.separator!r} in double quotes."
             raise problem(source, line, f"this row has {len(cells)} cells, and the header has {width}. {hint}")
+
+
+def _check_short_rows(rows: list[tuple[int, list[str]]], header: _Header, text: str, source: str) -> None:
+    """Where rows leave out their last cells, a separator in the text shifts cells without making its row too wide."""
+    width, separator = len(header.names), header.separator
+    if separator not in ",;" or all(len(cells) >= width for _, cells in rows):
+        return
+    lines = text.split("\n")
+    header_has_spaces = f"{separator} " in lines[header.line - 1]
+    ends = [*(line for line, _ in rows[1:]), len(lines) + 1]
+    for (line, cells), end in zip(rows, ends, strict=True):
+        if header_has_spaces and len(cells) >= width:
+            continue
+        written = "\n".join(lines[line - 1 : end - 1])
+        for left, right in pairwise(cells):
+            if _reads_as_one_text(left, right, separator, written):
+                cause = f"the {separator!r} before {quoted_name(right)} could be part of the text, or start a new cell."
+                hint = f"Put text that holds {separator!r} in double quotes, or give every row all {width} cells."
+                raise problem(source, line, f"{cause} {hint}")
+
+
+def _reads_as_one_text(left: str, right: str, separator: str, written: str) -> bool:
+    """Whether two cells stand unquoted in the `written` row as prose would: "Hello, you" or "over $1,000"."""
+    if not (left and right):
+        return False
+    is_one_number = separator == "," and _ENDS_ON_A_NUMBER.search(left) and _THOUSANDS.match(right)
+    return f"{left}{separator} {right}" in written or bool(is_one_number and f"{left},{right}" in written)
 
 
 def _named_cells(cells: list[str], header: _Header, source: str, line: int) -> dict[str, str]:
