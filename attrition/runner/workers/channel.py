@@ -25,10 +25,14 @@ class Channel:
         data = json.dumps((kind, *values), separators=(",", ":")).encode()
         self._write(len(data).to_bytes(_HEADER) + data)
 
-    async def receive(self) -> list[Any]:
+    async def receive(self, within: float | None = None) -> list[Any]:
+        """An end that sends nothing `within` so many seconds is taken to be gone."""
         try:
-            size = int.from_bytes(await self._reader.readexactly(_HEADER))
-            message: list[Any] = json.loads(await self._reader.readexactly(size))
+            async with asyncio.timeout(within):
+                size = int.from_bytes(await self._reader.readexactly(_HEADER))
+                message: list[Any] = json.loads(await self._reader.readexactly(size))
+        except TimeoutError:
+            raise Closed(f"it sent nothing for {within:g} s" if within else "") from None
         except (asyncio.IncompleteReadError, OSError):
             raise Closed from None
         return message

@@ -45,10 +45,10 @@ class Lease:
         if error := await asyncio.shield(ended):
             raise error
 
-    async def serve(self) -> None:
-        """Raises `Closed` in the end."""
+    async def serve(self, longest_silence: float) -> None:
+        """Raises `Closed` in the end. A heartbeat needs no answer, and only breaks the silence."""
         while True:
-            match await self._channel.receive():
+            match await self._channel.receive(longest_silence):
                 case ["write", rows]:
                     await self._write(unpack_rows(rows))
                 case ["admit", ticket, role, session]:

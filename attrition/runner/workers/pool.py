@@ -18,6 +18,8 @@ from attrition.store.reader import tables_of
 from attrition.store.rows import Rows
 
 SECONDS_WITHOUT_WORKERS = 60.0
+SECONDS_OF_GRACE = 60.0
+_SECONDS_TO_START = 600.0
 _SECONDS_FOR_STRAGGLERS = 15.0
 _SECONDS_BETWEEN_LOOKS = 0.5
 _DEATHS_A_SESSION = 3
@@ -38,7 +40,9 @@ class Site(Protocol):
 
 
 class Pool:
-    def __init__(self, site: Site, job: Job, most_workers: int) -> None:
+    def __init__(self, site: Site, job: Job, most_workers: int, longest_call: float) -> None:
+        """`longest_call` is how many seconds a target or a plugin may take, and so may keep a worker silent."""
+        self._longest_silence = longest_call + SECONDS_OF_GRACE
         self._site, self._job, self._most_workers = site, job.model_dump(mode="json"), most_workers
         self._shared = Shared()
         self._keepers: dict[str, asyncio.Task[None]] = {}
@@ -158,15 +162,16 @@ class Pool:
 
     async def _serve(self, place: str, channel: Channel) -> None:
         channel.send("job", release(), self._job)
-        while (message := await channel.receive())[0] != "ready":
+        while (message := await channel.receive(_SECONDS_TO_START + self._longest_silence))[0] != "ready":
             if message[0] == "refused":
                 raise InputError(message[1])
         lease = self._ready[place] = Lease(channel, self._shared)
         self._changed.set()
         try:
-            await lease.serve()
-        except Closed:
-            _log.warning(f"Worker {place} is gone. Its sessions go on from what was saved.")
+            await lease.serve(self._longest_silence)
+        except Closed as closed:
+            why = f" ({closed})" if str(closed) else ""
+            _log.warning(f"Worker {place} is gone{why}. Its sessions go on from what was saved.")
             raise
         except Exception as error:  # Saving failed, which is no fault of the worker's.
             del self._ready[place]

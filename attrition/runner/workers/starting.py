@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from attrition.core.errors import InputError
 from attrition.graph.script import Script
+from attrition.models.calling import DEFAULT_TIMEOUT
 from attrition.models.targets.local import model_id, serve
 from attrition.runner.workers.job import for_a_cluster, for_this_machine
 from attrition.runner.workers.pool import Pool, Site
@@ -46,7 +47,9 @@ async def start_workers(plan: Plan, script: Script, run_id: str) -> AsyncIterato
             models = dict.fromkeys(model_id(e) for e in endpoints_of(settings).values() if e.scheme == "local")
             servers = {model: await stack.enter_async_context(serve(model)) for model in models}
             job, site = for_this_machine(plan, run_id, servers), ThisMachine(settings.workers)
-        pool = Pool(site, job, max(1, min(settings.concurrency, len(script.sessions()))))
+        most_workers = max(1, min(settings.concurrency, len(script.sessions())))
+        timeouts = [endpoint.timeout or DEFAULT_TIMEOUT for endpoint in endpoints_of(settings).values()]
+        pool = Pool(site, job, most_workers, longest_call=max([settings.plugin_timeout, *timeouts]))
         stack.push_async_callback(pool.close)
         await pool.wait_until_ready()
         yield pool

@@ -28,6 +28,7 @@ from attrition.scenarios.settings import endpoints_of
 from attrition.store.rows import Rows
 
 _SECONDS_TO_END = 5
+_SECONDS_BETWEEN_HEARTBEATS = 1
 
 
 class RemoteLedger:
@@ -129,6 +130,13 @@ async def _play(script: Script, run_id: str, rows: Rows, ledger: RemoteLedger) -
     ledger.channel.send("done", rows.session, stop)
 
 
+async def _send_heartbeats(channel: Channel) -> None:
+    """They come from the event loop, so they stop when it hangs, and go on while it waits for a slow model."""
+    while True:
+        await asyncio.sleep(_SECONDS_BETWEEN_HEARTBEATS)
+        channel.send("heartbeat")
+
+
 async def _work(channel: Channel) -> None:
     notices = logging.getLogger("attrition")
     notices.handlers, notices.propagate = [_RelayedNotices(channel)], False
@@ -143,6 +151,7 @@ async def _work(channel: Channel) -> None:
             stack.push_async_callback(script.world.aclose)
         channel.send("ready")
         async with asyncio.TaskGroup() as sessions:
+            sessions.create_task(_send_heartbeats(channel))
             while True:
                 match await channel.receive():
                     case ["play", rows, untrusted]:
