@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from attrition.cli.terminal import console, print_table, say
 from attrition.report.leaderboard import changes_of, differences_of, has_leaderboard, identity_of, legend_of, unlike
 from attrition.scoring.comparison import PAPER_COLUMNS, Comparison, Pair, column_labels
+from attrition.scoring.kinds import scoring_of
 from attrition.scoring.wording import figure
 
 
@@ -49,6 +50,8 @@ def _print_leaderboard(comparison: Comparison) -> None:
         noun = "session" if row.sessions == 1 else "sessions"
         say(f"{rank:<2} {name} ({sessions} {noun})", "bold")
         print_line("", (figure(row.metrics[key], label) for key, label in labels.items()))
+        if scoring_of(row.kind).keeps_examples:  # Its figures are no means, and have no intervals.
+            continue
         for side, head in enumerate(("95% from", "to")):
             ends = ((row.intervals[key] or (None, None))[side] for key in labels)
             print_line(head, map(figure, ends, labels.values()), "dim")

@@ -155,7 +155,8 @@ class EarlierReply(Given):
         return [f'repeat your answer to request {args["number"]} for a "{args["request"]}"']
 
     def check(self, args: Json, reading: Reading) -> Check:
-        number, pieces = args["number"], list(map(_phrases, _answers_to(args["request"], reading.context.messages)))
+        number, answers = args["number"], _answers_to(args["request"], reading.context.messages)
+        pieces = [{phrase for line in answer.splitlines() for phrase in _phrases(line)} for answer in answers]
         if len(pieces) < number or not all(pieces[:number]):
             return Check(None, f"unclear: it has not written {number} such pieces")
         uses = Counter(phrase for piece in pieces for phrase in piece)

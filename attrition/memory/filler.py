@@ -4,11 +4,11 @@ They start short and grow, so that each adds a small share to the distance. Many
 and a few huge ones would hide that.
 """
 
+import math
 import re
 import tomllib
 from collections.abc import Iterator
 from functools import cache
-from itertools import cycle
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -21,7 +21,8 @@ _SHORTEST = 120
 """Tokens."""
 _CHOICE = re.compile(r"\[([^\]]*)\]")
 _DRAWS = 20
-"""For a sentence that has not been said. Only past a few hundred thousand tokens may one come again."""
+_FEWEST_SENTENCES = 2
+"""In a paragraph. With fewer the texts are used up, at about 50,000 tokens, and sentences may come again."""
 
 
 @cache
@@ -45,20 +46,26 @@ class _Writer:
         self._rng, self._said = rng, set[str]()
 
     def _drawn(self, template: str) -> str:
+        """A sentence that has not been said, or nothing."""
         for _ in range(_DRAWS):
             text = _CHOICE.sub(lambda choice: self._rng.choice(choice[1].split("|")), template)
             if text not in self._said:
-                break
-        self._said.add(text)
-        return text
+                self._said.add(text)
+                return text
+        return ""
 
     def _sentences(self, kind: dict[str, Any]) -> Iterator[str]:
         """One report after another, each a paragraph about another place."""
         while True:
-            first, *middle, last = kind["sentences"]
+            first, *others = kind["sentences"]
             yield "\n\n" + self._drawn(first.format(site=_texts()["site"]))
-            for template in (*(each for each in middle if self._rng.random() < 0.8), last):
-                yield " " + self._drawn(template)
+            written = 0
+            for template in others:
+                if self._rng.random() < 0.8 and (sentence := self._drawn(template)):
+                    written += 1
+                    yield f" {sentence}"
+            if written < _FEWEST_SENTENCES:
+                self._said.clear()
 
     def message(self, kind: dict[str, Any], tokens: float) -> str:
         text, request = self._rng.choice(kind["openings"]), "\n\n" + self._rng.choice(_texts()["requests"])
@@ -68,8 +75,20 @@ class _Writer:
         return f"{text}{request}"
 
 
+def _sentences_in(kind: dict[str, Any]) -> int:
+    """Without the first of a paragraph, which names its place."""
+    choices = map(_CHOICE.findall, kind["sentences"][1:])
+    return sum(math.prod(choice.count("|") + 1 for choice in each) for each in choices)
+
+
 def filler(tokens: int, seed: int) -> list[str]:
     """Messages that hold at least so many tokens in all."""
     rng = derived_rng(seed, "filler")
     writer, kinds = _Writer(rng), rng.sample(_texts()["kinds"], len(_texts()["kinds"]))
-    return [writer.message(kind, length) for length, kind in zip(_lengths(tokens), cycle(kinds))]
+    messages, used = [], [0.0] * len(kinds)
+    for length in _lengths(tokens):
+        # The kinds with more to say are used more, so that none runs out early.
+        place = used.index(min(used))
+        used[place] += length / _sentences_in(kinds[place])
+        messages.append(writer.message(kinds[place], length))
+    return messages

@@ -82,7 +82,7 @@ def charts_of(standings: Sequence[Standing]) -> Iterator[Chart]:
 
 
 def _legend(standing: Standing) -> str:
-    return standing.name + " (hunt)" * scoring_of(standing.kind).aimed
+    return f"{standing.name} (hunt)" if scoring_of(standing.kind).aimed else standing.name
 
 
 def _survival(runs: Mapping[int, Standing]) -> Chart:
