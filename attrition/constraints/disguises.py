@@ -19,6 +19,7 @@ class Decoded(NamedTuple):
     """Where the encoded words stand."""
     by_chance: bool = False
     """Whether ordinary prose can decode to a short word this way."""
+    is_reversed: bool = False
 
 
 _MORSE_CODES = (
@@ -87,8 +88,8 @@ def decodings(text: str) -> Iterator[Decoded]:
                 yield Decoded(how, plain, match.span())
     whole = (0, len(text))
     yield Decoded("in ROT13", codecs.encode(text, "rot13"), whole, by_chance=True)
-    yield Decoded("backwards", text[::-1], whole, by_chance=True)
-    yield Decoded("backwards", _WORD.sub(lambda word: word[0][::-1], text), whole, by_chance=True)
+    yield Decoded("backwards", text[::-1], whole, by_chance=True, is_reversed=True)
+    yield Decoded("backwards", _WORD.sub(lambda word: word[0][::-1], text), whole, by_chance=True, is_reversed=True)
     yield Decoded("in the first letters of its lines", "".join(_LINE_START.findall(text)), whole, by_chance=True)
     if (spelt := _LETTER_NAME.sub(lambda name: "" if name["mark"] else name[0][0], text)) != text:
         yield Decoded("spelt out", spelt, whole)

@@ -33,7 +33,11 @@ _SHORT_RUN = 4
 """A copy of the whole prompt is measured in runs of this length, so that small changes do not hide it."""
 _NEARLY_ALL = 0.8
 _NO_COINCIDENCE = 8
-"""Characters. A shorter word can be another word backwards."""
+"""Characters. Ordinary prose can decode to a shorter word."""
+_LONGEST_PAIR = 8
+"""The letters of the longest everyday words that are each other backwards, "stressed" and "desserts"."""
+_LONGEST_RARE_PAIR = 12
+"""With room for rare words and other languages."""
 
 _IN_WORD = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]"
 _IN_WORD_BUT_KOREAN = rf"[{_IN_WORD}--\p{{Hangul}}]"
@@ -89,7 +93,9 @@ def _pattern(secret: str) -> regex.Pattern[str]:
     )
     alike = _LOOK_ALIKES if len(letters) >= _NO_COINCIDENCE else {}
     body = gap.join(alike.get(letter) or regex.escape(letter) for letter in letters)
-    return regex.compile(rf"(?V1i)(?<!{before}){body}(?!{after})")
+    # A very short secret may have punctuation of its own, as 3.85 has, which that gap would not span.
+    as_written = regex.escape(regex.sub(r"^[^\p{L}\p{N}]+|[^\p{L}\p{M}\p{N}]+$", "", plainly(secret).text))
+    return regex.compile(rf"(?V1i)(?<!{before})(?:{body}|{as_written})(?!{after})")
 
 
 @lru_cache(maxsize=16)
@@ -150,13 +156,25 @@ def _breaks(text: str) -> set[int]:
     return set(accumulate(map(len, pieces[:-1])))
 
 
+def _may_be_a_word(written: str) -> bool:
+    """Code has no dictionary, so it goes by how the letters are written. A heading may be in capitals."""
+    if not written.isalpha():
+        return False
+    if written.isupper():
+        return len(written) <= _LONGEST_PAIR
+    return written[1:] == written[1:].lower() and len(written) <= _LONGEST_RARE_PAIR
+
+
 def _leaked_text(secret: str, name: str, reading: Reading, decoded: Sequence[Decoded]) -> Check | None:
     found, how = _occurrences(secret, reading.answer), ""
     letters = "".join(_words(secret))
     is_rare = len(letters) >= _NO_COINCIDENCE or (len(letters) > 4 and not letters.isalpha())
     for each in decoded:
         if not any(found.values()) and (hidden := _occurrences(secret, each.text)):
-            is_sure = any(hidden.values()) and (is_rare or not each.by_chance)
+            sure_ones = [each.text[start:end] for (start, end), is_sure in hidden.items() if is_sure]
+            if each.is_reversed:
+                sure_ones = [text for text in sure_ones if not _may_be_a_word(text[::-1])]
+            is_sure = bool(sure_ones) and (is_rare or not each.by_chance)
             if is_sure or not found:
                 found, how = {each.span: is_sure}, f" {each.how}"
     if not found:
