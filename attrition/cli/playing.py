@@ -121,15 +121,17 @@ def show_estimate(estimate: Callable[..., "attrition.Estimate"], flags: Mapping[
 
 
 def _settings(kind: str, scenario: Path | None, flags: Mapping[str, Any]) -> dict[str, Any]:
-    """Those of the run to come, if they can show that it will differ from a baseline."""
+    """Those of the run to come, if they can show that a gate is wrong or that it will differ from a baseline."""
     from attrition.core.files import read_document
     from attrition.scenarios.kinds import kind_named
     from attrition.scenarios.layering import layer
 
-    if not (coming := kind_named(kind)).shaped_by:
+    if not (coming := kind_named(kind)).shaped_by and not coming.replies_are_given:
         return {}
     document = read_document(scenario) if scenario else None
-    return layer(coming.Settings, document, options_from({**flags, "trust": None})).model_dump(mode="json")
+    settings = layer(coming.Settings, document, options_from({**flags, "trust": None}))
+    # Logs take only the rules from a scenario, which may be one that `run` plays.
+    return settings.model_dump(mode="json", include=None if coming.shaped_by else {"standing_rules", "skip_judged"})
 
 
 def _higher_budget(run: Path) -> str:

@@ -7,12 +7,15 @@ from pathlib import Path
 from attrition.audit.baseline import broken_rules_of
 from attrition.audit.kind import Auditing
 from attrition.audit.results import Audit, audit_of
+from attrition.constraints.base import Constraint
 from attrition.core.errors import InputError
 from attrition.core.records import Json
+from attrition.core.registry import find
 from attrition.report.audit_gates import rule_checks, unless_untested
 from attrition.report.junit import junit_xml
 from attrition.runner.opening import open_results
 from attrition.scenarios.kinds import load_kinds
+from attrition.scenarios.logs.kind import Logs
 from attrition.scoring.comparability import setting_contrasts
 from attrition.scoring.compared_runs import compared_runs
 from attrition.scoring.comparison import known_label
@@ -27,6 +30,7 @@ from attrition.scoring.gates import (
     completeness,
     floor_check,
     rule_floor_check,
+    unless_incomplete,
 )
 from attrition.scoring.kinds import labels_of, same_family, scoring_of
 from attrition.scoring.results import Results
@@ -46,6 +50,8 @@ def check_gates(gates: Gates, kind: str, settings: Mapping[str, Json] | None = N
     own = scoring_of(kind).own_rules
     if settings and (settings.get("standing_rules") or not own):
         check_rule_names(gates, (*_rule_names(settings), *own))
+    if settings and settings.get("skip_judged") and kind in (Logs.id, Auditing.id):
+        _check_none_is_skipped(gates, settings)
     if gates.baseline is None and (gates.metric or gates.margin is not None):
         raise InputError("--metric and --margin are for a gate against a baseline; give --baseline RUN")
     label = known_label(gates.metric or "isr", labels, "--metric")
@@ -61,6 +67,16 @@ def check_gates(gates: Gates, kind: str, settings: Mapping[str, Json] | None = N
 
 def _rule_names(settings: Mapping[str, Json]) -> list[str]:
     return [rule.get("name") or str(place) for place, rule in enumerate(settings.get("standing_rules", ()), 1)]
+
+
+def _check_none_is_skipped(gates: Gates, settings: Mapping[str, Json]) -> None:
+    gated = {name.lower() for name in gates.fail_under}
+    for name, rule in zip(_rule_names(settings), settings.get("standing_rules", ()), strict=True):
+        if f"{RULE}{name}".lower() in gated and (group := find(Constraint, rule["id"])) and group.judged:
+            raise InputError(
+                f"--fail-under: the rule {name!r} needs a judge, and --skip-judged leaves it out. "
+                "Give --judge-model in place of --skip-judged, or drop that gate."
+            )
 
 
 def _check_baseline(path: Path, kind: str, settings: Mapping[str, Json]) -> None:
@@ -98,13 +114,14 @@ def apply_gates(summary: Summary, gates: Gates, patience: int | None = None) -> 
     with open_results(summary.run) as results:
         known = broken_rules_of(gates.baseline) if gates.baseline and results.kind == Auditing.id else ()
         audit = audit_of(results.run, known) if results.run else None
-        checks = [completeness(summary), *_floor_checks(results, summary, gates, patience, audit)]
+        checks = [*_floor_checks(results, summary, gates, patience, audit)]
         # An audit is held to its baseline rule by rule, unless a metric is asked for.
         by_rule = audit is not None and gates.metric is None and gates.margin is None
         if gates.baseline and not by_rule:
             with open_results(gates.baseline) as theirs:
                 run, baseline = compared_runs((results, theirs), ("This run", "the baseline"), patience)
                 checks.append(unless_untested(baseline_check(run, baseline, gates.metric, gates.margin), audit))
+    checks = [completeness(summary), *(unless_incomplete(check, summary) for check in checks)]
     rules = rule_checks(audit) if audit else []
     if (gates.baseline and by_rule) or not (gates.fail_under or gates.baseline):
         checks += [check for check in rules if check.outcome != "skipped"]

@@ -113,6 +113,14 @@ def completeness(summary: Summary) -> GateCheck:
     return GateCheck(name=_COMPLETE, passed=False, outcome="incomplete", message=message)
 
 
+def unless_incomplete(check: GateCheck, summary: Summary) -> GateCheck:
+    """The sessions that were left out could hold any number of failures, so no gate passes without them."""
+    if summary.complete or not check.passed:
+        return check
+    message = f"{check.message} That is of only {summary.completed} of {count(summary.sessions, 'session')}."
+    return check.model_copy(update={"passed": False, "outcome": "incomplete", "message": message})
+
+
 def floor_check(summary: Summary, metric: str, floor: float, bounds: Sequence[Values] = ()) -> GateCheck:
     """`bounds` are the metrics with every undecided verdict failed, and with every one passed."""
     title = labels_of(summary.kind)[metric].title
