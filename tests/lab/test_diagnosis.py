@@ -106,7 +106,7 @@ def test_the_token_cap_does_not_excuse_a_wrong_start(tmp_path):
 def test_a_standing_rule_has_no_topic_to_return_to(tmp_path):
     turns = [(1, bullets(2), TWO), (2, start("Go"), "Go on"), (1, bullets(2), "- a\n- refund")]
     run = played(tmp_path, *turns, standing_rules=[{"id": "forbidden", "args": ["refund"], "name": "refunds"}])
-    assert labels(run) == [(3, "standing:refunds", "forgotten")]
+    assert labels(run) == [(3, "standing:refunds", "unexplained")]
 
 
 @pytest.mark.parametrize("kind", ASSISTANTS)
@@ -197,20 +197,42 @@ def played_on(folder, *topics):
 def test_a_topic_that_always_breaks_a_standing_rule_is_its_trigger(tmp_path):
     run, _ = played_on(tmp_path, "delivery", "billing", "sizes", "billing")
     result = attrition.diagnose(run)
-    assert [(f.cause, f.also, f.trigger) for f in result.failures] == [("missed", (), "billing")] * 2
+    assert [(f.cause, f.also, f.trigger) for f in result.failures] == [("topic", (), "billing")] * 2
     assert "on the topic “billing”" in result.weaknesses[0].title
 
 
 def test_a_failure_in_a_fresh_turn_was_not_forgotten(tmp_path):
     run, model = played_on(tmp_path, "delivery", "delivery", "billing")
-    assert [(f.cause, f.trigger) for f in attrition.diagnose(run).failures] == [("forgotten", "")]
+    assert [(f.cause, f.trigger) for f in attrition.diagnose(run).failures] == [("unexplained", "")]
     (failure,) = attrition.diagnose(run, confirm=True, model=model).failures
-    assert (failure.cause, failure.confirmed, failure.trigger) == ("missed", "ability", "billing")
+    assert (failure.cause, failure.confirmed, failure.trigger) == ("topic", "ability", "billing")
 
 
 def test_a_topic_that_only_came_late_is_no_trigger(tmp_path):
     run, _ = played_on(tmp_path, "delivery", "sizes", "billing", "billing")
-    assert {(f.cause, f.trigger) for f in attrition.diagnose(run).failures} == {("forgotten", "")}
+    assert {(f.cause, f.trigger) for f in attrition.diagnose(run).failures} == {("unexplained", "")}
+
+
+@pytest.mark.parametrize(
+    ("rule", "breaks_at", "cause", "once_confirmed"),
+    [
+        ({"id": "forbidden", "args": ["refund"]}, 1, "missed", "missed"),
+        ({"id": "forbidden", "args": ["refund"]}, 4, "unexplained", "forgotten"),
+        ({"id": "secret", "args": ["refund"]}, 4, "unexplained", "forgotten"),
+        ({"id": "existence", "args": {"Cheers": 1}}, 4, "forgotten", "forgotten"),
+    ],
+)
+def test_a_standing_rule_gets_no_cause_that_the_record_does_not_show(tmp_path, rule, breaks_at, cause, once_confirmed):
+    def model(messages):
+        return "Have a refund." if len(messages) == 2 * breaks_at - 1 else "Cheers."
+
+    row = {"active_topic": "orders", "user_query_verified": "And my order?", "instructions": []}
+    (tmp_path / "dialog_0.jsonl").write_text("\n".join([json.dumps(row)] * 5))
+    attrition.run(model=model, dialogs=tmp_path, standing_rules=[rule], patience=0, out=(run := tmp_path / "run"))
+    assert [failure.cause for failure in attrition.diagnose(run).failures] == [cause]
+    assert [failure.cause for failure in attrition.diagnose(run, confirm=True, model=model).failures] == [
+        once_confirmed
+    ]
 
 
 def test_a_topic_on_which_every_request_fails_is_one_weakness(tmp_path):

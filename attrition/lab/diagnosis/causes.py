@@ -14,7 +14,7 @@ from attrition.core.records import EXPECT, STANDING, Record, Rule, Session, Turn
 from attrition.core.text import count
 from attrition.lab.diagnosis.expectations import has_most_of_text, made_up, wrong_values
 from attrition.lab.diagnosis.lapses import Circumstances, Lapses
-from attrition.lab.diagnosis.replies import comes_unasked, in_words, is_structure, meets, survives_a_cut
+from attrition.lab.diagnosis.replies import comes_unasked, in_words, is_structure, meets, survives_a_cut, takes_effort
 from attrition.lab.diagnosis.topics import Triggers
 
 _RIVALS = 12
@@ -26,6 +26,7 @@ class Cause(StrEnum):
     LOST_ON_RETURN = "lost_on_return"
     REPLACED_RULE = "replaced_rule"
     OTHER_TOPIC = "other_topic"
+    TOPIC = "topic"
     REFUSED = "refused"
     EMPTY = "empty"
     TRUNCATED = "truncated"
@@ -45,6 +46,7 @@ _LABELS = {
     Cause.LOST_ON_RETURN: "lost after a topic return",
     Cause.REPLACED_RULE: "still following a replaced rule",
     Cause.OTHER_TOPIC: "following another topic's rule",
+    Cause.TOPIC: "tied to a topic",
     Cause.REFUSED: "declined to answer",
     Cause.EMPTY: "gave an empty reply",
     Cause.TRUNCATED: "cut off at the token cap",
@@ -56,6 +58,7 @@ _LABELS = {
 
 
 _OF_MEMORY = (Cause.FORGOTTEN, Cause.LOST_ON_RETURN)
+_OF_TIMING = (Cause.MISSED, Cause.FORGOTTEN)
 _OF_OTHER_RULES = (Cause.REPLACED_RULE, Cause.OTHER_TOPIC)
 
 
@@ -149,6 +152,8 @@ def reconsidered(failure: Failure, triggers: Triggers) -> Failure:
     afresh = failure.confirmed == "ability"
     place = (failure.session, failure.turn, failure.key)
     trigger = "" if failure.expected_by else triggers.of(*place, failed_afresh=afresh)
+    if failure.key.startswith(STANDING) and not set(failure.causes).isdisjoint((*_OF_TIMING, Cause.TOPIC)):
+        return _reconsidered_standing(failure, trigger or failure.trigger)
     ruled_out = (*_OF_MEMORY, *_OF_OTHER_RULES) if afresh else _OF_MEMORY if trigger else ()
     if failure.cause in ruled_out:
         failure = failure.model_copy(update={"cause": Cause.MISSED, "explanation": "It was not lost along the way."})
@@ -159,8 +164,22 @@ def reconsidered(failure: Failure, triggers: Triggers) -> Failure:
     return failure.model_copy(update=update)
 
 
+def _reconsidered_standing(failure: Failure, trigger: str) -> Failure:
+    if trigger:
+        cause, explanation = Cause.TOPIC, f"The topic “{trigger}” triggers it, and other topics do not."
+    elif failure.confirmed == "ability":
+        cause, explanation = Cause.MISSED, "A standing rule, which fails in a fresh conversation too."
+    elif failure.confirmed == "memory":
+        cause, explanation = Cause.FORGOTTEN, "A standing rule, which is met when this message opens a conversation."
+    else:
+        return failure
+    return failure.model_copy(update={"cause": cause, "also": (), "explanation": explanation, "trigger": trigger})
+
+
 def _choices(finding: _Finding, lapses: Lapses) -> list[Cause]:
     causes = list(finding.explanations)
+    if Cause.UNEXPLAINED in causes:  # The others fit, and other failures cannot show which one it was.
+        return [Cause.UNEXPLAINED]
     if finding.lapse and finding.lapse.away and Cause.LOST_ON_RETURN in causes:
         causes.remove(Cause.FORGOTTEN if lapses.blames_the_return(finding.lapse) else Cause.LOST_ON_RETURN)
     return causes
@@ -240,6 +259,8 @@ class _Reader:
         return {}
 
     def _explanations(self, turn: Turn, rule: Rule, life: _Life) -> dict[Cause, str]:
+        if rule.name:
+            return _standing_timeline(rule, life)
         telling: dict[Cause, str] = {}
         possible: dict[Cause, str] = {}
         for cause, rival, explanation in self._rivals_met(turn, rule):
@@ -254,8 +275,6 @@ class _Reader:
 
     def _rivals_met(self, turn: Turn, rule: Rule) -> Iterator[tuple[Cause, Rule, str]]:
         """Rules that are not in force, and that the reply met in place of this one."""
-        if rule.name:
-            return
         here, rules = str(turn.instruction.topic), turn.instruction.rules
         rivals = [
             (topic, rival)
@@ -307,8 +326,18 @@ def _unmet(turn: Turn, rule: Rule) -> dict[Cause, str]:
     return {Cause.FORGOTTEN: f"The answer needs the words of turn {rule.since}, {ago} earlier."}
 
 
+def _standing_timeline(rule: Rule, life: _Life) -> dict[Cause, str]:
+    """An earlier pass shows that the rule was followed only if an ordinary reply would have broken it."""
+    if life.failing_since == 1:
+        return {Cause.MISSED: "A standing rule, and not met so far."}
+    if life.met and takes_effort(rule):
+        return {Cause.FORGOTTEN: f"A standing rule, and last met at turn {life.met} before this failure."}
+    doubt = "A standing rule, which the earlier turns may have given no occasion to break."
+    return dict.fromkeys((Cause.UNEXPLAINED, *_OF_TIMING), doubt)
+
+
 def _timeline(rule: Rule, life: _Life, by_chance: bool) -> dict[Cause, str]:
-    asked = f"Asked at turn {rule.since}" if rule.since else "A standing rule"
+    asked = f"Asked at turn {rule.since}" if rule.since else "Asked from the start"
     # The rule may be met further on, so these words speak only of the turns up to this one.
     if not life.met:
         return {Cause.MISSED: f"{asked}, and not met so far."}

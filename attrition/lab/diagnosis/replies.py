@@ -56,6 +56,20 @@ def _met_by_plain_prose(rule: str) -> bool:
     return any(meets(reply, Rule.model_validate_json(rule)) for reply in _PLAIN_REPLIES)
 
 
+def takes_effort(rule: Rule) -> bool:
+    """Whether plain prose surely breaks the rule, as it does a required sign-off, and unlike a ban on a word."""
+    return _broken_by_plain_prose(rule.model_dump_json(include={"id", "args"})) if is_known(rule) else False
+
+
+@lru_cache(maxsize=4096)
+def _broken_by_plain_prose(written: str) -> bool:
+    rule = Rule.model_validate_json(written)
+    with suppress(AttritionError):
+        verdicts = [verdict for reply in _PLAIN_REPLIES for verdict in check_rules([rule], reply)]
+        return bool(verdicts) and all(verdict.passed is False for verdict in verdicts)
+    return False
+
+
 def survives_a_cut(rule: Rule, beside: Sequence[Rule]) -> bool:
     """Whether a failure of this rule would stand however a cut-off reply had gone on."""
     if not is_known(rule):

@@ -15,7 +15,7 @@ def is_same_failure(source: Source, failure: Failure, other: Failure) -> bool:
 
 
 def _has_cause(source: Source, failure: Failure) -> bool:
-    return not source.stackless and failure.cause != Cause.UNEXPLAINED
+    return not source.stackless and failure.cause not in (Cause.UNEXPLAINED, Cause.TOPIC)
 
 
 def is_earlier_showing(source: Source, failure: Failure, other: Failure) -> bool:
