@@ -35,10 +35,10 @@ class Desk:
         if is_chat:
             return completion(words, "tool_calls", tool_calls=[call(call_id, tool, arguments)]) if tool else words
         content = [{"type": "output_text", "text": words, "annotations": []}]
-        output = [{"type": "message", "id": "m", "role": "assistant", "status": "completed", "content": content}]
+        output = [{"type": "message", "id": f"m{len(items)}", "role": "assistant", "content": content}]
         if tool:
             output.append({"type": "function_call", "call_id": call_id, "name": tool, "arguments": arguments})
-        return Raw(200, {"id": "r", "object": "response", "model": "m", "status": "completed", "output": output})
+        return Raw(200, {"id": f"r{len(items)}", "model": "m", "status": "completed", "output": output})
 
     def decide(self, items):
         results = [item.get("output") or item["content"] for item in items if is_result(item)]

@@ -47,6 +47,8 @@ class LoggedTurn:
     rounds: list[Round] = field(default_factory=list)
     attachments: list[str] = field(default_factory=list)
     """The user's."""
+    greeting: list[int] = field(default_factory=list)
+    """On the first turn: which of the messages before it hold words of the assistant's to check."""
 
     @property
     def unchecked(self) -> Unchecked | None:
@@ -64,6 +66,8 @@ class LoggedTurn:
 
     def replies(self) -> list[Reply]:
         """One for each of `answered_rounds`, and then the answer, whose steps are all that came between."""
+        if self.greeting and not self.rounds:
+            return [Reply()]  # The turn must be played, so that it can hold the verdicts on the greeting.
         answered = self.answered_rounds
         replies = [each.reply() for each in answered]
         if rest := self.rounds[len(answered) :]:
@@ -168,10 +172,22 @@ class _Builder:
 
     def finished(self) -> list[LoggedTurn]:
         self._turns[-1].system += self._system
+        if greeting := list(_places_of_words(self._turns[0].rounds)):
+            if len(self._turns) == 1:
+                self._turns.append(LoggedTurn())
+            self._turns[1].greeting = greeting
         for turn in self._turns:
             # Neither a provider nor a case takes a message with nothing in it.
             turn.user = turn.user if turn.user.strip().strip("\u200b\u2060\ufeff").strip() else "[empty]"
         return self._turns
+
+
+def _places_of_words(rounds: Iterable[Round]) -> Iterator[int]:
+    place = 0
+    for each in rounds:
+        if answer_of(each.said.text) and not each.said.unchecked:
+            yield place
+        place += 1 + len(each.results)
 
 
 def _continues(last: Round, said: Said, has_calls: bool) -> bool:

@@ -18,6 +18,7 @@ from attrition.graph.step import Step
 from attrition.models.endpoints import Endpoint
 from attrition.models.providers.replies import clean
 from attrition.scenarios.logs.conversations import MOST_REPLIES, Conversation, LoggedTurn
+from attrition.scenarios.logs.greeting import with_greeting
 from attrition.scenarios.plans import Plan
 from attrition.scenarios.script import ScenarioScript
 from attrition.scenarios.settings import Scenario
@@ -50,6 +51,7 @@ def _remembered(turn: LoggedTurn) -> dict[str, Json]:
         "user": turn.user,
         "system": turn.system,
         "attachments": turn.attachments,
+        "greeting": turn.greeting,
         "tools": sorted({call.name for each in turn.rounds for call in each.said.calls}),
         "results": _results(turn),
         "unchecked": turn.unchecked and turn.unchecked.value,
@@ -152,6 +154,13 @@ class LogScript(ScenarioScript):
         return step.state.replies < len(self._logged(step)["results"])
 
     async def check(self, step: Step) -> Sequence[Verdict]:
+        verdicts = await self._check_reply(step)
+        if not (greeting := self._logged(step).get("greeting")):
+            return verdicts
+        rules = step.state.instruction.rules
+        return await step.guarded(partial(with_greeting, verdicts, rules, greeting, context_of(step)))
+
+    async def _check_reply(self, step: Step) -> Sequence[Verdict]:
         logged, rules = self._logged(step), step.state.instruction.rules
         if "unchecked" in logged:
             return [_not_applied(rule, f"{logged['unchecked']}.") for rule in rules]
