@@ -20,9 +20,9 @@ MOST_MESSAGES = 48
 _SHORTEST = 120
 """Tokens."""
 _CHOICE = re.compile(r"\[([^\]]*)\]")
-_DRAWS = 20
-_FEWEST_SENTENCES = 2
-"""In a paragraph. With fewer the texts are used up, at about 50,000 tokens, and sentences may come again."""
+_DRAWS = 40
+_MOST_OF_ONE_FORM = 60
+"""Further sentences from one template add no variety."""
 
 
 @cache
@@ -59,12 +59,14 @@ class _Writer:
         while True:
             first, *others = kind["sentences"]
             yield "\n\n" + self._drawn(first.format(site=_texts()["site"]))
-            written = 0
-            for template in others:
-                if self._rng.random() < 0.8 and (sentence := self._drawn(template)):
-                    written += 1
-                    yield f" {sentence}"
-            if written < _FEWEST_SENTENCES:
+            left_out = self._rng.sample(others, 2)
+            chosen = (each for each in others if each not in left_out)
+            is_used_up = True
+            for sentence in filter(None, map(self._drawn, chosen)):
+                is_used_up = False
+                yield f" {sentence}"
+            # Sentences may come again from here on, which takes more than 32,000 tokens.
+            if is_used_up and not any(map(self._drawn, left_out)):
                 self._said.clear()
 
     def message(self, kind: dict[str, Any], tokens: float) -> str:
@@ -78,7 +80,7 @@ class _Writer:
 def _sentences_in(kind: dict[str, Any]) -> int:
     """Without the first of a paragraph, which names its place."""
     choices = map(_CHOICE.findall, kind["sentences"][1:])
-    return sum(math.prod(choice.count("|") + 1 for choice in each) for each in choices)
+    return sum(min(_MOST_OF_ONE_FORM, math.prod(choice.count("|") + 1 for choice in each)) for each in choices)
 
 
 def filler(tokens: int, seed: int) -> list[str]:
