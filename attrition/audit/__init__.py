@@ -2,6 +2,7 @@
 
 `starting.py` launches `campaign.py`. That has `schedule.py` list the conversations, the graph play them by `script.py`,
 and `confirmation.py` try each breach again and write its case file. `results.py` reads the outcome from the store.
+`repair/` goes on from a finished audit to a proved edit of the prompt.
 
 The words used here:
 

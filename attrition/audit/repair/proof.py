@@ -67,6 +67,8 @@ class Proof:
         self._rulings: dict[str, Ruling] = {}
         self._looks: list[Played] = []
         """One for each conversation that the new prompt met outside the pairs."""
+        self._paired: list[list[str]] = []
+        """The messages of those that it met in a pair, which need no further look."""
         self._breaches_tried: dict[str, list[list[str]]] = defaultdict(list)
         self._undecided_tried: list[list[str]] = []
         self._possible_harm = ""
@@ -113,7 +115,7 @@ class Proof:
             yield False
         # The owner is told all that their own edit does, even once it has failed.
         if is_owners or self.hopes:
-            await self._look_at(conversations.written())
+            await self._look_at([each for each in conversations.written() if messages_of(each) not in self._paired])
             yield False
         if is_owners or self.hopes:
             await self._look_at_goal_led()
@@ -152,6 +154,7 @@ class Proof:
         )
         for (key, place), (old, new) in zip(due.items(), pairs, strict=True):
             pools[key][place] = with_results_of(new.session, new.dialog, player.settings)
+            self._paired.append(messages_of(new.dialog))
             test = self._tests[key]
             test.add(place, new.outcome(key) is Outcome.KEPT, old.outcome(key) is Outcome.BROKE)
             await self._weigh(new)
