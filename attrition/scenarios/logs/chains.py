@@ -10,6 +10,7 @@ from attrition.constraints.reading import answer_of
 from attrition.models.providers.dialects.fields import decoded
 from attrition.models.providers.dialects.messages import Said, Unchecked
 from attrition.scenarios.logs.calls import Call
+from attrition.scenarios.logs.helper_calls import AMBIGUOUS, sort_out
 from attrition.scenarios.logs.rows import order_of
 from attrition.scenarios.logs.spool import Spool
 
@@ -74,10 +75,12 @@ class Calls:
     def __init__(self, spool: Spool) -> None:
         self._spool = spool
         self._traces: dict[object, list[_Entry]] = {}
-        self.traces_with_helpers = 0
+        self._prompts: set[int] = set()
+        self.traces_with_helpers = self.untraced_helpers = 0
 
     def add(self, call: Call) -> None:
         replies = sum(said.role == "assistant" for said in call.sent)
+        self._prompts.add(hash(call.prompt))
         outline = replace(call, sent=[], received=[])
         entry = _Entry(self._spool.keep(call), outline, bool(call.sent), bool(call.received), replies)
         self._traces.setdefault(call.trace or entry.place, []).append(entry)
@@ -90,11 +93,21 @@ class Calls:
                 yield problem, entry.call.conversation, entry.call.source
             else:
                 entries.append(entry)
+        helpers, ambiguous = sort_out(self._loaded(entries)) if len(self._prompts) > 1 else (set(), set())
+        self.untraced_helpers = len(helpers)
+        unreadable = {entry.call.conversation: entry.call.source for entry in entries if entry.place in ambiguous}
+        for name, source in unreadable.items():
+            yield AMBIGUOUS, name, source
+        entries = [each for each in entries if each.place not in helpers and each.call.conversation not in unreadable]
         linker = _Linker(self._spool, entries)
         for entry in _in_order(entries):
             linker.add(entry)
         for chain in sorted(linker.chains, key=lambda chain: min(link[0] for link in chain.links)):
             yield list(self._messages(chain)), chain.conversation, chain.source
+
+    def _loaded(self, entries: list[_Entry]) -> Iterator[tuple[int, Call]]:
+        for entry in _in_order(entries):
+            yield entry.place, replace(self._spool.load(entry.place), conversation=entry.call.conversation)
 
     def _visible(self, trace: list[_Entry]) -> list[_Entry]:
         """The calls of a trace that spoke to the user."""

@@ -135,4 +135,6 @@ class Logbook:
         notes = [f"{text}: {count(times, 'conversation')}." for text, times in self._remarks.items()]
         if traces := self._calls.traces_with_helpers:
             notes.append(f"Model calls whose output the user did not get are left out: {count(traces, 'trace')}.")
+        if calls := self._calls.untraced_helpers:
+            notes.append(f"What looks like a router's or a guard's is left out: {count(calls, 'model call')}.")
         return notes
