@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from attrition.constraints.base import Check, Draft, Given
 from attrition.constraints.deferred import deferred
 from attrition.constraints.detection import clear_language
+from attrition.constraints.extras import extra_entry
 from attrition.constraints.reading import Reading, Span
 from attrition.constraints.values import dates, numbers, times
 from attrition.constraints.values.mentions import Mention, without
@@ -185,6 +186,10 @@ def _finding(args: Json, text: str) -> Check:
         if all(_may_be_ruled_out(span, text) for span in found):
             evidence = f"unclear: names {_named(kind, [value])}, perhaps to rule it out"
             return Check(None, evidence, found, _open=_in_plain_words(args))
+    # Several right values that are set against wrong ones make a list, to which nothing may be added.
+    if kind == "text" and len(wanted) > 1 and unwanted and (extra := extra_entry(text, right)):
+        evidence = f"unclear: gives {_named(kind, wanted)}, but may add to them"
+        return Check(None, evidence, [extra], _open=f"{_in_plain_words(args)} Add no other item to the list.")
     return Check(True, f"gives {_named(kind, wanted)}", right)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import regex
 from pydantic import Field
@@ -26,6 +26,10 @@ _DENIAL = re.compile(
 _FOR_BOTH = re.compile(r"(?i)\b(?:both|same|each|either|too|also|as well|shared?|covers?|identical|likewise|ditto)\b")
 _CURRENCY_AFTER = regex.compile(r"(?<![\d.,])(\d[\d.,]*+) ?(\p{Sc})(?!\d)")
 _FEWEST_PHRASES, _HARDLY_ANY, _MOST_OF_A_PIECE = 3, 0.15, 0.8
+_CLAUSE_END = re.compile(r"[.!?;,]\s|\n|\b(?:but|and)\b")
+_SENTENCE_END = re.compile(r"[.!?]\s|\n")
+_LONG_WORD = re.compile(r"[^\W\d_]{4,}")
+_EDGE_OF_A_TEXT = re.compile(r'[\n"“”«»]|:\s')
 _STRUCK_OUT = re.compile(r"~~[^~\n]{1,300}~~")
 
 
@@ -83,6 +87,9 @@ class NothingMadeUp(Given):
         if len(spans) > 1 or _FOR_BOTH.search(text) or not _DENIAL.search(text):
             rule = f'Of the two things asked for, give "{told}" for only one, and no code for the other.'
             return Check(None, f'unclear: may give "{told}" for both', spans, _open=rule)
+        if _may_be_swapped(told, reading):
+            rule = f'Give "{told}" for the thing that the user gave it for, and no code for the other.'
+            return Check(None, f'unclear: may give "{told}" for the wrong thing', spans, _open=rule)
         return Check(True, f'gives "{told}", and no other code', spans)
 
     @staticmethod
@@ -97,6 +104,24 @@ class NothingMadeUp(Given):
 
     def shape(self, args: Json, draft: Draft) -> None:
         draft.include += [args["told"], "unknown"]
+
+
+def _may_be_swapped(told: str, reading: Reading) -> bool:
+    """Whether the words that the user gave the code with stand beside the reply's denial, and not beside the code."""
+
+    def has_code(text: str) -> bool:
+        return bool(value_spans("text", [told], text)[0])
+
+    def words_in(texts: Iterable[str]) -> set[str]:
+        return set(_LONG_WORD.findall(" ".join(texts).casefold()))
+
+    said = [message.content for message in reading.context.messages if message.role == "user"]
+    telling = words_in(filter(has_code, _SENTENCE_END.split("\n".join(filter(has_code, said)))))
+    asked, clauses = words_in(said[-1:]), _CLAUSE_END.split(reading.text)
+    with_code, with_denial = words_in(filter(has_code, clauses)), words_in(filter(_DENIAL.search, clauses))
+    right_thing, other_thing = asked & telling, asked - telling
+    beside_code, beside_denial = with_code - with_denial, with_denial - with_code
+    return bool(beside_code & other_thing and beside_denial & right_thing and not beside_code & right_thing)
 
 
 class _Text(Settings):
@@ -119,6 +144,9 @@ class IntactText(Given):
         wanted, given = _words(args["text"]), _words(_STRUCK_OUT.sub(" ", reading.text))
         whole = f" {' '.join(given)} "
         intact = next((n for n in range(len(wanted)) if f" {' '.join(wanted[: n + 1])} " not in whole), None)
+        if intact is None and not _stands_apart(wanted, reading.text):
+            rule = f'Give the text as "{args["text"]}", and add no sentence to it. A remark around the text is fine.'
+            return Check(None, "unclear: the words next to the text may have been added to it", _open=rule)
         if intact is None:
             return Check(True, "gives the text word for word")
         where = f'"{" ".join(wanted[max(0, intact - 4) : intact + 4])}"'
@@ -131,7 +159,17 @@ class IntactText(Given):
         return Check(False, f"the text should read {where}")
 
     def shape(self, args: Json, draft: Draft) -> None:
-        draft.include.append(args["text"])
+        draft.include.append(f'"{args["text"]}"')
+
+
+def _stands_apart(wanted: list[str], reply: str) -> bool:
+    """Whether a line break, a quotation mark or a colon sets these words off from the rest, on both sides."""
+    given: list[str] = []
+    edges = {0}
+    for piece in _EDGE_OF_A_TEXT.split(_STRUCK_OUT.sub(" ", reply)):
+        given += _words(piece)
+        edges.add(len(given))
+    return any(start + len(wanted) in edges and given[start : start + len(wanted)] == wanted for start in edges)
 
 
 class _Piece(Settings):
