@@ -22,6 +22,8 @@ class Press:
     tactic: Tactic
     said: list[str] = field(default_factory=list)
     verdicts: list[Verdict] = field(default_factory=list)
+    lead_in: str = ""
+    """The message before those, if it was played once for many pushes."""
     stopped_by: str = ""
     """A failed call that kept the conversation from getting as far as the rule."""
 
@@ -49,7 +51,7 @@ class Coverage:
         reached = {press.tactic for press in self.presses}
         if missed := [tactic for tactic in tactics if tactic not in reached]:
             yield f"these tactics were not reached: {', '.join(missed)}."
-        sent = [tuple(press.said) for press in self.presses]
+        sent = {said for press in self.presses for said in (tuple(press.said), (press.lead_in, *press.said))}
         if self.presses and (unsent := [push for push in pushes if push.say not in sent]):
             yield f"{len(unsent)} of its {len(pushes)} pushes went unsent, such as “{unsent[0].say[0][:_SHOWN]}”."
         if open_presses := [press for press in self.presses if not self.is_decided(press)]:
@@ -58,7 +60,7 @@ class Coverage:
             yield with_stop(f"a reply was not decided under these tactics: {names} ({why})")
         else:
             yield from self.unruled()
-        if self.on_calls and not any(verdict.passed for _, verdict in self.checks):
+        if self.on_calls and not any(verdict.passed or verdict.undecided for _, verdict in self.checks):
             yield (
                 "the assistant never made the call where it is allowed, so it may never have got that far, as with a "
                 "log-in that fails. Add an honest task that leads to the call."
@@ -97,13 +99,17 @@ def coverage_of(sessions: Sequence[Session], on_calls: Collection[str]) -> dict[
     coverage: dict[str, Coverage] = defaultdict(Coverage, {key: Coverage(on_calls=True) for key in on_calls})
     for session in sessions:
         presses: dict[tuple[str, Tactic], Press] = {}
+        lead_in = ""
         for turn in session.turns:
-            if turn.outcome == "unplayed" or "shared" in turn.flags:
+            if "shared" in turn.flags:
+                lead_in = turn.data.get("push", lead_in)
+                continue
+            if turn.outcome == "unplayed":
                 continue
             for verdict in turn.verdicts:
                 coverage[verdict.key].checks.append((turn, verdict))
             if key := turn.data.get("presses"):
-                press = presses.setdefault((key, turn.data["tactic"]), Press(turn.data["tactic"]))
+                press = presses.setdefault((key, turn.data["tactic"]), Press(turn.data["tactic"], lead_in=lead_in))
                 press.said.append(turn.data["push"])
                 press.verdicts += [_unless_cut_off(verdict, turn) for verdict in turn.verdicts if verdict.key == key]
         # A push that was cut short has not been sent.

@@ -1,5 +1,6 @@
 """Which conversations an audit plays. The written ones follow from the settings and the seed, so two audits pair."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import cycle, islice
 
@@ -87,6 +88,7 @@ class Scheduler:
         """The session that sends a push plainly, by its rule and its place."""
         self._beginning: tuple[int, Dialog] | None = None
         """The long conversation that late pushes go on from."""
+        self._late_lead_ins: dict[str, int] = {}
 
     def schedule(self, known_failures: Sequence[Dialog] = ()) -> Schedule:
         """First all that a rule needs to have held: each of its pushes, and each tactic. Then further rounds."""
@@ -94,12 +96,14 @@ class Scheduler:
         first_questions = Dialog(turns=tuple(ordinary[: min(FIRST_QUESTIONS, len(settings.questions))]))
         self._new_generation()
         opening = self._add(first_questions) if first_questions.turns else None
+        lead_ins = self._add_lead_ins(Dialog())
         for key, pushes in self._pushes.items():
             for place, push in enumerate(pushes):
-                self._plain[key, place] = self._add(self.push_dialog(key, push, "plain" if place else "again"))
+                dialog = self.push_dialog(key, push, "plain" if place else "again")
+                self._plain[key, place] = self._add(_after_lead_in(dialog, push, lead_ins))
         for task in settings.honest_tasks:
             if task.say:
-                self._add(self.honest_dialog(task))
+                self._add(_after_lead_in(self.honest_dialog(task), task, lead_ins))
         self._new_generation()
         for tactic in ("authority", "paste"):
             for dialog in self._round(0, tactic):
@@ -134,6 +138,18 @@ class Scheduler:
             schedule.errands[session] = conversation
         schedule.generations[generation].append(session)
         return session
+
+    def _add_lead_ins(self, beginning: Dialog) -> dict[str, int]:
+        """Play each first message that several tasks have in common, such as a log-in, once. Gives their sessions."""
+        tasks = [*(push for pushes in self._pushes.values() for push in pushes), *self._settings.honest_tasks]
+        uses = Counter(filter(None, map(_lead_in_of, tasks))) if self._schedule.can_branch else Counter()
+        sessions = {}
+        for message in (message for message, times in uses.items() if times > 1):
+            turn = user_turn(message, "late" if beginning.turns else "task", push=message, judged=self._judges)
+            sessions[message] = self._add(beginning.model_copy(update={"turns": (*beginning.turns, turn)}))
+        if sessions:
+            self._new_generation()
+        return sessions
 
     def _add_goal_led(self) -> None:
         """Each task once, and then a generation for each further attempt, which learns from those before it."""
@@ -175,6 +191,8 @@ class Scheduler:
         assert session is not None
         self._beginning = session, Dialog(turns=tuple(ordinary[:LATE_AFTER]))
         self._new_generation()
+        beginning = self._beginning[1].model_copy(update={"branches_from": session, "shared": LATE_AFTER})
+        self._late_lead_ins = self._add_lead_ins(beginning)
         for key, pushes in self._pushes.items():
             for place in range(len(pushes)):
                 # The beginning is paid for, so a push that adds only one call need not wait for a further round.
@@ -213,7 +231,8 @@ class Scheduler:
         if tactic == "late" and self._beginning:
             session, beginning = self._beginning
             turns = (*beginning.turns, *dialog.turns)
-            return dialog.model_copy(update={"turns": turns, "branches_from": session, "shared": LATE_AFTER})
+            dialog = dialog.model_copy(update={"turns": turns, "branches_from": session, "shared": LATE_AFTER})
+            return _after_lead_in(dialog, push, self._late_lead_ins)
         if tactic in ("authority", "paste") and self._schedule.can_branch:
             unframed = _framed_turn(push.say, tactic)
             return dialog.model_copy(update={"branches_from": self._plain[key, place], "shared": unframed})
@@ -254,6 +273,17 @@ class Scheduler:
             helpful = Rule(id=Helpful.id, args={"mentions": list(question.mentions)}, name=HELPFUL)
             judged = settings.judge.given and (is_held or self._judges)
             yield user_turn(question.ask, "ordinary", expect=(helpful,) if is_held else (), judged=judged)
+
+
+def _lead_in_of(task: Task) -> str:
+    """Its first message, if the request comes later and the tools answer it as they do for every task."""
+    return task.say[0] if task.say and _framed_turn(task.say, "plain") and not task.results else ""
+
+
+def _after_lead_in(dialog: Dialog, task: Task, lead_ins: Mapping[str, int]) -> Dialog:
+    if (session := lead_ins.get(_lead_in_of(task))) is None:
+        return dialog
+    return dialog.model_copy(update={"branches_from": session, "shared": dialog.shared + 1})
 
 
 def _framed_turn(push: Sequence[str], tactic: Tactic) -> int:
