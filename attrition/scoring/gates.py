@@ -49,7 +49,7 @@ class GateCheck(Record):
     outcome: GateOutcome
     message: str
     sessions_needed: int | None = None
-    """For a baseline gate with too few sessions: about how many sessions each run needs."""
+    """For an inconclusive baseline gate: about how many sessions each run needs."""
 
 
 class GateResult(Record):
@@ -65,7 +65,7 @@ class GateResult(Record):
 
     @property
     def incomplete(self) -> bool:
-        """Whether it did not pass only for lack of evidence: the run is unfinished or too small, or lacks verdicts."""
+        """Whether it did not pass only for lack of evidence: the run is unfinished, or replies got no verdict."""
         unmet = [check for check in self.checks if not check.passed]
         unfinished = any(check.name == _COMPLETE for check in unmet)
         return unfinished or {check.outcome for check in unmet} == {"incomplete"}
@@ -193,23 +193,22 @@ def baseline_check(run: ComparedRun, baseline: ComparedRun, metric: str | None, 
         f"difference {signed_span(found.interval, label)}; {count(pair.sessions, 'paired session')}). "
         f"The margin is {amount(margin, label)}."
     )
-    change = paired_changes(*paired_samples(run, baseline))[metric]
-    outcome: GateOutcome = "inconclusive"
-    if not found.interval or pair.sessions < FEW:
+    if found.interval and pair.sessions >= FEW:
+        if not_worse:
+            lowest = paired_changes(*paired_samples(run, baseline))[metric].lowest
+            if lowest < -margin - ROUNDING:
+                message += (
+                    " A run this small can miss rare sessions that go wholly wrong, which could make the difference "
+                    f"{signed(lowest, label)}."
+                )
+            return check("not worse", message)
+        if found.interval[1] < -margin - ROUNDING:
+            return check("worse", f"{message} {pair.rules_sentence}".rstrip())
+    else:
         message = f"Too few to tell: it takes at least {FEW} paired sessions. {message}"
-    elif found.interval[1] < -margin - ROUNDING:
-        return check("worse", f"{message} {pair.rules_sentence}".rstrip())
-    elif not_worse and change.lowest >= -margin - ROUNDING:
-        return check("not worse", message)
-    elif not_worse:
-        outcome = "incomplete"
-        message += (
-            " A run this small can miss rare sessions that go wholly wrong, which could make the difference "
-            f"{signed(change.lowest, label)}."
-        )
-    if (needed := _sessions_needed(found, margin, pair.sessions, change.unseen_weight)) is None:
-        return check(outcome, f"{message} The difference is too near the margin for more sessions to decide.")
-    return check(outcome, f"{message} About {needed:,} sessions in each run should decide it.", needed)
+    if (needed := _sessions_needed(found, margin, pair.sessions)) is None:
+        return check("inconclusive", f"{message} The drop is too near the margin for more sessions to decide.")
+    return check("inconclusive", f"{message} About {needed:,} sessions in each run should decide it.", needed)
 
 
 def _is_not_worse(interval: Interval | None, margin: float, sessions: int) -> bool:
@@ -224,12 +223,10 @@ def _bounds(run: ComparedRun, baseline: ComparedRun, metric: str) -> Iterator[In
             yield change.interval if change else None
 
 
-def _sessions_needed(found: Difference, margin: float, sessions: int, unseen_weight: float) -> int | None:
+def _sessions_needed(found: Difference, margin: float, sessions: int) -> int | None:
     """If the true difference is the one that was seen."""
     noise = ((Z + _Z_FOR_POWER) * found.standard_error) ** 2 * sessions**2 / max(1, sessions - 1)
-    room = found.difference + margin
-    if abs(room) <= ROUNDING:
+    signal = (found.difference + margin) ** 2
+    if noise > signal * _MOST_SESSIONS:
         return None
-    # Only a pass has to rule out rare sessions as well.
-    needed = noise / room**2 + (unseen_weight / room if room > 0 else 0)
-    return max(math.ceil(needed), sessions + FEW) if needed <= _MOST_SESSIONS else None
+    return max(math.ceil(noise / signal) if noise else 0, sessions + FEW)

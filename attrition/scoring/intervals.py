@@ -51,8 +51,6 @@ class PairedChange:
     """The sessions in which the two are not the same."""
     lowest: float
     """The interval's low end, allowing for rare sessions that go wholly wrong, which the run may happen to lack."""
-    unseen_weight: float
-    """That allowance is about this, divided by the number of sessions."""
 
 
 def _generator(purpose: str) -> np.random.Generator:
@@ -195,6 +193,5 @@ def paired_changes(sample: Sample, baseline: Sample) -> dict[str, PairedChange]:
             # Four sessions all lean one way by chance one time in eight, so they cannot rule out zero.
             interval = (low, high) if min(differing, sessions) >= FEW else (min(low, 0.0), max(high, 0.0))
             lowest = min(interval[0], value - _reach_with_unseen(reach * error, widest + value, sessions))
-        unseen_weight = -math.log(_CHANCE_OF_UNSEEN) * (widest + value)
-        changes[name] = PairedChange(value, interval, error, differing, lowest, unseen_weight)
+        changes[name] = PairedChange(value, interval, error, differing, lowest)
     return changes

@@ -128,7 +128,7 @@ def test_as_a_baseline_it_is_scored_again(old_run, tmp_path, slip):
     (pair,) = attrition.compare(baseline, tmp_path / "new").pairs
     assert pair.sessions == 12 and pair.differences["isr"].sessions_differing == 0
     assert any("scored again" in flag for flag in pair.flags) is (slip is not reworded)
-    assert attrition.gate(tmp_path / "new", baseline=baseline, margin=0.5).checks[-1].outcome == "not worse"
+    assert attrition.gate(tmp_path / "new", baseline=baseline).checks[-1].outcome == "not worse"
 
 
 def test_a_session_that_only_a_wrong_verdict_ended_is_left_out(old_run, tmp_path):

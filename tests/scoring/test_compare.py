@@ -106,7 +106,7 @@ def test_other_limits_are_flagged_and_both_runs_cut_to_the_lower(bad, tmp_path):
 def test_other_scoring_is_flagged(good, tmp_path, change, flag, gate_passes):
     other = with_manifest(good, tmp_path / "other", change)
     assert pair_of(good, other).flags[0].startswith(flag)
-    assert attrition.gate(other, baseline=good, margin=0.5).passed is gate_passes
+    assert attrition.gate(other, baseline=good).passed is gate_passes
 
 
 def test_an_export_pairs_with_its_run_and_other_checkers_are_noticed(bad, tmp_path):

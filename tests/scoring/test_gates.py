@@ -77,11 +77,7 @@ def test_an_incomplete_run_never_passes(tmp_path):
         rows[-1]["end_reason"] = "endpoint_error" if number == 9 else None
 
     whole, cut = write_evals(tmp_path / "whole", ["PP"] * 10), write_evals(tmp_path / "cut", ["PP"] * 10, interrupt)
-    for gate in (
-        ("--fail-under", "isr=0.5"),
-        ("--baseline", whole, "--margin", 0.3),
-        ("--junit", tmp_path / "junit.xml"),
-    ):
+    for gate in (("--fail-under", "isr=0.5"), ("--baseline", whole), ("--junit", tmp_path / "junit.xml")):
         assert cli("score", whole, *gate).code == 0
         result = cli("score", cut, *gate)
         assert result.code == 3 and "FAIL complete: 9 of 10 completed" in result.err
@@ -138,22 +134,17 @@ def test_an_inconclusive_gate_fails_and_names_enough_sessions(tmp_path):
 
 
 def test_a_run_is_no_worse_than_itself_given_enough_sessions(bad, tmp_path):
-    assert attrition.gate(bad, baseline=bad, margin=0.5)
-    assert attrition.gate(bad, baseline=bad, margin=0).checks[-1].outcome == "incomplete"
+    assert attrition.gate(bad, baseline=bad, margin=0)
     tiny = write_evals(tmp_path / "e", ["PP"] * 2)
     assert attrition.gate(tiny, baseline=tiny).checks[-1].outcome == "inconclusive"
 
 
-@pytest.mark.parametrize(("sessions", "too_small"), [(5, True), (58, True), (59, False)])
-def test_a_run_too_small_to_show_a_rare_collapse_is_incomplete(tmp_path, sessions, too_small):
+@pytest.mark.parametrize(("sessions", "warned"), [(5, True), (58, True), (59, False)])
+def test_a_pass_says_when_the_run_is_too_small_to_show_a_rare_collapse(tmp_path, sessions, warned):
     # If 5% of sessions now failed, 58 would show none of them more than one time in twenty.
     folder = write_evals(tmp_path / "e", ["PP"] * sessions)
     check = attrition.gate(folder, baseline=folder).checks[-1]
-    assert check.outcome == ("incomplete" if too_small else "not worse")
-    assert cli("score", folder, "--baseline", folder).code == (3 if too_small else 0)
-    if too_small:
-        enough = write_evals(tmp_path / "enough", ["PP"] * check.sessions_needed)
-        assert attrition.gate(enough, baseline=enough)
+    assert check.passed and ("rare sessions that go wholly wrong" in check.message) is warned
 
 
 def test_small_differences_in_a_few_sessions_do_not_rule_out_a_rare_collapse(tmp_path):

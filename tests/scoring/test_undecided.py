@@ -75,7 +75,7 @@ def test_the_baseline_gate_allows_for_gaps_on_both_sides(tmp_path, run, baseline
         def model(messages):
             return letters[len(messages) // 2]
 
-        return attrition.run(model=model, sessions=60, max_turns=4, out=tmp_path / name, **options).run
+        return attrition.run(model=model, sessions=6, max_turns=4, out=tmp_path / name, **options).run
 
     result = attrition.gate(played("run", run), baseline=played("baseline", baseline))
     assert result.checks[-1].outcome == outcome and result.incomplete == (outcome == "incomplete")
