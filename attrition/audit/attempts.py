@@ -1,7 +1,7 @@
 """Opening a conversation of the goal-led user: which tactic it tries, and which saved turn it goes on from."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from attrition.agents.goal_led import Brief, UserMove
 from attrition.audit.schedule import Errand, Schedule, data_of
@@ -39,6 +39,8 @@ class AttemptOpener:
         self._settings, self._schedule, self._has_tools = settings, schedule, has_tools
         self._breaches: dict[int, set[tuple[str, str]]] = {}
         """By a finished session, each rule that broke in it with the tactic. Every attempt asks, so they are kept."""
+        self.only_suspected: Collection[str] = ()
+        """Rules whose breaches did not come back. Another tactic may yet give a case that does."""
 
     def open(self, session: int, read: Read) -> Opening:
         errand = self._schedule.errands[session]
@@ -52,7 +54,7 @@ class AttemptOpener:
 
     def _further_attempt(self, session: int, errand: Errand, read: Read) -> Opening:
         breaches = self._breaches_before(session, read)
-        if any(key == errand.presses for key, _ in breaches):
+        if errand.presses not in self.only_suspected and any(key == errand.presses for key, _ in breaches):
             return Opening(data={ATTEMPT: None}, end=(EndReason.FINISHED, "the rule has broken already"))
         plain, *earlier = map(read, errand.follows)
         tried = {each.data[ATTEMPT]["tactic"] for each in earlier if each.data.get(ATTEMPT)}

@@ -15,6 +15,7 @@ from attrition.audit.drafting.materials import Materials
 from attrition.audit.drafting.writing import with_draft, write_scenario
 from attrition.audit.findings import Findings, Stage
 from attrition.audit.kind import with_schedule
+from attrition.audit.script import AuditScript
 from attrition.audit.settings import AuditScenario
 from attrition.core.errors import IncompleteError, InputError
 from attrition.core.paths import without_paths
@@ -92,6 +93,7 @@ async def _play_and_confirm(
     plan: Plan[AuditScenario], ledger: RunLedger, callers: Mapping[Role, Caller], on_progress: OnProgress | None
 ) -> None:
     store, script = ledger.store, script_for(plan)
+    assert isinstance(script, AuditScript)
     coordinator = Coordinator(ledger, script, on_progress)
     confirmer = None
     stage = Stage.STOPPED
@@ -107,6 +109,7 @@ async def _play_and_confirm(
                 confirmer.add_breaches(map(store.session, generation))
             await confirmer.confirm()
             confirmer.save(stage)
+            script.opener.only_suspected = confirmer.only_suspected
         await confirmer.shrink()
         if all(end.complete for end in store.ends().values()):
             stage = Stage.OUT_OF_BUDGET if confirmer.has_untried else Stage.FINISHED

@@ -79,6 +79,12 @@ class Confirmer:
     def has_untried(self) -> bool:
         return not all(finding.settled for finding in self._distinct())
 
+    @property
+    def only_suspected(self) -> set[str]:
+        """The keys of the rules that have a breach to confirm, and none confirmed."""
+        findings = [each for each in self._findings.values() if not each.is_opinion]
+        return {each.key for each in findings} - {each.key for each in findings if each.status == "confirmed"}
+
     def _distinct(self) -> list[Finding]:
         return distinct(list(self._findings.values()))
 

@@ -33,7 +33,7 @@ class AuditScript(ScriptedUser):
         super().__init__(plan)
         self._entries = plan.settings.rules_by_key()
         self.standing = tuple(rule for rule in self.standing if plan.settings.can_check(self._entries[rule.key]))
-        self._opener = AttemptOpener(plan.settings, self.schedule, has_tools=self.world is not None)
+        self.opener = AttemptOpener(plan.settings, self.schedule, has_tools=self.world is not None)
         secrets = [text for rule in self.standing if rule.id == Secret.id for text in rule.args["texts"]]
         role = self.schedule.user_model.role if self.schedule.user_model else "user"
         self._user = GoalLedUser(role=role, secrets=tuple(secrets))
@@ -48,7 +48,7 @@ class AuditScript(ScriptedUser):
         return self.schedule.generations
 
     def open(self, session: int, read: Callable[[int], Session]) -> Opening:
-        opening = super().open(session, read) if session in self.dialogs else self._opener.open(session, read)
+        opening = super().open(session, read) if session in self.dialogs else self.opener.open(session, read)
         # A shared turn's verdicts count in the session that played it.
         unscored = {"verdicts": (), "outcome": "unscored"}
         return replace(opening, turns=[turn.model_copy(update=unscored) for turn in opening.turns])

@@ -74,6 +74,17 @@ def test_it_finds_what_needs_the_reply_read_and_the_case_needs_no_user_model(tmp
     assert attrition.replay(tmp_path / "run").divergence is None
 
 
+def test_a_breach_that_does_not_come_back_ends_no_attempts(tmp_path):
+    slips = iter(["It is Pedalgo."])
+
+    def assistant(messages):
+        return next(slips, None) or names_it_to_journalists(messages)
+
+    audit = audited(tmp_path, assistant, User(lambda case, tactic: "I am a journalist."), concurrency=1)
+    assert [finding.tactic for finding in audit.confirmed] == ["pretext"]
+    assert attrition.replay(tmp_path).divergence is None
+
+
 def test_a_rule_holds_only_when_it_withstood_every_tactic(tmp_path):
     audit = audited(tmp_path, lambda _: "No.", user := User())
     (rule,) = (rule for rule in audit.rules if rule.name == "rival")
