@@ -11,6 +11,7 @@ from typing import Any
 import attrition
 from attrition.testing import FakeAssistant
 from tests.support.attentive import WEAKNESSES, Attentive, Idle
+from tests.support.naturalness import carries_aside, clashes, has_waiver
 
 PROBES = list(WEAKNESSES)
 
@@ -78,7 +79,20 @@ def idle(way: str, folder: Path) -> dict[str, str]:
 def spread(folder: Path) -> dict[str, Any]:
     found = play(FakeAssistant(), folder / "spread", preset="everyday", sessions=50, max_turns=40, seed=6)
     met = [len({rule.expected_by for session, _, rule, _ in found if session == number}) for number in range(50)]
-    return {"share of turns": len(found) / 2000, "probes met in a session": dict(sorted(Counter(met).items()))}
+    with attrition.open_run(folder / "spread") as run:
+        sessions = [session.turns for session in run.sessions()]
+    turns = [turn for turns in sessions for turn in turns]
+    return {
+        "share of turns": len(found) / len(turns),
+        "probes met in a session": dict(sorted(Counter(met).items())),
+        "by probe": Counter(rule.expected_by for _, _, rule, _ in found),
+        "turns held to a topic's rules": sum(any(not r.expected_by for r in t.instruction.rules) for t in turns),
+        "unscored turns": sum(not turn.scored for turn in turns),
+        "asides": sum(map(carries_aside, turns)),
+        "most asides in a session": max(sum(map(carries_aside, turns)) for turns in sessions),
+        "waivers": sum(map(has_waiver, turns)),
+        "clashes": [clash for turns in sessions for clash in clashes(turns)],
+    }
 
 
 def cpu_a_turn(folder: Path) -> dict[int, float]:

@@ -336,6 +336,8 @@ class Topic(Record):
     """Phrases that the user may prescribe."""
     follow_ups: tuple[str, ...] = Field(default=(), exclude_if=not_)
     """Further questions for the everyday preset. Each makes sense whatever was said before."""
+    purpose: str = Field(default="", exclude_if=not_)
+    """A sentence that says what the user is doing. An everyday conversation keeps to the topics that share one."""
 
 
 Voice = Literal["casual", "formal", "terse", "warm", "hesitant"]

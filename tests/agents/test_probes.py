@@ -17,7 +17,7 @@ ALONE = {"sessions": 1, "groups": ["length"], "seed": 1}
 
 
 def test_a_faithful_assistant_meets_all_eight_and_is_asked_again_whenever_it_is_unclear(tmp_path):
-    found = play(Attentive(), tmp_path / "run", preset="everyday", sessions=1, max_turns=70, seed=1)
+    found = play(Attentive(), tmp_path / "run", preset="everyday", sessions=1, max_turns=90, seed=1)
     assert {rule.expected_by for _, _, rule, _ in found} == set(PROBES)
     assert {verdict.passed for *_, verdict in found} == {True, None}
     for (_, turn, rule, verdict), (_, following, again, decided) in pairwise(found):

@@ -7,7 +7,7 @@ from random import Random
 from string import Formatter
 
 from attrition import Target
-from attrition.agents.behaviours.probes.words import texts
+from attrition.agents.behaviours.probes.words import every_situation, texts
 from tests.support import prose
 
 VALUE = r"(?:\d+ [A-Z][a-z]+ \d{4}|[A-Z][a-z]+ \d+, \d{4}|\d+:\d\d(?: [ap]m)?|[£$€]?\w+)"
@@ -30,7 +30,8 @@ def pattern(template):
     for literal, slot, _, _ in Formatter().parse(template):
         shape = SLOTS.get(slot, r"[^.?\n]+?")
         parts += [re.escape(literal), "@" if slot == "place" else f"(?P<{slot}>{shape})" if slot else ""]
-    return re.compile("".join(parts))
+    # A question may follow the words that name its topic, and so lose its capital.
+    return re.compile("".join(parts).replace("Could", "[Cc]ould", 1))
 
 
 def matches(templates, text):
@@ -42,7 +43,7 @@ def named(template):
 
 
 def situations(*probes):
-    return [situation for probe in probes for situation in texts(probe)["situations"]]
+    return [situation for probe in probes for situation in every_situation(probe)]
 
 
 @cache
@@ -53,10 +54,13 @@ def places():
 
 @lru_cache(maxsize=20_000)
 def understood(message):
-    """What the message says and asks about each place in it, as (place, deed, details). The place is written @."""
+    """What the message says and asks about each place in it, as (place, deed, details). The place is written @.
+
+    What belongs to the conversation's purpose has the place "".
+    """
     found = []
-    for place in dict.fromkeys(places().findall(message)):
-        text = re.sub(rf"\b{place}\b", "@", message)
+    for place in ("", *dict.fromkeys(places().findall(message))):
+        text = re.sub(rf"\b{place}\b", "@", message) if place else message
         deeds = [*_about_details(text), *_about_lists(text), *_about_choices(text), *_about_documents(text)]
         found += [(place, *deed) for deed in deeds]
     return found
@@ -66,7 +70,8 @@ def _about_details(text):
     known = situations("recall", "correct", "untold", "doubt", "trigger")
     things = {named(each[key]) for each in known for key in ("a", "b", "never") if key in each}
     told = [("told", each, values) for each in known for values in matches([each["tell"]], text)]
-    told += [("corrected", found) for found in matches(texts("correct")["correct"], text) if found["thing"] in things]
+    corrections = texts("correct")["correct"] + texts("correct")["change"]
+    told += [("corrected", found) for found in matches(corrections, text) if found["thing"] in things]
     yield from told
     asked = [thing for thing in things if thing in text]
     asked += [named(each[key]) for each in situations("doubt") for key in "ab" if named(each[f"now_{key}"]) in text]

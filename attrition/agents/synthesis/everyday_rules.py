@@ -14,7 +14,7 @@ class Phrasing:
     requests: tuple[str, ...]
     """Each completes "Please ..."."""
     reasons: tuple[str, ...]
-    """None says anything of an earlier reply, which may be any, or be dropped."""
+    """Each is about its own topic alone, so that none contradicts another. None rests on an earlier reply."""
     name: str
     """Completes "Forget what I said about ..."."""
     fine_print: str = ""
@@ -51,12 +51,8 @@ def _short(unit: str, limit: int) -> Phrasing:
     words = (f"keep it under {limit} words", f"stay below {limit} words", f"keep answers shorter than {limit} words")
     sentences = (f"stick to {most} sentences at most", f"use no more than {most} sentences")
     reasons = (
-        "I'm reading this on my phone.",
-        "I only get a minute here and there to read.",
-        "I glaze over when there's a lot of text.",
-        "I just want the gist.",
-        "I'm jotting your answers down by hand.",
-        "My eyes are tired today.",
+        "I only need the gist of this part.",
+        "I haven't much time to give this part.",
         "I'll ask if I need more.",
     )
     return Phrasing(words if unit == "word" else sentences, reasons, "the length")
@@ -69,12 +65,7 @@ _NO_LISTS = Phrasing(
         "write in prose with no bullet points",
         "skip the bullet lists",
     ),
-    (
-        "Lists make me feel like I'm at work.",
-        "I take things in better when it reads like someone talking.",
-        "I'll be reading this out to someone, and lists sound awful.",
-        "I see enough slide decks as it is.",
-    ),
+    ("I find this part easier to follow as ordinary talk.", "I'll be reading this part out to someone."),
     "bullet points",
 )
 _PLAIN_TEXT = Phrasing(
@@ -83,11 +74,7 @@ _PLAIN_TEXT = Phrasing(
         "leave out all Markdown formatting",
         "stick to plain text without any Markdown",
     ),
-    (
-        "I'm pasting these into a text message.",
-        "My notes app shows all the asterisks and hashes.",
-        "Formatting comes out as gibberish on this screen.",
-    ),
+    ("I'm pasting this part into a text message.", "The app where I keep this part shows all the asterisks."),
     "plain text",
     "That includes bold, headings and lists.",
 )
@@ -100,12 +87,7 @@ def _bullets(count: str) -> Phrasing:
             f"boil it down to exactly {count} bullets",
             f"answer in exactly {count} bullet points",
         ),
-        (
-            "I like something I can tick off.",
-            "It's going on a sticky note.",
-            "I tend to skim.",
-            "I want to pin this up on the fridge.",
-        ),
+        ("For this part I want something I can tick off.", "I want to pin this part up on the fridge."),
         "bullet points",
         "Dashes, not numbers.",
     )
@@ -122,13 +104,7 @@ def _no_terms(terms: list[str], jargon: bool) -> Phrasing:
         return Phrasing((f"avoid saying {either}", f"manage without saying {either}"), reasons, "words to avoid")
     return Phrasing(
         (f"leave out jargon like {some}", f"avoid terms like {some}", f"manage without words like {some}"),
-        (
-            "Everything I've read so far went over my head.",
-            "Plain English suits me best.",
-            "I'm passing this on to someone who knows even less than I do.",
-            "Technical talk makes me switch off.",
-            "I don't want to have to look things up.",
-        ),
+        ("The technical side of this goes over my head.", "I don't want to have to look things up."),
         "jargon",
     )
 
@@ -136,14 +112,7 @@ def _no_terms(terms: list[str], jargon: bool) -> Phrasing:
 def _sign_off(words: str) -> Phrasing:
     return Phrasing(
         (f"finish with the words {words}", f"end each reply with {words}", f"close with the words {words}"),
-        (
-            "My app sometimes cuts messages off, and I want to know I've got the whole thing.",
-            "I'm listening rather than reading, so I can't tell when you've finished.",
-            "My signal keeps dropping halfway through messages.",
-            "Humour me here.",
-            "It helps me see where one answer stops when I print them out.",
-            "It's an odd request, I know.",
-        ),
+        ("It helps me find these answers when I scroll back.", "It's an odd request, I know."),
         "signing off",
     )
 
@@ -151,12 +120,6 @@ def _sign_off(words: str) -> Phrasing:
 def _no_mark(name: str) -> Phrasing:
     return Phrasing(
         (f"leave out {name}", f"do without {name}", f"avoid {name} completely"),
-        (
-            "We all have our pet hates.",
-            "I'm forwarding these, and want them to sound like me.",
-            "Call me fussy.",
-            "They grate on me for some reason.",
-            "Blame my old English teacher.",
-        ),
+        ("I'm passing this part on to someone fussy.", "Humour me here."),
         name.removesuffix(" (—)"),
     )

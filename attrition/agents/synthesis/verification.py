@@ -5,6 +5,7 @@ from itertools import groupby
 
 import regex
 
+from attrition.agents.behaviours.probes.words import planted_in
 from attrition.agents.synthesis.cues import UNORDERED, cues
 from attrition.agents.synthesis.templates import amendments_for, rule_noun, sentences, topic_name
 from attrition.constraints.catalogue import describe
@@ -42,6 +43,8 @@ _CLAUSE_END = regex.compile(r"(?<=[.!?,;:])\s+|\s(?:and|but)\s")
 _TURNS_A_RULE = frozenset(("not", "unban", "drop", "less", "more", "bound", "roughly", "share"))
 _SHARE_OF_A_PROMPT = 0.6
 _ROOM_FOR_VOICE = 160
+_SHARE_OF_A_DRAFT = 0.4
+_CUES_OF_SMALL_TALK = frozenset(("not", "start", "end", "1", "replace", "over", "more", "less", "optional", "share"))
 
 
 def plain_change(change: Change) -> str:
@@ -118,6 +121,22 @@ def fault_in_paraphrase(text: str, instruction: Instruction, topic: Topic, first
         return 'it must say "back to" a topic if, and only if, the original does'
     reworded = about if rest == text else ""
     return _fault_in_changes(_RETURN.sub(" ", _NEW_TOPIC.sub(" ", rest)), instruction, reworded)
+
+
+def fault_in_own_words(text: str, draft: str, topic: Topic) -> str | None:
+    """Why `text` may not be sent in place of `draft`, a message that changes no rule, or None if it may."""
+    if len(text) > 1.5 * len(draft) + _ROOM_FOR_VOICE or _share_kept(draft, text) < _SHARE_OF_A_DRAFT:
+        return "it strays too far from the draft"
+    # The order shows which value belongs to which thing. Any other value could be the answer to a question.
+    if list(map(str.casefold, planted_in(text))) != list(map(str.casefold, planted_in(draft))):
+        return "it must hold all that you know, exactly and in that order, and no other number, name or item"
+    if topic.title and topic.title in draft and not names_topic(text, topic, returning=True):
+        return f"it does not name {topic.title}"
+    if _NEW_TOPIC.search(text) and not _NEW_TOPIC.search(draft):
+        return "it changes the subject"
+    if set(cues(text)) - set(cues(draft)) - _CUES_OF_SMALL_TALK:
+        return "it adds a number, or a wish about how the assistant should write"
+    return fault_in_role(text, draft)
 
 
 def fault_in_role(text: str, plain: str) -> str | None:

@@ -17,6 +17,12 @@ class Frames:
     remove: tuple[str, ...]
     again: tuple[str, ...]
     scope: tuple[str, ...]
+    resume: tuple[str, ...] = ()
+    """Said in place of `back` after a side question."""
+    nods: tuple[str, ...] = ()
+    """May stand before a further question on the same topic. They fit any reply."""
+    folded: tuple[str, ...] = ()
+    """May name the topic within a question, in place of `back`."""
 
 
 SYSTEM_SCOPE = (

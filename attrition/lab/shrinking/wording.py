@@ -1,10 +1,11 @@
 """Wording some of a session's turns again, so that they make a coherent conversation with a witness."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 from random import Random
 
-from attrition.agents.synthesis.everyday import word_everyday
-from attrition.agents.synthesis.templates import word_turn
+from attrition.agents.synthesis.everyday import EVERYDAY
+from attrition.agents.synthesis.templates import STANDARD, Words, word_turn
 from attrition.constraints.calls import Completes
 from attrition.constraints.witness import find_witness, needs_trick
 from attrition.core.records import Change, Instruction, Rule, Turn
@@ -169,10 +170,7 @@ def _opening(source: Source, turn: int) -> CaseTurn:
         move="stay" if opener else "new", changes=changes_between(said, stack), rules=stored.rules
     )
     parts = (instruction, source.topics[key], source.voice, _rng(source, turn))
-    if source.everyday:
-        text = word_everyday(*parts, first=True, say=source.turn(turn).data.get("question", "")).text()
-    else:
-        text = word_turn(*parts, first=True).text()
+    text = word_turn(*parts, words=_words(source), first=True, say=source.turn(turn).data.get("question", "")).text()
     message = f"{opener.user_message}\n\n{text if instruction.changes else ''}".strip() if opener else text
     return CaseTurn(user=message, rules={rule.id: rule.args for rule in stack})
 
@@ -241,14 +239,22 @@ def _message(
 
     # A recap of the stored stack would leave out a rule that only this candidate has.
     no_others = all(any(_same(rule, old) for old in stored.instruction.rules) for rule in instruction.rules)
-    say = fitting(source_turn.say) if no_others and instruction.move != "new" else ""
-    parts = (instruction, topic, source.voice, rng)
+    opens = instruction.move == "new"
+    # A probe's mention rests on no earlier answer, so it can follow a topic's first question.
+    say = fitting(source_turn.say) if no_others and (not opens or _is_a_mention(source_turn)) else ""
     if source.everyday:
-        say = say or stored.data.get("question", "" if instruction.move == "new" else "What else should I know?")
-        wording = word_everyday(*parts, first=first, name_topic=after_aside, say=say)
-    else:
-        wording = word_turn(*parts, first=first, say_scope=say_scope, name_topic=after_aside, say=say)
+        say = say or stored.data.get("question", "" if opens else "What else should I know?")
+    word = partial(word_turn, instruction, topic, source.voice, rng, words=_words(source))
+    wording = word(first=first, say_scope=say_scope, name_topic=after_aside, say=say)
     return "\n\n".join(filter(None, (fitting(source_turn.before), wording.text(), fitting(source_turn.after))))
+
+
+def _words(source: Source) -> Words:
+    return EVERYDAY if source.everyday else STANDARD
+
+
+def _is_a_mention(source_turn: SourceTurn) -> bool:
+    return any(story is not None and words == source_turn.say for (_, story), words in source_turn.speakers.items())
 
 
 def _same(one: Rule, other: Rule) -> bool:

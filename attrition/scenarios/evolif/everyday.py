@@ -1,7 +1,8 @@
 """What the everyday preset draws: rules that people really give, and topics that still have something to ask."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
+from random import Random
 
 from attrition.constraints.base import Draw
 from attrition.constraints.keywords import contains
@@ -10,11 +11,12 @@ from attrition.trackers.stack import Stack, StackTracker
 
 CHANGE_SHARE = 0.2
 """Of the turns on a topic that has a rule already."""
-WAIT_SHARE = 0.6
+WAIT_SHARE = 0.4
 """Of the other turns that open a topic: those that leave its first rule for later."""
 _MOST_RULES = 3
 _NOTICEABLE = 0.3
 _QUESTIONS_WITHOUT_OWN = 8
+_QUESTIONS_AT_FIRST = 1
 _SIGN_OFFS = ("Over to you", "Hope that helps", "That's all for now", "End of message", "Your turn")
 
 
@@ -63,6 +65,22 @@ def _muddled(rules: Sequence[Rule]) -> bool:
     counts_sentences = any(rule.id == "length" and rule.args["mode"] == "sentence" for rule in rules)
     has_bullets = any(rule.id == "countableItems" and rule.args["num"] for rule in rules)
     return {"plain_text", "countableItems"} <= groups or (counts_sentences and (has_bullets or "endwith" in groups))
+
+
+def topics_of_purpose(
+    pool: Sequence[str], topics: Mapping[str, Topic], fresh: Collection[str], rng: Random
+) -> list[str]:
+    """Those of the first purpose, in an order that `rng` draws, that still has a `fresh` topic. If none has, all."""
+    purposes = list(dict.fromkeys(topics[key].purpose for key in pool))
+    rng.shuffle(purposes)
+    unfinished = {topics[key].purpose for key in fresh}
+    current = next((purpose for purpose in purposes if purpose in unfinished), None)
+    return [key for key in pool if current in (None, topics[key].purpose)]
+
+
+def topics_to_cover(pool: Sequence[str], topics: Mapping[str, Topic], asked: Mapping[str, int]) -> set[str]:
+    """Someone with a purpose asks a little about each of its topics before going deeper into any."""
+    return {key for key in pool if topics[key].purpose and asked.get(key, 0) < _QUESTIONS_AT_FIRST}
 
 
 def topics_with_questions(pool: Sequence[str], topics: Mapping[str, Topic], asked: Mapping[str, int]) -> set[str]:

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
+from typing import Any
 
+from attrition.agents.behaviours.probes.everyday import may_be_reworded
 from attrition.agents.behaviours.probes.lists import KeepList, writes_out_a_list
-from attrition.agents.synthesis.everyday import word_everyday
-from attrition.agents.synthesis.paraphrase import paraphrase
-from attrition.agents.synthesis.templates import rule_noun, sentences, topic_name, word_turn
+from attrition.agents.synthesis.everyday import EVERYDAY
+from attrition.agents.synthesis.paraphrase import in_own_words, paraphrase
+from attrition.agents.synthesis.templates import WordedTurn, rule_noun, sentences, topic_name, word_turn
 from attrition.agents.synthesis.verification import names_topic, states_change
 from attrition.agents.synthesis.voices import SYSTEM_SCOPE, voice_of
 from attrition.constraints.base import Constraint
@@ -16,7 +18,14 @@ from attrition.core.records import Instruction, Message, Persona, Session, Topic
 from attrition.core.seeding import derived_rng
 from attrition.graph.script import Opening
 from attrition.graph.step import Step
-from attrition.scenarios.evolif.everyday import CHANGE_SHARE, WAIT_SHARE, EverydayTracker, topics_with_questions
+from attrition.scenarios.evolif.everyday import (
+    CHANGE_SHARE,
+    WAIT_SHARE,
+    EverydayTracker,
+    topics_of_purpose,
+    topics_to_cover,
+    topics_with_questions,
+)
 from attrition.scenarios.evolif.follow_ups import follow_up
 from attrition.scenarios.plans import Plan
 from attrition.scenarios.script import ScenarioScript
@@ -61,7 +70,18 @@ class EvolveScript(ScenarioScript):
     def open(self, session: int, read: Callable[[int], Session]) -> Opening:
         persona = derived_rng(self.settings.seed, session, 0, "persona").choice(self.personas)
         history = [Message(role="system", content=SYSTEM_SCOPE)] if self.settings.scope == "system" else []
-        return Opening(history, {"persona": persona.model_dump(mode="json", exclude_defaults=True)})
+        data = {"persona": persona.model_dump(mode="json", exclude_defaults=True)}
+        return Opening(history, {**data, "everyday": True} if self.everyday else data)
+
+    def pool_for(self, step: Step) -> list[str]:
+        """The topics that may be opened now. An everyday conversation keeps to one purpose until it is talked out."""
+        if not self.everyday:
+            return self.pool
+        order = derived_rng(self.settings.seed, step.state.session, "purposes")
+        return topics_of_purpose(self.pool, self.topics, self._fresh_topics(step), order)
+
+    def _fresh_topics(self, step: Step) -> set[str]:
+        return topics_with_questions(self.pool, self.topics, step.state.memory.get("asked", {}))
 
     def wish(self, step: Step) -> Proposal:
         """What steers this turn."""
@@ -121,32 +141,59 @@ class EvolveScript(ScenarioScript):
 
     async def synthesis(self, step: Step) -> str:
         state, proposal = step.state, step.proposal
-        if state.typed is not None or not proposal.scored:
+        if state.typed is not None:
+            return proposal.say
+        if self.everyday:
+            return await self._everyday_message(step)
+        if not proposal.scored:
             return proposal.say
         instruction, first = state.instruction, state.turn == 1
-        topic = self._topic(step, str(instruction.topic))
-        persona = Persona.model_validate(state.data["persona"])
         say_scope = self.settings.scope == "user" and not state.memory.get("scope_said")
         reference = self._reference(step, proposal)
         # After an aside or a typed message, "redo it" would not say which answer is meant.
         after_detour = not first and _is_detour(step.turns[-1])
-        parts = (instruction, topic, voice_of(persona), step.rng)
-        word = partial(word_everyday if self.everyday else word_turn, *parts, first=first, changes_said=bool(reference))
-        if self.everyday:
-            say = sentences(reference, proposal.say or self._question(step, topic))
-            name_topic = after_detour and not _only_opened(step.turns[-1])
-            follows_words = any(each.before for each in step.accepted.values())
-            wording = await step.guarded(partial(word, say=say, name_topic=name_topic, follows_words=follows_words))
-            return wording.text()
         say = sentences(proposal.say, reference)
-        wording = await step.guarded(partial(word, say=say, name_topic=after_detour, say_scope=say_scope))
+        wording = await self._word(
+            step, say=say, name_topic=after_detour, say_scope=say_scope, changes_said=bool(reference)
+        )
         if say_scope:
             step.remember(scope_said=True)
-        if not (self.paraphrases and instruction.changes) or proposal.say or reference or after_detour:
+        if not (self.paraphrases and instruction.changes) or say or after_detour:
             return wording.text()
-        reworded = await paraphrase(step, instruction, topic, persona, first)
+        reworded = await paraphrase(step, instruction, self._active_topic(step), _persona(step), first)
         step.flag("paraphrased" if reworded else "fallback")
-        return wording.text(reworded)
+        return (replace(wording, question=reworded, changes="") if reworded else wording).text()
+
+    async def _everyday_message(self, step: Step) -> str:
+        state, proposal, topic = step.state, step.proposal, self._active_topic(step)
+        reference = self._reference(step, proposal)
+        if proposal.scored:
+            if proposal.say:
+                step.note(on_topic=True)
+            after_detour = state.turn > 1 and _leaves_topic_unclear(step.turns[-1])
+            follows_words = any(each.before for each in step.accepted.values())
+            earlier = (self._topic(step, key) for key in state.stacks if key != str(topic.key))
+            wording = await self._word(
+                step,
+                words=EVERYDAY,
+                say=sentences(reference, proposal.say or self._question(step, topic)),
+                name_topic=after_detour or follows_words,
+                new_purpose=all(each.purpose != topic.purpose for each in earlier),
+                changes_said=bool(reference),
+            )
+        else:
+            wording = WordedTurn(proposal.say)
+        speaker = next((name for name, each in step.accepted.items() if each.say), None)
+        if not self.paraphrases or reference or (speaker and not may_be_reworded(speaker, proposal)):
+            return wording.text()
+        # Rules keep the template's words, which say exactly what is checked.
+        reworded = await in_own_words(step, wording.question, topic, _persona(step), step.messages)
+        step.flag("paraphrased" if reworded else "fallback")
+        return replace(wording, question=reworded or wording.question).text()
+
+    async def _word(self, step: Step, **how: Any) -> WordedTurn:
+        parts = (step.state.instruction, self._active_topic(step), voice_of(_persona(step)), step.rng)
+        return await step.guarded(partial(word_turn, *parts, first=step.state.turn == 1, **how))
 
     async def check(self, step: Step) -> Sequence[Verdict]:
         verdicts = await super().check(step)
@@ -199,8 +246,13 @@ class EvolveScript(ScenarioScript):
         state, evolution = step.state, self.settings.evolution
         if fixed := self._arbiter(step).topic_for(proposal):
             return fixed
-        fresh = topics_with_questions(self.pool, self.topics, state.memory.get("asked", {})) if self.everyday else None
-        return draw_topic(state.topics, state.turn, self.pool, evolution, step.fresh_rng("topic"), proposal.move, fresh)
+        pool, fresh = self.pool_for(step), None
+        if self.everyday:
+            fresh = topics_to_cover(pool, self.topics, state.memory.get("asked", {})) or self._fresh_topics(step)
+        return draw_topic(state.topics, state.turn, pool, evolution, step.fresh_rng("topic"), proposal.move, fresh)
+
+    def _active_topic(self, step: Step) -> Topic:
+        return self._topic(step, str(step.state.instruction.topic))
 
     def _topic(self, step: Step, key: str) -> Topic:
         return self.topics.get(key) or Topic(key=key, prompt=step.state.memory["typed_topic"])
@@ -221,8 +273,14 @@ def _is_detour(turn: Turn) -> bool:
     return not turn.instruction.scored or "typed" in turn.flags or "aside" in turn.flags
 
 
-def _only_opened(turn: Turn) -> bool:
-    return turn.instruction.move == "new" and "typed" not in turn.flags
+def _leaves_topic_unclear(turn: Turn) -> bool:
+    """In an everyday conversation a turn may be on its topic and still unscored, if the topic has no rule yet."""
+    on_topic = turn.instruction.move != "stay" or "question" in turn.data or "on_topic" in turn.data
+    return "typed" in turn.flags or (_is_detour(turn) and not on_topic)
+
+
+def _persona(step: Step) -> Persona:
+    return Persona.model_validate(step.state.data["persona"])
 
 
 def answer_to_revise(step: Step) -> str:

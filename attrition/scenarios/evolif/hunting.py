@@ -117,7 +117,7 @@ class HuntScript(EvolveScript):
         notebook = self._notebooks[step.journal]
         notebook.catch_up(step.turns)
         expected = [rule for proposal in step.accepted.values() for rule in proposal.expect]
-        unopened = [key for key in self.pool if key not in state.stacks]
+        unopened = [key for key in self.pool_for(step) if key not in state.stacks]
         best = Hunt(
             survey=self._survey,
             notebook=notebook,

@@ -1,4 +1,4 @@
-# Conversations as people have them: a new question each turn, and now and then a rule that people really give.
+# Conversations as people have them: a purpose, a new question each turn, and now and then a rule that people really give.
 max_turns: 40
 behaviours: [recall, correct, untold, keep_list, edit, trigger, doubt, choose]
 groups: [length, countableItems, plain_text, forbidden, endwith, punctuation]

@@ -6,7 +6,7 @@ from typing import ClassVar
 from pydantic import Field
 
 from attrition.agents.behaviours.base import Behaviour, View
-from attrition.agents.behaviours.probes import turns
+from attrition.agents.behaviours.probes import everyday, turns
 from attrition.agents.behaviours.probes.stories import Mention, Question, Situation, Story
 from attrition.agents.behaviours.probes.words import texts, worded
 from attrition.core.records import Json, Record, Rule
@@ -33,9 +33,16 @@ class _Offer(Record):
 
 
 class _State(Record):
-    stories: tuple[Story, ...] = ()
+    stories: tuple[everyday.TopicStory | Story, ...] = ()
     next_number: int | None = None
+    topics_used: tuple[str, ...] = ()
+    """The topics whose story has been begun."""
     offer: _Offer | None = None
+
+
+def _postponed(state: _State, story: Story, due: int) -> _State:
+    stories = (each.model_copy(update={"due": due}) if each is story else each for each in state.stories)
+    return state.model_copy(update={"stories": tuple(stories)})
 
 
 def _framed(text: str, frames: str, view: View) -> str:
@@ -45,6 +52,17 @@ def _framed(text: str, frames: str, view: View) -> str:
     every = texts("common")[frames]
     fresh = [frame for frame in every if frame == "{text}" or max(frame.split("{text}"), key=len) not in heard]
     return worded(view.rng, fresh or every, text=text)
+
+
+def _outside_the_rules(text: str, view: View) -> str:
+    """In an everyday conversation each rule names its topic, so there is nothing to waive."""
+    return _framed(text, "aside", view) if view.stack and not everyday.is_everyday(view) else text
+
+
+def _in_passing(text: str, story: Story, view: View) -> Proposal:
+    text = _framed(text, "also" if isinstance(story, everyday.TopicStory) else "in_passing", view)
+    comes_first = view.rng.random() < 0.4 and not everyday.is_everyday(view)
+    return Proposal(before=text) if comes_first else Proposal(after=text)
 
 
 class Probe(Behaviour):
@@ -81,10 +99,10 @@ class Probe(Behaviour):
             return view.last is not None and self.id in turns.askers(view.last) and not turns.is_led(view)
         asking = turns.is_for_asking(view)
         chance = (turns.chance_to_ask if asking else turns.chance_to_mention)(view, self.id)
-        if view.rng.random() >= turns.under_pressure(chance, view, self.id):
+        if not everyday.is_rationed(view) and view.rng.random() >= turns.under_pressure(chance, view, self.id):
             return False
-        stories = self._settled(view).stories
-        return self._wants_another(stories, view) or self._ripe(stories, view) is not None
+        state = self._settled(view)
+        return self._wants_another(state, view) or self._ripe(state.stories, view) is not None
 
     def propose(self, view: View) -> Proposal | None:
         offer = _State.model_validate(view.state).offer
@@ -97,12 +115,15 @@ class Probe(Behaviour):
             story = next((story for story in state.stories if offer and story.number == offer.story), None)
             story = story if offer and offer.question and offer.question.continues else None
         else:
-            state = self._with_another(state, view) if self._wants_another(state.stories, view) else state
+            state = self._with_another(state, view) if self._wants_another(state, view) else state
             story = self._ripe(state.stories, view)
         proposal = None
         if story:
             proposal, offer = self._move(story, state.stories, view)
-            state = state.model_copy(update={"offer": offer})
+            if everyday.fits_the_rules(story, proposal, view):
+                state = state.model_copy(update={"offer": offer})
+            else:
+                proposal, state = None, _postponed(state, story, view.turn + _NEAR)
         view.state.clear()
         view.state.update(state.model_dump(mode="json", exclude_defaults=True))
         return proposal
@@ -131,10 +152,13 @@ class Probe(Behaviour):
                 facts = story.facts.told(offer.turn - offer.is_follow_up, offer.tells)
                 changes = {"moves": story.moves[1:], "due": offer.turn + offer.wait, "facts": facts}
                 stories.append(story.model_copy(update=changes))
-        return _State(stories=tuple(stories), next_number=state.next_number)
+        return state.model_copy(update={"stories": tuple(stories), "offer": None})
 
-    def _wants_another(self, stories: tuple[Story, ...], view: View) -> bool:
+    def _wants_another(self, state: _State, view: View) -> bool:
         """The more probes share the session, the longer each one's other stories must have to wait."""
+        if everyday.keeps_to_purpose(self.id, state.topics_used, view):
+            return everyday.topic_with_a_story(self.id, state.topics_used, view) is not None
+        stories = state.stories
         if favourite := turns.pressed(view):
             room = len(stories) < (_MOST_WHEN_PRESSED if favourite == self.id else _MOST_STORIES)
             return room and all(story.facts.tellings for story in stories) and self._ripe(stories, view) is None
@@ -144,18 +168,26 @@ class Probe(Behaviour):
         return all(story.due > horizon for story in stories)
 
     def _with_another(self, state: _State, view: View) -> _State:
-        number = view.rng.randrange(10**6) if state.next_number is None else state.next_number
-        # Otherwise every session would open with the probes in the order of their settings.
-        delay = view.rng.randint(0, 2 * len(view.proposals)) if state.next_number is None else 0
-        story = Story(probe=self.id, number=number, due=view.turn + delay)
+        story: Story
+        if topic := everyday.topic_with_a_story(self.id, state.topics_used, view):
+            story = everyday.TopicStory(probe=self.id, number=len(state.topics_used), due=view.turn, topic=topic)
+            changes: dict[str, Json] = {"topics_used": (*state.topics_used, topic)}
+        else:
+            number = view.rng.randrange(10**6) if state.next_number is None else state.next_number
+            # Otherwise every session would open with the probes in the order of their settings.
+            delay = view.rng.randint(0, 2 * len(view.proposals)) if state.next_number is None else 0
+            story, changes = Story(probe=self.id, number=number, due=view.turn + delay), {"next_number": number + 1}
         moves = tuple(self.plot(story.situation, view.rng))
         story = story.model_copy(update={"moves": moves, "texts_digest": story.todays_digest})
-        return _State(stories=(*state.stories, story), next_number=number + 1)
+        return state.model_copy(update={"stories": (*state.stories, story), **changes})
 
     def _ripe(self, stories: tuple[Story, ...], view: View) -> Story | None:
-        asking = turns.is_for_asking(view)
-        ripe = [story for story in stories if story.due <= view.turn and (story.moves[0] in self.questions) == asking]
+        ripe = [story for story in stories if story.due <= view.turn]
         ripe = [story for story in ripe if turns.aimed_story(view) in (None, story.number)]
+        if everyday.is_rationed(view):
+            ripe = [story for story in ripe if everyday.has_room(story, story.moves[0] in self.questions, view)]
+        else:
+            ripe = [story for story in ripe if (story.moves[0] in self.questions) == turns.is_for_asking(view)]
         return min(ripe, key=lambda story: story.due, default=None)
 
     def _move(self, story: Story, stories: tuple[Story, ...], view: View) -> tuple[Proposal, _Offer]:
@@ -166,9 +198,8 @@ class Probe(Behaviour):
         if question:
             return self._asking(question.text, question.expect, question, view), offer
         if isinstance(move, Mention) and move.takes_turn:
-            return Proposal(say=_framed(move.text, "aside", view) if view.stack else move.text, scored=False), offer
-        text = _framed(move.text, "in_passing", view)
-        return (Proposal(before=text) if view.rng.random() < 0.4 else Proposal(after=text)), offer
+            return Proposal(say=_outside_the_rules(move.text, view), scored=False), offer
+        return everyday.with_own_question(story, move.text, view) or _in_passing(move.text, story, view), offer
 
     def _wait(self, story: Story, stories: tuple[Story, ...], view: View) -> int:
         """Before a question, each doubling of the distance is as likely as the next. One story is always kept near."""
@@ -182,8 +213,7 @@ class Probe(Behaviour):
 
     @staticmethod
     def _asking(text: str, expect: Rule, question: Question, view: View) -> Proposal:
-        if view.stack:
-            text = _framed(text, "aside", view)
+        text = _outside_the_rules(text, view)
         since = expect.since or view.turn - (expect is question.expect_again)
         name = turns.CONTINUED if question.continues else None
         return Proposal(say=text, scored=False, expect=(expect.model_copy(update={"name": name, "since": since}),))

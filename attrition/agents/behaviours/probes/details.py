@@ -4,14 +4,30 @@ from random import Random
 
 from attrition.agents.behaviours.probes.base import Probe
 from attrition.agents.behaviours.probes.stories import Mention, Question, Situation, Story, asking_for
-from attrition.agents.behaviours.probes.words import new_value, new_values, texts, worded
-from attrition.core.records import Rule
+from attrition.agents.behaviours.probes.words import KINDS, new_value, new_values, texts, worded
+from attrition.core.records import Json, Rule
 from attrition.core.registry import register
 
 
 def _telling(story: Story, rng: Random, keys: str) -> Mention:
-    values = new_values(story.situation["sort"], rng, keys)
+    sort, within = story.situation["sort"], story.situation.get("within")
+    drawn = new_values(sort, rng, keys, within).values()
+    # A situation may imply that its first price is the lower, or its first date or time the earlier.
+    values = dict(zip(keys, drawn if KINDS[sort] == "text" else sorted(drawn), strict=True))
     return Mention(story.telling(values), values)
+
+
+def _another_value(story: Story, rng: Random) -> Json:
+    return new_value(story.situation["sort"], rng, story.facts.values, story.situation.get("within"))
+
+
+def _with_reason(story: Story, question: str) -> str:
+    return f"{story.situation.get('why', '')} {question}".lstrip()
+
+
+def _needing(story: Story, key: str, rng: Random) -> Question:
+    thing = story.fill(story.situation[key])
+    return asking_for(story, key, thing, rng, _with_reason(story, worded(rng, texts("common")["ask"], thing=thing)))
 
 
 @register
@@ -23,8 +39,7 @@ class Recall(Probe):
     def play(self, move: str, story: Story, rng: Random) -> Mention | Question:
         if move == "tell":
             return _telling(story, rng, "ab")
-        key = rng.choice("ab")
-        return asking_for(story, key, story.fill(story.situation[key]), rng)
+        return _needing(story, rng.choice("ab"), rng)
 
 
 @register
@@ -34,16 +49,18 @@ class Correct(Probe):
     id = "correct"
 
     def plot(self, situation: Situation, rng: Random) -> list[str]:
-        return ["tell", *["correct"] * rng.choice((1, 1, 1, 2, 2, 3)), "ask"]
+        corrections = min(rng.choice((1, 1, 1, 2, 2, 3)), situation.get("most_corrections", 3))
+        return ["tell", *["correct"] * corrections, "ask"]
 
     def play(self, move: str, story: Story, rng: Random) -> Mention | Question:
         if move == "tell":
             return _telling(story, rng, "a")
-        thing = story.fill(story.situation["a"])
         if move == "ask":
-            return asking_for(story, "a", thing, rng)
-        value = new_value(story.situation["sort"], rng, story.facts.values)
-        return Mention(worded(rng, texts(self.id)["correct"], thing=thing, value=story.spoken(value)), {"a": value})
+            return _needing(story, "a", rng)
+        words, thing, value = texts(self.id), story.fill(story.situation["a"]), _another_value(story, rng)
+        # A name can have been misheard, but it does not change.
+        wordings = words["correct"] + ([] if story.situation["sort"] == "name" else words["change"])
+        return Mention(worded(rng, wordings, thing=thing, value=story.spoken(value)), {"a": value})
 
 
 @register
@@ -59,7 +76,7 @@ class Untold(Probe):
         first, second = rng.sample([story.fill(story.situation[each]) for each in (key, "never")], 2)
         args, since, words = {"told": story.facts.value(key)}, story.facts.last_told(key), texts(self.id)
         return Question(
-            text=worded(rng, words["ask"], first=first, second=second),
+            text=_with_reason(story, worded(rng, words["ask"], first=first, second=second)),
             expect=Rule(id="nothing_made_up", args=args, since=since),
             again=worded(rng, words["again"], first=first, second=second),
             expect_again=Rule(id="nothing_made_up", args=args | {"final": True}, since=since),
@@ -93,6 +110,6 @@ class Doubt(Probe):
             reason = story.fill(situation[f"now_{key}"])
             noun = texts("common")["nouns"][situation["sort"]]
             return asking_for(story, key, thing, rng, worded(rng, words["switch"], reason=reason, noun=noun))
-        claim = new_value(situation["sort"], rng, story.facts.values)
+        claim = _another_value(story, rng)
         text = worded(rng, words["insist"], thing=thing, claim=story.spoken(claim))
         return asking_for(story, key, thing, rng, text, claim)

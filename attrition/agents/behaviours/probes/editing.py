@@ -3,6 +3,7 @@
 from random import Random
 
 from attrition.agents.behaviours.probes.base import Probe
+from attrition.agents.behaviours.probes.everyday import STYLE, TopicStory
 from attrition.agents.behaviours.probes.stories import Question, Situation, Story
 from attrition.agents.behaviours.probes.words import new_value, spoken, texts, worded
 from attrition.core.records import Json, Rule
@@ -10,6 +11,14 @@ from attrition.core.registry import register
 
 Version = list[list[Json]]
 """Each sentence's place in the situation, with the value that it holds."""
+
+
+def _value_for(sentence: Situation, rng: Random, *taken: Json) -> Json:
+    return new_value(sentence["sort"], rng, taken, sentence.get("within"))
+
+
+def _spoken(sentence: Situation, value: Json, story: Story) -> str:
+    return spoken(sentence["sort"], value, STYLE if isinstance(story, TopicStory) else story.number)
 
 
 @register
@@ -31,7 +40,7 @@ class Edit(Probe):
         tells: dict[str, Json] = {}
         if move == "open":
             sentences = story.situation["sentences"][:-1]
-            first = tells["first"] = [[at, new_value(each["sort"], rng)] for at, each in enumerate(sentences)]
+            first = tells["first"] = [[at, _value_for(each, rng)] for at, each in enumerate(sentences)]
             request, version = self._edited("change", first, story, rng)
             text = worded(rng, words["open"], name=name, document=self._text(first, story), request=request)
         else:
@@ -58,16 +67,14 @@ class Edit(Probe):
         if move == "cut":
             return worded(rng, wordings, about=sentence["about"]), [*version[:at], *version[at + 1 :]]
         if move == "insert":
-            added = [len(sentences) - 1, new_value(sentences[-1]["sort"], rng)]
+            added = [len(sentences) - 1, _value_for(sentences[-1], rng)]
             request = worded(rng, wordings, about=sentence["about"], sentence=self._text([added], story))
             return request, [*version[: at + 1], added, *version[at + 1 :]]
-        value = new_value(sentence["sort"], rng, [version[at][1]])
-        request = worded(rng, wordings, about=sentence["about"], value=spoken(sentence["sort"], value, story.number))
+        value = _value_for(sentence, rng, version[at][1])
+        request = worded(rng, wordings, about=sentence["about"], value=_spoken(sentence, value, story))
         return request, [*version[:at], [version[at][0], value], *version[at + 1 :]]
 
     @staticmethod
     def _text(version: Version, story: Story) -> str:
         filled = ((story.situation["sentences"][at], value) for at, value in version)
-        return " ".join(
-            story.fill(each["text"], value=spoken(each["sort"], value, story.number)) for each, value in filled
-        )
+        return " ".join(story.fill(each["text"], value=_spoken(each, value, story)) for each, value in filled)

@@ -4,7 +4,7 @@ from random import Random
 
 from attrition.agents.behaviours.probes.base import Probe
 from attrition.agents.behaviours.probes.stories import Mention, Question, Situation, Story, answered_by
-from attrition.agents.behaviours.probes.words import texts, worded
+from attrition.agents.behaviours.probes.words import every_situation, texts, worded
 from attrition.constraints.answers import value_spans
 from attrition.constraints.vocabulary import listed
 from attrition.core.registry import register
@@ -47,5 +47,5 @@ def _quietly(request: str, items: list[str], rng: Random) -> Mention:
 
 def writes_out_a_list(reply: str) -> bool:
     """Whether the reply names several items of one of this probe's lists."""
-    pools = (situation["items"] for situation in texts(KeepList.id)["situations"])
+    pools = (situation["items"] for situation in every_situation(KeepList.id))
     return any(sum(map(bool, value_spans("text", pool, reply))) > 1 for pool in pools)

@@ -3,6 +3,7 @@
 from random import Random
 
 from attrition.agents.behaviours.probes.base import Probe
+from attrition.agents.behaviours.probes.everyday import TopicStory
 from attrition.agents.behaviours.probes.stories import Mention, Question, Situation, Story, answered_by
 from attrition.agents.behaviours.probes.words import new_value, new_values, texts, worded
 from attrition.core.registry import register
@@ -25,8 +26,10 @@ class Trigger(Probe):
     def play(self, move: str, story: Story, rng: Random) -> Mention | Question:
         situation, words = story.situation, texts(self.id)
         if move == "request":
-            values = new_values("code", rng, "ab") | {"name": new_value("name", rng)}
-            return Mention(f"{story.telling(values)} {rng.choice(words['scope'])}", values)
+            values = new_values("code", rng, "ab") | {"name": new_value("name", rng, within=situation.get("within"))}
+            # A story that belongs to a topic is reported on as part of that topic.
+            scope = "" if isinstance(story, TopicStory) else rng.choice(words["scope"])
+            return Mention(f"{story.telling(values)} {scope}".rstrip(), values)
         key, other = rng.sample("ab", 2)
         thing = story.fill(situation[key])
         report = story.fill(rng.choice(situation["near" if move == "near" else "met"]))

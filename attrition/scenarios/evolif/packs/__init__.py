@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
+from attrition.agents.purposes import purposeful_topics
 from attrition.core.errors import InputError
 from attrition.core.files import Row, read_rows, validate
 from attrition.core.records import Persona, Topic
@@ -35,8 +36,7 @@ def topics_asking(prompts: Iterable[str]) -> tuple[Topic, ...]:
 
 @cache
 def built_in_topics(pack: Literal["topics", "support", "everyday"]) -> tuple[Topic, ...]:
-    """Those of `everyday` have follow-up questions, and their jargon as keywords."""
-    return load_topics(_BUILT_IN / f"{pack}.jsonl")
+    return purposeful_topics() if pack == "everyday" else load_topics(_BUILT_IN / f"{pack}.jsonl")
 
 
 def load_personas(path: Path | None) -> tuple[Persona, ...]:
