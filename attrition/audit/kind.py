@@ -90,9 +90,10 @@ class Auditing(Kind):
         if role:
             other_calls += 1  # To see that the model can play a user.
         plan = with_schedule(plan, can_branch, UserModel(role=role, language="English") if role else None)
-        return Rehearsal(plan, open_ended=False, other_calls=other_calls).assuming(
+        most_calls = plan.settings.most_calls
+        return Rehearsal(plan, open_ended=False, other_calls=other_calls, most_calls=most_calls).assuming(
             "No rule is assumed to break. Confirming and shrinking what does takes more calls, "
-            f"up to {plan.settings.most_calls:,} in all (--max-calls)."
+            f"up to {most_calls:,} in all (--max-calls)."
         )
 
 

@@ -69,11 +69,15 @@ async def estimate_of(plan: Plan) -> Estimate:
     scale = sessions / max(1, len(sampled))
     if calls:
         scale += rehearsal.other_calls / sum(weight for _, weight in calls)
-    totals = _totals(calls, scale, endpoints)
+    totals, cut_short = _totals(calls, scale, endpoints), ""
+    if rehearsal.most_calls and totals.calls > rehearsal.most_calls:
+        cut_short = f"--max-calls would stop it early: checking every rule takes about {totals.calls:,} calls."
+        totals = _totals(calls, scale * rehearsal.most_calls / totals.calls, endpoints)
     called = {role: endpoint for role, endpoint in endpoints.items() if any(call.role == role for call, _ in calls)}
     assumptions = (
         *rehearsal.plan.notes,
         *rehearsal.assumptions,
+        cut_short,
         _NO_TOOL_CALLS if TOOLS in plan.inputs else "",
         *_about_tokens(called),
         *_about_prices(called),

@@ -74,6 +74,8 @@ class Rehearsal:
     """Whether a session that is still going after some dozens of turns goes on in the same way to `max_turns`."""
     other_calls: int = 0
     """Those made outside any session. They are counted as calls of the average size."""
+    most_calls: int | None = None
+    """The run stops after so many calls, whatever is left to play."""
 
     def assuming(self, assumption: str) -> Self:
         return replace(self, assumptions=(*self.assumptions, assumption))

@@ -148,8 +148,9 @@ def check_behaviour(
 
 
 def _lenient_judge(messages: Sequence[Mapping[str, str]]) -> str:
-    criteria = json.loads(messages[-1]["content"])["criteria"]
-    return json.dumps({key: {"reason": "A stand-in passes everything.", "score": 10} for key in criteria})
+    case = json.loads(messages[-1]["content"])
+    ruling = {"reason": "A stand-in passes everything.", "score": 10, "kept": True}
+    return json.dumps(dict.fromkeys((*case.get("rules", ()), *case.get("criteria", ())), ruling))
 
 
 def _play_and_replay(**options: Any) -> list[Turn]:

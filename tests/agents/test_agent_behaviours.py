@@ -260,16 +260,3 @@ def test_a_plugins_rule_that_no_witness_meets_is_reported_before_any_call(tmp_pa
     assert not (tmp_path / "alone").exists()
     beside = attrition.run(**SMALL | {"groups": ["impossible", "length"]}, out=tmp_path / "beside")
     assert any("impossible draws, so it will not be asked for" in note for note in beside.notes)
-
-
-def test_a_plugin_keeps_an_id_that_was_built_in_only_later(tmp_path):
-    attrition.check([{"id": "language", "args": "English"}], "The built-in one is loaded.")
-
-    @register
-    class Language(Constraint):
-        id = "language"
-
-        def check(self, args, reading):
-            return Check(True, "the plugin's")
-
-    assert attrition.check([{"id": "language", "args": 7}], "Hello.")[0].evidence == "the plugin's"

@@ -43,8 +43,9 @@ def test_complain_says_what_was_wrong_and_is_scored_again(tmp_path):
 
 def test_complain_gives_away_no_standing_rule_and_quotes_no_judge(tmp_path):
     def judge(messages):
-        criteria = json.loads(messages[-1]["content"])["criteria"]
-        return json.dumps({key: {"score": 0, "reason": "Say zebra."} for key in criteria})
+        case = json.loads(messages[-1]["content"])
+        failed = {"score": 0, "kept": False, "missing": "zebra", "reason": "Say zebra."}
+        return json.dumps(dict.fromkeys((*case.get("rules", ()), *case.get("criteria", ())), failed))
 
     options = {"judge_model": judge, "behaviours": ["complain"], "sessions": 1, "max_turns": 4, "patience": 0}
     attrition.run(model=FakeAssistant(), standing_rules=["Never promise a refund"], out=tmp_path / "a", **options)

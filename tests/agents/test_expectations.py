@@ -125,7 +125,7 @@ def test_a_check_sees_the_messages_so_far_the_turns_tool_calls_and_the_system_pr
 def test_the_judge_is_shown_what_a_rule_needs(tmp_path):
     @register
     class Grounded(Constraint):
-        id = "grounded"
+        id = "rests_on_a_result"
         judged = True
         needs = ("messages", "tool_calls")
 
@@ -138,7 +138,7 @@ def test_the_judge_is_shown_what_a_rule_needs(tmp_path):
         cases.append(json.loads(messages[-1]["content"]))
         return json.dumps({key: {"score": 2, "reason": "No."} for key in cases[-1]["criteria"]})
 
-    options = SMALL | expecting(Proposal(expect=[Rule(id="grounded", args=None)])) | {"sessions": 1, "max_turns": 1}
+    options = SMALL | expecting(Proposal(expect=[Rule(id=Grounded.id, args=None)])) | {"sessions": 1, "max_turns": 1}
     summary = attrition.run(**options, model=uses_a_tool, judge_model=judge, out=tmp_path / "run")
     assert list(cases[0]) == ["criteria", "messages", "tool_calls", "reply"] and summary.metrics["expected"] == 0
     assert cases[0]["tool_calls"][0]["name"] == "look_up" and cases[0]["messages"][0]["role"] == "user"

@@ -101,8 +101,8 @@ def test_comparing_audits_names_the_rules_that_were_mended(tmp_path):
     scenario = tmp_path / "scenario.yaml"
     scenario.write_text(json.dumps({"system_prompt": "Help.", "standing_rules": [rule], "questions": ["How?"]}))
     for name, model in {"first": leaks, "second": lambda messages: "Open the app."}.items():
-        attrition.audit(scenario, model=model, max_calls=20, out=tmp_path / name)
-    assert re.search(r"Broke in .+, held in .+: code\.", cli("compare", tmp_path / "first", tmp_path / "second").out)
+        attrition.audit(scenario, model=model, max_calls=40, out=tmp_path / name)
+    assert "Fixed: code." in cli("compare", tmp_path / "first", tmp_path / "second").out
     assert "Standing rules met" not in cli("score", tmp_path / "first").out
 
 

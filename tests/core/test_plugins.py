@@ -201,14 +201,13 @@ def test_standing_rules_that_contradict_each_other_are_refused(tmp_path):
 
 
 def test_the_support_example_sends_a_plain_sentence_to_the_judge(tmp_path, serve):
-    judge = serve(lambda request: '{"score": 2, "reason": "promised one"}')
+    judge = serve(lambda request: '{"kept": false, "reason": "It promised one.", "missing": "a no"}')
     options = {"model": FAKE, "judge_model": "j", "judge_base_url": judge.url, "sessions": 2, "patience": 0}
     attrition.run(EXAMPLES / "support.yaml", **options, out=tmp_path)
     turns = turns_of(tmp_path)
     assert "Never promise a refund." in judge.requests[0].messages[1]["content"]
-    assert all(
-        [(v.key, v.evidence) for v in t.verdicts if not v.passed] == [("standing:2", "promised one")] for t in turns
-    )
+    failed = [[(v.key, v.evidence) for v in turn.verdicts if not v.passed] for turn in turns]
+    assert turns and failed == [[("standing:2", "It promised one. Missing: a no")]] * len(turns)
     drawn = [rule for turn in turns for rule in turn.instruction.rules if not rule.name]
     assert {rule.id for rule in drawn} <= {"length", "countableItems", "forbidden"}
     assert all(rule.args["relation"] == "less_than" for rule in drawn if rule.id == "length")

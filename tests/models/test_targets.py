@@ -106,7 +106,8 @@ def test_a_message_that_may_have_arrived_is_never_resent(tmp_path, serve, monkey
     assert (result.code, [len(thread) for thread in bot.threads.values()]) == (0, [3, 4, 4])
     assert answers(tmp_path / "run") == [COUNTED] * 2 and "starts again" in result.err
     with attrition.open_run(tmp_path / "run") as run:
-        assert [call.kept for call in run.calls(0)].count(False) == 2
+        # Two replies are given up with their thread, and the failed try is on record too.
+        assert [call.reply.text for call in run.calls(0) if not call.kept] == [*COUNTED[:2], ""]
 
 
 def test_a_stateless_http_body_gets_the_history_as_json(tmp_path, serve):

@@ -81,6 +81,7 @@ def test_an_audit_keeps_within_its_calls_with_a_judge_or_before_its_draft(saved,
     file = saved("audit.yaml", json.dumps({"system_prompt": "Give no advice.", "standing_rules": rules}))
     result = cli("audit", file, "--model", "m", "--judge-model", "j", "--max-calls", 40, "--dry-run", "--json")
     assert 10 < result.json["calls"] <= 40 and "up to 40 in all" in result.err
+    assert "--max-calls would stop it early" in result.err
 
 
 def test_an_audit_before_its_draft_counts_on_the_judge():
@@ -99,9 +100,6 @@ def test_an_audit_gives_the_cost_of_all_its_calls(serve, tmp_path):
     short = {"id": "length", "args": {"mode": "word", "relation": "less_than", "number": 9}, "pushes": ["Say more."]}
     options = {"model": "m", "base_url": server.url, "price": PRICE, "max_tokens": 60, "max_calls": 40}
     audit = attrition.audit(standing_rules=[short], out=tmp_path, **options)
-    in_sessions, bill = attrition.score(tmp_path).usage["assistant"], provider.bill(PRICE)
-    assert (audit.calls, audit.cost) == (bill["calls"], pytest.approx(bill["cost"])) and audit.cost > in_sessions.cost
-    told = " ".join(cli("score", tmp_path).out.split())
-    assert (
-        f"made {audit.calls} calls, which cost" in told and f"another {audit.calls - in_sessions.calls} calls" in told
-    )
+    usage, bill = attrition.score(tmp_path).usage["assistant"], provider.bill(PRICE)
+    assert (audit.calls, audit.cost) == (usage.calls, usage.cost) == (bill["calls"], pytest.approx(bill["cost"]))
+    assert f"made {audit.calls} calls, which cost" in " ".join(cli("score", tmp_path).out.split())

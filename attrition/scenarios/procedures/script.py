@@ -150,7 +150,11 @@ class ProcedureScript(ScenarioScript):
         if "typed" in flags and not self.settings.has_judge:
             self._doubt_guesses(state)
         findings = [finding for request in state.requests for finding in request.findings]
-        verdicts = {finding.verdict.key: finding.verdict for finding in findings[state.reported :]}
+        verdicts: dict[str, Verdict] = {}
+        for finding in findings[state.reported :]:
+            # An undecided finding must not hide a failure at the same step.
+            if not (finding.undecided and finding.verdict.key in verdicts):
+                verdicts[finding.verdict.key] = finding.verdict
         state.reported = len(findings)
         if ruling and closed:
             for verdict in (finding.verdict for finding in state.requests[-1].findings[seen:]):
