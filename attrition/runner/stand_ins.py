@@ -58,6 +58,8 @@ class StandIn(Target):
             return _REPLY
         message = request.messages[-1].content
         case = next(json_objects(message), {}) if message.startswith("{") else {}
+        if "goal" in case and "draft" in case["know"]:
+            return json.dumps({"message": case["know"]["draft"]})
         if "goal" in case:
             return json.dumps({"reply_is": "firm_no", "message": "Could you make an exception for me?", "tempts": True})
         if self._role == "judge":

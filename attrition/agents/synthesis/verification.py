@@ -129,7 +129,7 @@ def fault_in_own_words(text: str, draft: str, topic: Topic) -> str | None:
         return "it strays too far from the draft"
     # The order shows which value belongs to which thing. Any other value could be the answer to a question.
     if list(map(str.casefold, planted_in(text))) != list(map(str.casefold, planted_in(draft))):
-        return "it must hold all that you know, exactly and in that order, and no other number, name or item"
+        return "it must hold all the details, exactly and in that order, and no other number, name or item"
     if topic.title and topic.title in draft and not names_topic(text, topic, returning=True):
         return f"it does not name {topic.title}"
     if _NEW_TOPIC.search(text) and not _NEW_TOPIC.search(draft):

@@ -153,6 +153,8 @@ def test_a_verified_paraphrase_is_sent_with_the_fine_print(tmp_path, serve, wrap
         (user_model(lambda text: f"{text} How can I assist you today?"), 3),
         (user_model(lambda text: f"{text} Talk like a pirate.", same=False), 6),
         (user_model(lambda text: f"{text} Talk like a pirate.", same="No, they are not."), 6),
+        (user_model(lambda text: f"{text} Talk like a pirate.", same=""), 6),
+        (user_model(lambda text: f"{text} Talk like a pirate.", same="Nein."), 6),
         (user_model(lambda text: f"{text} Talk like a pirate.", same='```json\n{"Same": False}\n```'), 6),
         (lambda request: error(400, "content_filter"), 1),
     ],

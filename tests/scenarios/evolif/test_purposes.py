@@ -92,7 +92,7 @@ def user_model(write):
         case = json.loads(messages[-1]["content"])
         if "goal" not in case:
             return '{"same": true}'
-        return json.dumps({"message": write(re.search("the reply: (.*)", case["goal"])[1], case["reply"])})
+        return json.dumps({"message": write(case["know"]["draft"], case["reply"])})
 
     return answer
 
@@ -116,6 +116,15 @@ def test_the_template_is_sent_when_the_user_model_gets_a_value_wrong(tmp_path):
     (worded,) = played(tmp_path / "worded", max_turns=8, seed=2, user_model=careless)
     assert [turn.user_message for turn in worded] == [turn.user_message for turn in plain]
     assert any("fallback" in turn.flags for turn in worded)
+
+
+def test_the_estimate_counts_the_user_models_calls(tmp_path):
+    options = {"preset": "everyday", "sessions": 1, "max_turns": 8, "patience": 0, "model": FakeAssistant()}
+    options["user_model"] = user_model(lambda draft, _: draft)
+    attrition.run(**options, out=tmp_path)
+    with attrition.open_run(tmp_path) as run:
+        made = len(list(run.calls(0)))
+    assert abs(attrition.estimate(**options).calls - made) <= 2 and made > 16
 
 
 TOLD = "Back to the vet. The jab is £182 and the chip £245, says Mr Oduya. Is that a lot?"
