@@ -31,7 +31,9 @@ def test_an_endpoint_that_dies_leaves_the_run_resumable(serve, usual, undisturbe
     assert result.code == 3 and "connection was dropped" in result.err
     with attrition.open_run(tmp_path / "run") as run:
         assert {turn.outcome for session in run.sessions() for turn in session.turns} <= {"passed", "failed"}
-        assert 0 < run.usage()["assistant"].calls < 12
+        assert 0 < sum(len(session.turns) for session in run.sessions()) < 12
+        # The tries that failed are counted too.
+        assert 12 <= run.usage()["assistant"].calls <= len(server.requests)
 
 
 @pytest.mark.parametrize(
