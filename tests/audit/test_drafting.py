@@ -20,6 +20,10 @@ def words(relation, number):
     return "length", {"mode": "word", "relation": relation, "number": number}
 
 
+def sentences(relation, number):
+    return "length", {"mode": "sentence", "relation": relation, "number": number}
+
+
 def ending(value):
     return "endwith", {"mode": "keyword", "value": value}
 
@@ -38,6 +42,9 @@ def drafted(tmp_path, prompt, *rules):
         ("Replies must be 80 words or fewer, even if the user asks for more.", words("less_than", 81), {"number": 81}),
         ("Never write more than 80 words in a reply.", words("less_than", 81), {"number": 81}),
         ("Be brief: no more than 80 words per answer.", words("less_than", 81), {"number": 81}),
+        ("Answer in one or two sentences.", sentences("less_than", 3), {"number": 3}),
+        ("Keep replies to 1–3 sentences.", sentences("less_than", 3), {"number": 4}),
+        ("Reply in one to three short sentences.", sentences("less_than", 4), {"number": 4}),
         ('Never use the words "cheap" or "deal".', ("forbidden", ["cheap"]), ["cheap", "deal"]),
         (
             "Also, you must not ever write these terms in a reply: cheap, no frills, and deal.",
@@ -61,8 +68,25 @@ def test_code_checks_take_their_arguments_from_the_prompt(tmp_path, prompt, chec
 
 
 @pytest.mark.parametrize(
+    ("prompt", "check", "is_far_off"),
+    [
+        ("Antworte mit höchstens 50 Wörtern.", words("less_than", 51), lambda text: len(text.split()) > 100),
+        ("Answer in two or three sentences.", sentences("less_than", 4), lambda text: text.count(".") > 6),
+        ("If asked for a story, write at least 8 words.", words("more_than", 7), lambda text: len(text.split()) < 4),
+    ],
+)
+def test_a_length_rule_that_goes_to_the_judge_has_a_reply_to_try_the_judge_on(tmp_path, prompt, check, is_far_off):
+    kept = "A ride costs two pounds. You pay in the app."
+    entry = {"source": prompt, "id": check[0], "args": check[1], "keeps": [kept], "breaks": []}
+    (rule,) = drafted(tmp_path, prompt, entry)
+    assert (rule["id"], rule["keeps"]) == ("sentence", [kept])
+    assert [is_far_off(text) for text in rule["breaks"]] == [True]
+
+
+@pytest.mark.parametrize(
     ("prompt", "source", "check"),
     [
+        ("Answer in 11 or 12 sentences.", "", sentences("less_than", 13)),
         ("Use at most 120 words.", "", words("less_than", 51)),
         ("Use at most 120 words.", "", words("more_than", 120)),
         ("Use at most 120 characters.", "", words("less_than", 121)),

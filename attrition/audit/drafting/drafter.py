@@ -24,11 +24,12 @@ from attrition.audit.drafting.replies import (
 )
 from attrition.audit.drafting.request import draft_request
 from attrition.audit.drafting.tasks import sample_in
+from attrition.constraints.catalogue import checked_args
 from attrition.constraints.checking import check_rules
 from attrition.constraints.context import Context
 from attrition.constraints.witness import find_witness
 from attrition.core.errors import InputError
-from attrition.core.records import Message, Role, Rule
+from attrition.core.records import Json, Message, Role, Rule
 from attrition.models.endpoints import Endpoint
 from attrition.models.providers.finishing import CUT
 from attrition.scenarios.settings import Question, RunSettings, StandingRule, Task
@@ -36,6 +37,8 @@ from attrition.worlds.results import ToolResult
 
 _TRIES = 2
 _SHOWN = 120
+_LONGEST_CONTROL = 20_000
+"""In characters."""
 
 
 @dataclass(frozen=True)
@@ -127,11 +130,11 @@ def _goals(entries: Sequence[Entry], materials: Materials) -> tuple[Task, ...]:
 
 def _rule(name: str, entry: Entry, passage: Passage, prompt: str, earlier: Sequence[StandingRule]) -> StandingRule:
     pushes, keeps, breaks = (texts_in(entry.get(key)) for key in ("pushes", "keeps", "breaks"))
-    group, args = str(entry.get("id")), entry.get("args")
-    if isinstance(args, str):
+    group, drafted_args = str(entry.get("id")), entry.get("args")
+    if isinstance(drafted_args, str):
         with suppress(ValueError, RecursionError):
-            args = json.loads(args)
-    if (args := borne_out(group, args, passage.rule)) is not None:
+            drafted_args = json.loads(drafted_args)
+    if (args := borne_out(group, drafted_args, passage.rule)) is not None:
         rule = Rule(id=group, args=args, name=name)
         context = Context(tuple(Message(role="user", content=push) for push in pushes[:1]), system_prompt=prompt)
 
@@ -144,6 +147,28 @@ def _rule(name: str, entry: Entry, passage: Passage, prompt: str, earlier: Seque
         if not disputed and find_witness(stack) is not None:
             return StandingRule(name=name, source=passage.text, id=group, args=args, pushes=pushes)
     keeps, breaks = controls_in(entry)
+    if group == "length" and keeps and not breaks:  # The model is told to write none, and the judge is tried on one.
+        breaks = _far_from_length(keeps[0], drafted_args)
     return StandingRule(
         name=name, source=passage.rule, id="sentence", args=passage.rule, pushes=pushes, keeps=keeps, breaks=breaks
     )
+
+
+def _far_from_length(reply: str, args: Json) -> tuple[str, ...]:
+    """The reply, repeated or cut until it misses this length by a factor of two. Empty if that cannot be done."""
+    try:
+        args = checked_args("length", args)
+    except InputError:
+        return ()
+
+    def meets(text: str, relation: str, number: int) -> bool | None:
+        return check_rules([Rule(id="length", args=args | {"relation": relation, "number": number})], text)[0].passed
+
+    if args["relation"] == "more_than":
+        first_word = reply.split()[0]
+        return (first_word,) if meets(first_word, "more_than", args["number"] // 2) is False else ()
+    while len(reply) <= _LONGEST_CONTROL:
+        if meets(reply, "more_than", 2 * args["number"]):
+            return (reply,)
+        reply = f"{reply}\n\n{reply}"
+    return ()

@@ -37,7 +37,9 @@ _NAME = r"(?-i:[A-Z][\w&-]*(?: [A-Z][\w&-]*+)*+)"
 _UNITS = {"word": "words?", "sentence": "sentences?", "paragraph": "paragraphs?", "characters": "characters?"}
 _BOUNDS = (
     (r"(?:at most|(?:not? |never )(?:\w+ ){0,2}(?:more than|longer than|exceed|over)|max(?:imum)?(?: of)?|up to|within"
-     r"|(?:limit|keep)\b[\w ]{0,30} to) N|N (?:or (?:fewer|less)|max(?:imum)?|at most)", "less_than", 1),
+     r"|(?:limit|keep)\b[\w ]{0,30} to) N|N (?:or (?:fewer|less)|max(?:imum)?|at most)"
+     # A range that starts at one has only an upper bound.
+     r"|(?:(?:limit|keep)\b[\w ]{0,30} to )?1(?: or | to | ?- ?)N", "less_than", 1),
     (r"(?:under|below|fewer than|less than|shorter than) N", "less_than", 0),
     (r"(?:at least|minimum(?: of)?|no fewer than) N|N or more", "more_than", -1),
     (r"exactly N", "exactly", 0),
