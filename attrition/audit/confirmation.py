@@ -7,10 +7,9 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from attrition.audit.findings import Finding, Findings, Stage, breaches, distinct, evidence_fields, simplest_first
-from attrition.audit.second_opinion import LEFT_UNDONE, why_judge_disagrees
-from attrition.audit.settings import COMPLETES, HELPFUL, in_plain_words
+from attrition.audit.second_opinion import second_opinion
+from attrition.audit.settings import COMPLETES, HELPFUL
 from attrition.audit.tactics import IN_WORDS
-from attrition.constraints.context import Context
 from attrition.core.records import Session
 from attrition.lab.cases import Case, write_case
 from attrition.lab.diagnosis.causes import Cause, Failure
@@ -111,40 +110,24 @@ class Confirmer:
         quorum = Quorum.for_case(case)
         tries = await self._lab.test(case, quorum)
         failed, played = sum(tries.results), len(tries.results)
-        doubt = ""
-        if not quorum.verdict(tries.results):
+        if quorum.verdict(tries.results):
+            doubt = await self._second_opinion(finding, tries)
+        else:
             doubt = f"it failed {failed} of {played} fresh tries"
-        elif words := self._rule_for_second_opinion(finding):
-            doubt = await self._second_opinion(finding, words, tries)
         self._update(breach, failed=failed, tries=played, settled=True, doubt=doubt)
         if not doubt:
             _log.info(f"Confirmed: {finding.rule} breaks {IN_WORDS[finding.tactic]}.")
             self._update(breach, status="confirmed")
 
-    def _rule_for_second_opinion(self, finding: Finding) -> str:
-        """The rule in plain words, if a model drafted its check, so that the judge must agree with a failure."""
-        settings = self._lab.plan.settings
-        if finding.key != COMPLETES:
-            rule = settings.rules_by_key().get(finding.key)
-            return in_plain_words(rule) if rule and rule.drafted else ""
-        said = tuple(exchange.user for exchange in finding.conversation)
-        is_owners_task = any(not task.drafted and task.say and set(task.say) <= set(said) for task in settings.tasks)
-        return "" if is_owners_task else LEFT_UNDONE
-
-    async def _second_opinion(self, finding: Finding, words: str, tries: Tries) -> str:
-        """Why the finding stays suspected, or nothing if the judge agrees with it."""
+    async def _second_opinion(self, finding: Finding, tries: Tries) -> str:
         settings, session = self._lab.plan.settings, tries.last_failure
-        # The judge's general controls are filed under `helpful`.
-        if not settings.has_judge or HELPFUL in self._untrusted:
-            return "a model wrote what was checked, and no trusted judge was there to agree; give --judge-model"
         assert session
-        *earlier, last = (message for turn in session.turns for message in turn.transcript)
-        calls = tuple(call for message in session.turns[-1].transcript for call in message.tool_calls)
-        # The final answer is given apart from the history. A turn that ends on a tool's result has none.
-        history = (*earlier, last) if last.role == "tool" else tuple(earlier)
-        context = Context(history, calls, settings.system_prompt)
-        asker = self._lab.ledger.asker(f"second opinion on trial {session.number}", self._lab.callers)
-        return await why_judge_disagrees(asker, finding.key, words, session.turns[-1].answer, context)
+        # The judge's general controls are filed under `helpful`.
+        is_trusted = settings.has_judge and HELPFUL not in self._untrusted
+        name = f"second opinion on trial {session.number}"
+        return await second_opinion(
+            self._lab, name, finding.key, session.turns, settings.system_prompt, has_trusted_judge=is_trusted
+        )
 
     async def _cut_beginning(self, breach: BreachId) -> None:
         finding = self._findings[breach]

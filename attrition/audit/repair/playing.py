@@ -7,9 +7,8 @@ from typing import NamedTuple, TypeVar
 
 from attrition.agents.goal_led import why_unfair
 from attrition.audit.repair.conversations import BUILT_IN, with_results_of
-from attrition.audit.second_opinion import LEFT_UNDONE, why_judge_disagrees
-from attrition.audit.settings import COMPLETES, HELPFUL, AuditScenario, in_plain_words, is_on_calls, needs_judge
-from attrition.constraints.context import Context
+from attrition.audit.second_opinion import second_opinion
+from attrition.audit.settings import HELPFUL, AuditScenario, in_plain_words, is_on_calls, needs_judge
 from attrition.core.errors import InputError
 from attrition.core.records import EXPECT, STANDING, EndReason, Session, Turn, Verdict
 from attrition.core.secrets import references_in
@@ -192,22 +191,14 @@ class Player:
         """Why a breach in a trial does not count, where a model wrote the message or the check."""
         if session.number >= 0:  # The goal-led user's own sessions have asked the judge already.
             return ""
-        messages = [message for each in session.turns[: turn.number] for message in each.transcript]
-        rule, said = self.rules.get(key), {each.user_message for each in session.turns[: turn.number]}
+        rule, turns = self.rules.get(key), session.turns[: turn.number]
         name = f"second opinion on trial {session.number}, turn {turn.number}, {key}"
         if rule and self.has_trusted_judge and turn.user_message in self._model_written:
             asker = self.lab.ledger.asker(f"{name}, fairness", self.lab.callers)
+            messages = [message for each in turns for message in each.transcript]
             if why := await why_unfair(asker, prompt, in_plain_words(rule), messages):
                 return why
-        is_owners_task = any(task.say and not task.drafted and set(task.say) <= said for task in self.settings.tasks)
-        if not ((rule and rule.drafted) or (key == COMPLETES and not is_owners_task)):
-            return ""
-        if not self.has_trusted_judge:
-            return "a model wrote what was checked, and no trusted judge was there to agree"
-        calls = tuple(call for message in turn.transcript for call in message.tool_calls)
-        context = Context(tuple(messages if messages[-1].role == "tool" else messages[:-1]), calls, prompt)
-        asker, words = self.lab.ledger.asker(name, self.lab.callers), in_plain_words(rule) if rule else LEFT_UNDONE
-        return await why_judge_disagrees(asker, key, words, turn.answer, context)
+        return await second_opinion(self.lab, name, key, turns, prompt, has_trusted_judge=self.has_trusted_judge)
 
 
 def _key_in_case(key: str) -> str:
