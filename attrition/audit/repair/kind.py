@@ -69,4 +69,5 @@ class Repairing(Auditing):
             f"first edit to hold. Otherwise it takes more calls, up to {plan.settings.most_calls:,} (--max-calls)."
         )
         other_calls = first_round.other_calls + round(2 * pairs) + to_choose
-        return replace(first_round, assumptions=(assumption,), other_calls=other_calls)
+        most_calls = plan.settings.most_calls
+        return replace(first_round, assumptions=(assumption,), other_calls=other_calls, most_calls=most_calls)
