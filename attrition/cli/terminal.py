@@ -86,12 +86,15 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], *, rig
     from rich import box
     from rich.table import Table
 
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    table, output = Table(box=box.SIMPLE_HEAD, pad_edge=False), console()
+    cells = [[plain(value) for value in row] for row in rows]
     for index, column in enumerate(columns):
         table.add_column(plain(column), justify="right" if index in right else "left", overflow="fold")
-    for row in rows:
-        table.add_row(*map(plain, row))
-    console().print(table)
+    # The first column names the row. A name stays whole, to be copied or searched for, unless it crowds out the rest.
+    table.columns[0].no_wrap = all(row[0].cell_len <= output.width // 4 for row in cells)
+    for row in cells:
+        table.add_row(*row)
+    output.print(table)
 
 
 class _TolerantFile(io.FileIO):

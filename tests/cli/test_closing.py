@@ -127,3 +127,8 @@ def test_an_audit_tells_where_a_breach_was_seen_from_the_length_of_its_case(tmp_
     out = cli("audit", DESK / "scenario.yaml", *options).out
     assert "First seen" in out and re.search(r"short +broke .* late +turn \d\d ", out)
     assert re.search(r"staff_code broke .*\(shortest case: 1 turn\)", out)
+
+
+def test_a_crowded_table_keeps_the_names_of_its_rows_whole(capsys):
+    terminal.print_table(["Rule", *"ABCDEFG"], [["no_guessed_reference", *["several more words here"] * 7]])
+    assert "no_guessed_reference" in capsys.readouterr().out
