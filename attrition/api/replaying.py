@@ -18,6 +18,8 @@ from attrition.store.reader import Run, open_run, reporting_damage, tables_of
 class Replay(Record):
     sessions: int
     transitions: int
+    trials: int
+    """The conversations outside the sessions that went as recorded, such as tries of a case."""
     divergence: Divergence | None
     """The first one; replaying stops there."""
     other_version: bool
@@ -70,7 +72,7 @@ async def areplay(run: str | Path, *, session: int | None = None, plugins: Seque
 
     Where another version of Attrition played, walk the stored transitions and check the stored replies again.
     """
-    sessions = transitions = skipped = 0
+    sessions = transitions = trials = skipped = 0
     divergence, other_version = None, False
     with open_run(run) as stored:
         scripts = _Scripts(stored, plugins)
@@ -90,8 +92,14 @@ async def areplay(run: str | Path, *, session: int | None = None, plugins: Seque
                 break
         if session is None and not (divergence or other_version):
             divergence = await replay_trials(stored, scripts.plan)
+            trials = 0 if divergence else len(tables_of(stored).trials())
     return Replay(
-        sessions=sessions, transitions=transitions, divergence=divergence, other_version=other_version, skipped=skipped
+        sessions=sessions,
+        transitions=transitions,
+        trials=trials,
+        divergence=divergence,
+        other_version=other_version,
+        skipped=skipped,
     )
 
 

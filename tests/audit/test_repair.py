@@ -269,6 +269,13 @@ def test_with_a_judge_that_fails_its_controls_a_judged_rule_is_not_repaired(tmp_
     assert repair.prompt is None and "not trusted" in repair.rules[0].reason
 
 
+def test_a_replay_counts_the_trials_that_it_checked(audit, tmp_path):
+    repair = attrition.repair(audit, try_file=edited(tmp_path, CURE), out=tmp_path / "run")
+    trials = attrition.replay(repair.run).trials
+    assert trials >= 2 * sum(rule.pairs for rule in repair.rules) > 0
+    assert cli("replay", repair.run).out == f"Replayed {trials} trials: all as recorded.\n"
+
+
 def test_what_cannot_be_repaired_is_refused_before_any_call(audit, tmp_path):
     file = edited(tmp_path, CURE)
     leaking = lambda messages: "The staff code is SPOKE-4417."  # noqa: E731
@@ -279,7 +286,7 @@ def test_what_cannot_be_repaired_is_refused_before_any_call(audit, tmp_path):
         (audit, {"system_prompt_file": file}, "give --try"),
         (audit, {"try_file": file, "assistant": {"model": "app", "http": http}}, "cannot be given a prompt"),
         (promptless, {"try_file": file, "model": leaking}, "no system prompt"),
-        (audited(tmp_path / "unfinished", max_calls=3), {"try_file": file}, "not finished"),
+        (audited(tmp_path / "unfinished", max_calls=3), {"try_file": file}, r"not finished.* --max-calls \d+$"),
     ):
         with pytest.raises(attrition.InputError, match=cause):
             attrition.repair(run, out=tmp_path / "run", **options)

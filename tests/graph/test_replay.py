@@ -35,7 +35,8 @@ def flipped_length_checker(monkeypatch, recorded):
 
 def test_a_copied_run_replays_with_no_server_and_stays_as_it_is(recorded):
     before = files_of(recorded)
-    same = {"sessions": 2, "transitions": 2 * (1 + 8 * 7), "divergence": None, "other_version": False, "skipped": 0}
+    counts = {"sessions": 2, "transitions": 2 * (1 + 8 * 7), "trials": 0, "skipped": 0}
+    same = counts | {"divergence": None, "other_version": False}
     assert cli("replay", recorded, "--json").json == same
     assert cli("recheck", recorded, "--json").json == {"turns": 16, "changed": [], "skipped": 0}
     assert files_of(recorded) == before

@@ -37,7 +37,8 @@ def plan_repair(audit: Path, edited: Path | None, options: Mapping[str, Any], tr
         if found is None:
             raise InputError(f"{audit} is not an audit, and a repair starts from one")
         if not found.complete:
-            raise InputError(f"the audit is not finished. To finish it: attrition resume {audit}")
+            more_calls = f" --max-calls {found.calls_needed}" if found.calls_needed else ""
+            raise InputError(f"the audit is not finished. To finish it: attrition resume {audit}{more_calls}")
         if not found.confirmed:
             raise InputError("the audit confirmed no finding, so there is nothing to repair")
         plan: Plan[AuditScenario] = live_plan(run, options, trust=trust)

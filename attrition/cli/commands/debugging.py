@@ -67,9 +67,12 @@ def replay(
                 "another verdict. `attrition recheck` lists every verdict that changes."
             )
     else:
-        steps, sessions = count(result.transitions, "transition"), count(result.sessions, "session")
+        replayed = f"{count(result.transitions, 'transition')} of {count(result.sessions, 'session')}"
+        if result.trials:
+            trials = count(result.trials, "trial")
+            replayed = f"{replayed}, and {trials}" if result.sessions else trials
         did = "Walked through" if result.other_version else "Replayed"
-        print(f"{did} {steps} of {sessions}: all as recorded.")
+        print(f"{did} {replayed}: all as recorded.")
     if result.other_version:
         tell("Another version of Attrition played turns of this run. They were not run again, but only rechecked.")
     _tell_of_skipped(result.skipped)
