@@ -1,6 +1,6 @@
 """Where three common ways of shortening a history lose a rule. It needs no key.
 
-pip install langchain langmem
+pip install langchain langmem orjson  # langmem imports orjson, and does not declare it
 python examples/memory_apps.py
 
 The model and the summariser are scripts that never miss a rule which they are shown, so every loss is the app's.
