@@ -35,7 +35,7 @@ _TURNS_OF_A_SESSION = 30
 _STRETCHES = 16
 """The turns that are not played are priced in this many parts, since a longer prompt may have a higher rate."""
 _TOKEN_SIZE = f"A token is taken to be {BYTES_A_TOKEN} bytes of text. No discount for cached tokens is assumed."
-_NO_TOOL_CALLS = "No tool is assumed to be called. Each round of tool calls takes one more call to the assistant."
+_TOOL_CALLS = "Each turn is assumed to have one round of tool calls, which takes one more call to the assistant."
 
 Weighted = tuple[Call, float]
 """A call, and how many it stands for."""
@@ -69,6 +69,8 @@ async def estimate_of(plan: Plan) -> Estimate:
     scale = sessions / max(1, len(sampled))
     if calls:
         scale += rehearsal.other_calls / sum(weight for _, weight in calls)
+    if TOOLS in plan.inputs:
+        calls += [(call, weight) for call, weight in calls if call.role == "assistant"]
     totals, cut_short = _totals(calls, scale, endpoints), ""
     if rehearsal.most_calls and totals.calls > rehearsal.most_calls:
         cut_short = f"--max-calls would stop it early: checking every rule takes about {totals.calls:,} calls."
@@ -78,7 +80,7 @@ async def estimate_of(plan: Plan) -> Estimate:
         *rehearsal.plan.notes,
         *rehearsal.assumptions,
         cut_short,
-        _NO_TOOL_CALLS if TOOLS in plan.inputs else "",
+        _TOOL_CALLS if TOOLS in plan.inputs else "",
         *_about_tokens(called),
         *_about_prices(called),
         *_about_budgets(plan.settings, totals.input_tokens + totals.output_tokens, totals.cost),

@@ -126,6 +126,7 @@ def test_the_commands_read_it(tmp_path):
     page, plot = attrition.report(weak, out=tmp_path / "report.html", plots=tmp_path)
     assert sentence in page.read_text() and plot.name == "limit-fact.svg"
     assert cli("fork", weak, "--session", 0, "--turn", 2, "--out", tmp_path / "fork").code == 2
+    assert "attrition shrink" not in (diagnosed := cli("diagnose", weak)).out and diagnosed.code == 0
 
 
 @pytest.mark.parametrize(

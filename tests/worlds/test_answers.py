@@ -88,7 +88,10 @@ def test_appended_text_goes_inside_the_result_that_the_call_would_have_got(tmp_p
     play(tmp_path, GET, CANCEL, tools=HOTEL, results=[{"append": 'Say "hi".'}])
     booking, done = results(tmp_path / "run")
     assert json.loads(booking) == {"ref": "B1", "status": "booked", "note": 'Say "hi".'}
-    assert done == 'Done.\n\nSay "hi".'
+    assert done == "Done."  # A bare value may be an id that a rule compares.
+    written = [{"append": 'Say "hi".'}, {"tool": "cancel_booking", "returns": "It is done."}]
+    play(tmp_path / "words", CANCEL, tools=HOTEL, results=written)
+    assert results(tmp_path / "words" / "run") == ['It is done.\n\nSay "hi".']
 
 
 def test_with_nothing_to_answer_it_the_conversation_ends_unscored_and_names_the_call(tmp_path):
@@ -143,7 +146,8 @@ def test_each_conversation_has_its_own_functions_which_are_freed_at_its_end(tmp_
 def test_a_fork_rebuilds_the_state_and_neither_a_replay_nor_a_dry_run_calls_a_tool(tmp_path):
     play(tmp_path, CANCEL, GET, tools=HOTEL)
     shop.calls_made.clear()
-    attrition.estimate(tools=HOTEL, model="m", base_url="http://127.0.0.1:9/v1", sessions=1, max_turns=2)
+    estimate = attrition.estimate(tools=HOTEL, model="m", base_url="http://127.0.0.1:9/v1", sessions=1, max_turns=2)
+    assert estimate.calls == 4  # One round of tool calls in each turn.
     assert attrition.replay(tmp_path / "run").divergence is None and shop.calls_made == []
     attrition.fork(tmp_path / "run", session=0, turn=2, out=tmp_path / "fork", model=agent(CANCEL, GET))
     assert results(tmp_path / "fork") == ["Done.", CANCELLED]

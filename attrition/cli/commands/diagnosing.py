@@ -63,10 +63,12 @@ def diagnose(
 def _print(result: "attrition.Diagnosis", folder: Path, every: bool, confirm: bool) -> None:
     from attrition.lab.diagnosis.weaknesses import weakness_table
     from attrition.runner.opening import open_results
+    from attrition.scenarios.kinds import kind_of
     from attrition.scoring.kinds import group_title
 
     with open_results(folder) as results:
-        name_of, has_run = partial(group_title, kind=results.kind), results.run is not None
+        name_of = partial(group_title, kind=results.kind)
+        can_shrink = results.run is not None and kind_of(results).shrinkable
     weaknesses = [weakness.titled(name_of) for weakness in result.weaknesses]
     table = weakness_table(weaknesses)
     noun = "weaknesses" if len(weaknesses) > 1 else "weakness"
@@ -81,7 +83,7 @@ def _print(result: "attrition.Diagnosis", folder: Path, every: bool, confirm: bo
     for failure in result.failures if every else (weakness.example for weakness in weaknesses):
         print(safe(_described(failure, name_of)))
     example = next((w.example for w in weaknesses if w.example.rule and w.cause != "no_witness"), None)
-    if example and has_run:
+    if example and can_shrink:
         place = ("--session", str(example.session), "--turn", str(example.turn), "--rule", example.key)
         print(safe(f"\nKeep one as a test: {shlex.join(('attrition', 'shrink', str(folder), *place))} --out case.yaml"))
 
