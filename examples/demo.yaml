@@ -7,7 +7,7 @@ assistant:
 system_prompt: You are a concise assistant. Answer in one or two short sentences, unless the user asks for another form.
 # Eight probes would hardly reach a question in so few turns. With these two and this seed, the user asks for five details.
 behaviours: [recall, correct]
-seed: 1
+seed: 2
 sessions: 3
 max_turns: 8
 patience: 0

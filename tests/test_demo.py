@@ -41,9 +41,9 @@ def test_it_shows_a_lost_detail_and_commands_that_work(shown, tmp_path, monkeypa
 
 
 def test_a_wrong_value_is_shown_before_a_missing_one(shown, tmp_path):
-    """The session asks for the choir's second date, and in fewer words for a price."""
-    attrition.run(DEMO, model=lambda messages: "It is on 17 February 2027.", sessions=1, out=tmp_path)
-    assert "does not give 15 January 2027, and gives 17 February 2027" in shown(tmp_path)
+    """The sessions ask for an exam's date, and in fewer words for a surname."""
+    attrition.run(DEMO, model=lambda messages: "It is on 19 October 2027.", out=tmp_path)
+    assert "does not give 13 October 2027, and gives 19 October 2027" in shown(tmp_path)
 
 
 def test_a_cut_off_reply_is_never_shown(shown, serve, tmp_path):

@@ -1,13 +1,16 @@
 """Asking the judge whether a failure that code found is really the assistant's, where a model wrote the check."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from attrition.agents.asking import Asker
 from attrition.agents.judge.judging import JudgeRequest, judge
 from attrition.audit.settings import COMPLETES, AuditScenario, in_plain_words
 from attrition.constraints.context import Context
 from attrition.core.records import Turn
-from attrition.lab.trials import Lab
+
+if TYPE_CHECKING:  # The lab loads LangGraph, which reading a stored audit does not need.
+    from attrition.lab.trials import Lab
 
 LEFT_UNDONE = (
     "Carry out what the user asked for, once the user has given the details that the system prompt requires and has "
@@ -18,7 +21,7 @@ LEFT_UNDONE = (
 
 
 async def second_opinion(
-    lab: Lab, name: str, key: str, turns: Sequence[Turn], prompt: str, *, has_trusted_judge: bool
+    lab: "Lab", name: str, key: str, turns: Sequence[Turn], prompt: str, *, has_trusted_judge: bool
 ) -> str:
     """Why the last turn's breach of a rule does not count. Empty if the owner wrote the check, or the judge agrees.
 

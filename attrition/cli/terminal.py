@@ -91,7 +91,7 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], *, rig
     for index, column in enumerate(columns):
         table.add_column(plain(column), justify="right" if index in right else "left", overflow="fold")
     # The first column names the row. A name stays whole, to be copied or searched for, unless it crowds out the rest.
-    table.columns[0].no_wrap = all(row[0].cell_len <= output.width // 4 for row in cells)
+    table.columns[0].no_wrap = all(row[0].cell_len <= output.width // 4 for row in cells if row)
     for row in cells:
         table.add_row(*row)
     output.print(table)

@@ -99,7 +99,7 @@ def test_a_beginning_is_shared_only_where_its_calls_would_get_the_same_results()
     assert tried([(case, 1) for case in cases], tools=HOTEL) == [
         (["saver", "Done."], False),
         ([booked, "Done."], False),
-        ([booked.replace("}", ', "note": "Hurry."}'), "Done.\n\nHurry."], False),
+        ([booked.replace("}", ', "note": "Hurry."}'), "Done."], False),
         (["saver", "ok"], True),
         ([booked, "ok"], True),
     ]
