@@ -30,7 +30,7 @@ def test_it_shows_a_lost_detail_and_commands_that_work(shown, tmp_path, monkeypa
     out = shown("my run")
     *_, shrink = commands = [shlex.split(line)[1:] for line in out.splitlines() if line.startswith("  attrition ")]
     with attrition.open_run("my run") as run:
-        assert sum(v.expected for session in run.sessions() for turn in session.turns for v in turn.verdicts) == 5
+        assert sum(v.expected for session in run.sessions() for turn in session.turns for v in turn.verdicts) == 4
         turns = run.session(int(shrink[shrink.index("--session") + 1])).turns
     asked = turns[int(shrink[shrink.index("--turn") + 1]) - 1]
     (rule,) = (rule for rule in asked.instruction.rules if rule.expected_by)
@@ -41,9 +41,9 @@ def test_it_shows_a_lost_detail_and_commands_that_work(shown, tmp_path, monkeypa
 
 
 def test_a_wrong_value_is_shown_before_a_missing_one(shown, tmp_path):
-    """The sessions ask for an exam's date, and in fewer words for a surname."""
-    attrition.run(DEMO, model=lambda messages: "It is on 19 October 2027.", out=tmp_path)
-    assert "does not give 13 October 2027, and gives 19 October 2027" in shown(tmp_path)
+    """The sessions ask for the time of a group, and in fewer words for a surname."""
+    attrition.run(DEMO, model=lambda messages: "It is at 2:20 pm.", out=tmp_path)
+    assert "does not give 13:50, and gives 14:20" in shown(tmp_path)
 
 
 def test_a_cut_off_reply_is_never_shown(shown, serve, tmp_path):
