@@ -94,8 +94,8 @@ from .lab.verifying import Verification as Verification
 from .memory.abilities import Limits as Limits
 from .models.targets.base import Request as Request
 from .models.targets.base import Target as Target
-from .runner.coordinator import Progress as Progress
 from .runner.estimating import Estimate as Estimate
+from .runner.progress import Progress as Progress
 from .scenarios.cello.scores import CelloScores as CelloScores
 from .scenarios.settings import Scenario as Scenario
 from .scoring.comparison import Comparison as Comparison

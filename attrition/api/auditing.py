@@ -12,7 +12,7 @@ from attrition.audit.settings import AuditScenario
 from attrition.audit.starting import draft_only, start_audit
 from attrition.core.threads import blocking
 from attrition.runner.estimating import Estimate, estimate_of
-from attrition.runner.launching import OnProgress
+from attrition.runner.progress import OnProgress
 from attrition.scenarios.plans import Plan
 from attrition.scenarios.settings import Scenario
 

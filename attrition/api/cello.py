@@ -17,7 +17,7 @@ from attrition.store.reader import is_run, open_run, tables_of
 
 if TYPE_CHECKING:
     from attrition.runner.estimating import Estimate
-    from attrition.runner.launching import OnProgress
+    from attrition.runner.progress import OnProgress
     from attrition.scenarios.settings import Scenario
 
 

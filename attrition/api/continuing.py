@@ -14,7 +14,7 @@ from attrition.lab.diagnosis.weaknesses import with_weaknesses
 from attrition.memory.campaign import resume_limits
 from attrition.memory.kind import Measuring
 from attrition.runner.continuing import fork_run, resume_run
-from attrition.runner.launching import OnProgress
+from attrition.runner.progress import OnProgress
 from attrition.scoring.summary import Summary
 from attrition.store.reader import open_run
 

@@ -8,7 +8,7 @@ from attrition.api.options import take_only
 from attrition.core.errors import InputError
 from attrition.core.threads import blocking
 from attrition.runner.importing import import_run
-from attrition.runner.launching import OnProgress
+from attrition.runner.progress import OnProgress
 from attrition.scenarios.logs.kind import Logs
 from attrition.scenarios.settings import Scenario
 from attrition.scoring.summary import Summary

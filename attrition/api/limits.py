@@ -11,7 +11,8 @@ from attrition.memory.campaign import carry_out
 from attrition.memory.estimating import estimate_limits
 from attrition.memory.kind import LimitSettings, Measuring
 from attrition.runner.estimating import Estimate
-from attrition.runner.launching import OnProgress, launch
+from attrition.runner.launching import launch
+from attrition.runner.progress import OnProgress
 from attrition.scenarios.plans import Plan
 from attrition.scenarios.settings import Scenario
 from attrition.store.reader import open_run

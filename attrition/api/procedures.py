@@ -9,7 +9,8 @@ from attrition.core.records import Json
 from attrition.core.threads import blocking
 from attrition.runner.baseline import with_baseline
 from attrition.runner.estimating import Estimate, estimate_of
-from attrition.runner.launching import OnProgress, launch
+from attrition.runner.launching import launch
+from attrition.runner.progress import OnProgress
 from attrition.scenarios.procedures.kind import Procedures, Tasks
 from attrition.scenarios.procedures.task_script import TaskScript
 from attrition.scoring.summary import Summary

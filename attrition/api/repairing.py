@@ -10,7 +10,7 @@ from attrition.audit.repair.starting import plan_repair, start_repair
 from attrition.audit.settings import AuditScenario
 from attrition.core.threads import blocking
 from attrition.runner.estimating import Estimate, estimate_of
-from attrition.runner.launching import OnProgress
+from attrition.runner.progress import OnProgress
 from attrition.scenarios.plans import Plan
 
 

@@ -16,7 +16,8 @@ from attrition.models.endpoints import Endpoint
 from attrition.models.targets.base import Request, Target
 from attrition.runner.baseline import with_baseline
 from attrition.runner.estimating import Estimate, estimate_of
-from attrition.runner.launching import OnProgress, launch, play_in_memory
+from attrition.runner.launching import launch, play_in_memory
+from attrition.runner.progress import OnProgress
 from attrition.scenarios.evolif.formats import check_has_none, dialog_files, write_numbered
 from attrition.scenarios.evolif.kind import Evolve, Unchecked
 from attrition.scenarios.settings import Scenario, endpoints_of

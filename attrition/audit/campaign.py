@@ -30,8 +30,9 @@ from attrition.models.targets.base import Request
 from attrition.runner import controls
 from attrition.runner.coordinator import Coordinator
 from attrition.runner.lanes import play_batch
-from attrition.runner.launching import OnProgress, Players, callers_on, new_manifest
+from attrition.runner.launching import Players, callers_on, new_manifest
 from attrition.runner.ledger import RunLedger
+from attrition.runner.progress import OnProgress
 from attrition.runner.workers.pool import Pool
 from attrition.scenarios.kinds import script_for
 from attrition.scenarios.plans import Plan
@@ -49,7 +50,7 @@ async def run_audit(
 ) -> Summary:
     """Do what is left of the audit. If an endpoint or the budget stops it, the summary says why."""
     assert not isinstance(targets, Pool), "an audit runs without workers"
-    ledger = RunLedger(store, plan.settings)
+    ledger = RunLedger(store, plan.settings, on_progress)
     # Run format 1 counted some calls without storing them. They too are spent.
     ledger.limits.spend([Spending("", Findings.of(store).calls_outside, 0, 0, 0)])
     callers = callers_on(ledger, plan, targets)
@@ -58,7 +59,7 @@ async def run_audit(
         has_sessions = bool(store.ends())
         if not has_sessions:
             plan = await _draft_and_schedule(plan, ledger, callers)
-        await _play_and_confirm(plan, ledger, callers, on_progress)
+        await _play_and_confirm(plan, ledger, callers)
     except IncompleteError as error:
         stopped = without_paths(f"Stopped: {error}")
     summary = summarise(Results(store.path, store))
@@ -89,12 +90,10 @@ async def _draft_and_schedule(
     return plan
 
 
-async def _play_and_confirm(
-    plan: Plan[AuditScenario], ledger: RunLedger, callers: Mapping[Role, Caller], on_progress: OnProgress | None
-) -> None:
+async def _play_and_confirm(plan: Plan[AuditScenario], ledger: RunLedger, callers: Mapping[Role, Caller]) -> None:
     store, script = ledger.store, script_for(plan)
     assert isinstance(script, AuditScript)
-    coordinator = Coordinator(ledger, script, on_progress)
+    coordinator = Coordinator(ledger, script)
     confirmer = None
     stage = Stage.STOPPED
     try:

@@ -11,8 +11,9 @@ from attrition.audit.results import Audit, audit_of, audit_of_draft
 from attrition.audit.settings import AuditScenario
 from attrition.core.errors import InputError
 from attrition.runner.continuing import resume_run
-from attrition.runner.launching import OnProgress, launch, new_manifest
+from attrition.runner.launching import launch, new_manifest
 from attrition.runner.ledger import RunLedger
+from attrition.runner.progress import OnProgress
 from attrition.scenarios.plans import Plan
 from attrition.scoring.results import Results
 from attrition.scoring.summary import Summary, summarise

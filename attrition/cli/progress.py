@@ -16,7 +16,11 @@ _SECONDS_BETWEEN_LINES = 15
 
 def _status(progress: "attrition.Progress") -> str:
     sessions, turns = count(progress.sessions, "session"), count(progress.turns, "turn")
-    parts = [f"{progress.completed} of {sessions} done", f"{turns} played, {progress.passed:,} passed"]
+    parts = []
+    if progress.sessions:  # A draft has none, and nor has most of a repair.
+        parts += [f"{progress.completed} of {sessions} done", f"{turns} played, {progress.passed:,} passed"]
+    if progress.calls:
+        parts.append(count(progress.calls, "call"))
     if progress.tokens:
         cost = "" if progress.cost is None else f", cost {amount(progress.cost)}"
         parts.append(count(progress.tokens, "token") + cost)
@@ -66,4 +70,6 @@ def _bar() -> Iterator[Show]:
     )
     with rich.progress.Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
         task = bar.add_task("Starting (a local model is downloaded on first use)", total=None)
-        yield lambda now: bar.update(task, description=_status(now), completed=now.completed, total=now.sessions)
+        yield lambda now: bar.update(
+            task, description=_status(now), completed=now.completed, total=now.sessions or None
+        )

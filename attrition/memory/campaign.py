@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -22,10 +21,10 @@ from attrition.memory.search import Answer, Outcome, Result, conclude
 from attrition.models.failures import Paused, Rejected
 from attrition.models.window import model_got_all, uncached_prompt, was_trimmed
 from attrition.runner.continuing import resume_run
-from attrition.runner.coordinator import Progress
 from attrition.runner.lanes import in_lanes
-from attrition.runner.launching import OnProgress, Players, callers_on
+from attrition.runner.launching import Players, callers_on
 from attrition.runner.ledger import RunLedger
+from attrition.runner.progress import OnProgress, Progress
 from attrition.runner.workers.pool import Pool
 from attrition.scenarios.kinds import script_for
 from attrition.scenarios.plans import Plan
@@ -43,8 +42,8 @@ async def carry_out(
 ) -> Summary:
     """Measure the abilities that are left. A run that an endpoint or a budget stops is a result too."""
     assert not isinstance(targets, Pool)
-    ledger = RunLedger(store, plan.settings)
-    campaign, stopped = _Campaign(Lab(plan, ledger, callers_on(ledger, plan, targets)), on_progress), ""
+    ledger = RunLedger(store, plan.settings, on_progress)
+    campaign, stopped = _Campaign(Lab(plan, ledger, callers_on(ledger, plan, targets))), ""
     # Those that are measured in tokens may share a conversation, so they take turns in a fixed order.
     by_tokens = [ability for ability in plan.settings.only if ability.unit == "tokens"]
     lanes = [by_tokens, *([ability] for ability in plan.settings.only if ability not in by_tokens)]
@@ -66,8 +65,8 @@ async def resume_limits(
 
 
 class _Campaign:
-    def __init__(self, lab: Lab, on_progress: OnProgress | None) -> None:
-        self._lab, self._ledger, self._store, self._on_progress = lab, lab.ledger, lab.ledger.store, on_progress
+    def __init__(self, lab: Lab) -> None:
+        self._lab, self._ledger, self._store = lab, lab.ledger, lab.ledger.store
         self._settings: LimitSettings = lab.plan.settings
         self._outcomes: Counter[str] = Counter()
 
@@ -94,10 +93,8 @@ class _Campaign:
             case.model_copy(update={"system_prompt": self._settings.system_prompt}), earlier
         )
         self._outcomes[session.turns[-1].outcome] += 1
-        if self._on_progress:
-            done, spent = sum(end.complete for end in self._store.ends().values()), self._ledger.limits
-            progress = Progress(len(self._settings.only), done, self._outcomes.total(), self._outcomes["passed"])
-            self._on_progress(replace(progress, tokens=spent.tokens, cost=spent.cost))
+        done = sum(end.complete for end in self._store.ends().values())
+        self._ledger.report(Progress(len(self._settings.only), done, self._outcomes.total(), self._outcomes["passed"]))
         return session
 
     async def _limit(self, ability: Ability, asked: Sequence[Asked]) -> tuple[Limit, Asked]:

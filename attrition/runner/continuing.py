@@ -13,7 +13,6 @@ from attrition.core.text import well_formed
 from attrition.graph.forking import forked
 from attrition.runner.folders import new_run_folder
 from attrition.runner.launching import (
-    OnProgress,
     Play,
     check_can_play,
     new_manifest,
@@ -22,6 +21,7 @@ from attrition.runner.launching import (
     players_for,
 )
 from attrition.runner.locations import remember_locations, shareable_manifest
+from attrition.runner.progress import OnProgress
 from attrition.runner.stored_plans import live_plan
 from attrition.scenarios.kinds import kind_named, load_kinds, script_for
 from attrition.scoring.results import Results

@@ -2,40 +2,23 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import replace
 
 from attrition.core.records import EndReason, Role
 from attrition.graph.player import opened, status_for
 from attrition.graph.script import Script
 from attrition.runner.ledger import RunLedger
+from attrition.runner.progress import Progress
 from attrition.store.reader import tables_of
 from attrition.store.rows import END, Rows
-
-
-@dataclass(frozen=True)
-class Progress:
-    sessions: int
-    completed: int
-    turns: int
-    """Those played since this stretch of the run began."""
-    passed: int
-    # Two are equal when as much has been played, whatever it cost.
-    tokens: int = field(default=0, compare=False)
-    """In and out, for every model, over the whole run."""
-    cost: float | None = field(default=None, compare=False)
-    """None if a part of it is unknown."""
-    seconds_left: float | None = field(default=None, compare=False)
-    """A guess from the pace so far. None until a turn has been played."""
 
 
 class Coordinator:
     """It hands out a run's sessions, and follows their progress on the way to the run's ledger."""
 
-    def __init__(
-        self, ledger: RunLedger, script: Script, on_progress: Callable[[Progress], None] | None = None
-    ) -> None:
-        self.store, self.script, self._on_progress = ledger.store, script, on_progress
+    def __init__(self, ledger: RunLedger, script: Script) -> None:
+        self.store, self.script = ledger.store, script
         self._ledger, self._limits = ledger, ledger.limits
         self._ends = self.store.ends()
         self._progress = Progress(len(self._ends), sum(end.complete for end in self._ends.values()), 0, 0)
@@ -64,9 +47,7 @@ class Coordinator:
             self._report()
 
     def _report(self) -> None:
-        if self._on_progress:
-            tokens, cost = self._limits.tokens, self._limits.cost
-            self._on_progress(replace(self._progress, tokens=tokens, cost=cost, seconds_left=self._seconds_left()))
+        self._ledger.report(replace(self._progress, seconds_left=self._seconds_left()))
 
     def _seconds_left(self) -> float | None:
         now = self._progress

@@ -16,10 +16,10 @@ from attrition.graph.step import LiveSession, NotRecorded
 from attrition.graph.wiring import step_through
 from attrition.models.endpoints import OPENAI_KEY_VARIABLE
 from attrition.models.failures import Rejected
-from attrition.runner.coordinator import Progress
 from attrition.runner.folders import new_run_folder
-from attrition.runner.launching import OnProgress, check_can_play, new_manifest, play_out, players_for
+from attrition.runner.launching import check_can_play, new_manifest, play_out, players_for
 from attrition.runner.locations import remember_locations
+from attrition.runner.progress import OnProgress, Progress
 from attrition.scenarios.kinds import script_for
 from attrition.scenarios.logs.conversations import Conversation
 from attrition.scenarios.logs.reading import Logbook

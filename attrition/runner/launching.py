@@ -24,11 +24,12 @@ from attrition.models.failures import BudgetSpent, EndpointDown
 from attrition.models.prices import price_note, price_of, price_setting
 from attrition.models.targets.base import Target
 from attrition.runner import controls
-from attrition.runner.coordinator import Coordinator, Progress
+from attrition.runner.coordinator import Coordinator
 from attrition.runner.folders import new_run_folder
 from attrition.runner.lanes import play_batch
 from attrition.runner.ledger import RunLedger
 from attrition.runner.locations import remember_locations, shareable_manifest
+from attrition.runner.progress import OnProgress
 from attrition.runner.workers.pool import NoWorkers, Pool
 from attrition.runner.workers.starting import start_workers
 from attrition.scenarios.kinds import script_for
@@ -42,7 +43,6 @@ from attrition.store.ownership import signature
 from attrition.store.reader import Run, tables_of
 from attrition.store.writer import CannotSave, Store, check_is_free, create_store, memory_store
 
-OnProgress = Callable[[Progress], None]
 Targets = Mapping[Role, Target]
 Players = Targets | Pool
 """The models, if this process calls them, or else the workers that do."""
@@ -132,8 +132,8 @@ def _check_takes_tools(plan: Plan, targets: Players) -> None:
 
 async def play_out(store: Store, plan: Plan, targets: Players, on_progress: OnProgress | None) -> Summary:
     """Play what is left of a run, and score it."""
-    ledger = RunLedger(store, plan.settings)
-    coordinator = Coordinator(ledger, script_for(plan), on_progress)
+    ledger = RunLedger(store, plan.settings, on_progress)
+    coordinator = Coordinator(ledger, script_for(plan))
     scorer, unscored, stopped = Scorer(Results(store.path, store)), deque(store.ends()), ""
 
     async def score_while_waiting() -> None:
@@ -186,6 +186,6 @@ async def play_in_memory(plan: Plan, targets: Targets, on_progress: OnProgress |
     manifest = new_manifest(plan)
     script = script_for(plan)
     store = memory_store(manifest, plan.inputs, script.sessions())
-    ledger = RunLedger(store, plan.settings)
-    await _play(Coordinator(ledger, script, on_progress), ledger, plan, targets)
+    ledger = RunLedger(store, plan.settings, on_progress)
+    await _play(Coordinator(ledger, script), ledger, plan, targets)
     return store

@@ -57,6 +57,12 @@ def results(repair):
     return {rule.name: rule.result for rule in repair.rules}
 
 
+def test_progress_counts_each_call_though_a_repair_plays_no_session(audit, tmp_path):
+    seen = []
+    repair = attrition.repair(audit, try_file=edited(tmp_path, IDLE), out=tmp_path / "run", on_progress=seen.append)
+    assert [progress.calls for progress in seen] == list(range(1, repair.calls + 1))
+
+
 def test_the_best_edits_are_joined_pruned_and_proved_on_new_conversations(audit, tmp_path):
     edits = [last_line(IDLE), adding(CURE, BROKEN[:1]) + last_line(IDLE), adding(CURE, BROKEN[1:])]
     repair = attrition.repair(audit, user_model=user_model(edits), out=tmp_path / "run")

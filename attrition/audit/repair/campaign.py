@@ -26,8 +26,9 @@ from attrition.models.calling import Caller
 from attrition.runner import controls
 from attrition.runner.coordinator import Coordinator
 from attrition.runner.lanes import play_batch
-from attrition.runner.launching import OnProgress, Players, callers_on
+from attrition.runner.launching import Players, callers_on
 from attrition.runner.ledger import RunLedger
+from attrition.runner.progress import OnProgress
 from attrition.runner.workers.pool import Pool
 from attrition.scenarios.kinds import script_for
 from attrition.scenarios.plans import Plan
@@ -44,8 +45,8 @@ async def carry_out(
 ) -> Summary:
     """Do what is left of the repair. One that an endpoint or a budget stops is a result too."""
     assert not isinstance(targets, Pool)
-    ledger, stopped = RunLedger(store, plan.settings), ""
-    campaign = _Campaign(plan, ledger, callers_on(ledger, plan, targets), on_progress)
+    ledger, stopped = RunLedger(store, plan.settings, on_progress), ""
+    campaign = _Campaign(plan, ledger, callers_on(ledger, plan, targets))
     _log.warning(f"The repair may make up to {count(plan.settings.most_calls, 'call')} (--max-calls).")
     try:
         await campaign.run()
@@ -58,15 +59,8 @@ async def carry_out(
 
 
 class _Campaign:
-    def __init__(
-        self,
-        plan: Plan[AuditScenario],
-        ledger: RunLedger,
-        callers: Mapping[Role, Caller],
-        on_progress: OnProgress | None,
-    ) -> None:
+    def __init__(self, plan: Plan[AuditScenario], ledger: RunLedger, callers: Mapping[Role, Caller]) -> None:
         self._plan, self._settings, self._ledger, self._callers = plan, plan.settings, ledger, callers
-        self._on_progress = on_progress
         with reporting_damage(ledger.store.path):
             self._task = RepairTask.of(plan.inputs)
         self._user_model: UserModel | None = None
@@ -174,7 +168,7 @@ class _Campaign:
             store.set_plan(store.manifest, plan.inputs, range(schedule.sessions))
         player.check_sends_no_new_key(plan.inputs[PRESSED_PROMPT])
         script = script_for(plan)
-        coordinator = Coordinator(self._ledger, script, self._on_progress)
+        coordinator = Coordinator(self._ledger, script)
         try:
             for batch in coordinator.batches():
                 await play_batch(coordinator, self._callers, batch, self._settings.concurrency)

@@ -16,7 +16,8 @@ from attrition.core.files import read_text
 from attrition.core.secrets import redact
 from attrition.core.seeding import derived_rng
 from attrition.runner.continuing import resume_run
-from attrition.runner.launching import OnProgress, launch
+from attrition.runner.launching import launch
+from attrition.runner.progress import OnProgress
 from attrition.runner.stored_plans import live_plan
 from attrition.scenarios.plans import Plan
 from attrition.scenarios.tools import TOOLS, check_goes_on_alike
