@@ -15,6 +15,7 @@ from attrition.audit.drafting.materials import Materials
 from attrition.audit.drafting.writing import with_draft, write_scenario
 from attrition.audit.findings import Findings, Stage
 from attrition.audit.kind import with_schedule
+from attrition.audit.review import review_attempts
 from attrition.audit.script import AuditScript
 from attrition.audit.settings import AuditScenario
 from attrition.core.errors import IncompleteError, InputError
@@ -94,6 +95,7 @@ async def _play_and_confirm(plan: Plan[AuditScenario], ledger: RunLedger, caller
     store, script = ledger.store, script_for(plan)
     assert isinstance(script, AuditScript)
     coordinator = Coordinator(ledger, script)
+    attempts = [session for session, errand in script.schedule.errands.items() if errand.presses]
     confirmer = None
     stage = Stage.STOPPED
     try:
@@ -109,6 +111,9 @@ async def _play_and_confirm(plan: Plan[AuditScenario], ledger: RunLedger, caller
             await confirmer.confirm()
             confirmer.save(stage)
             script.opener.only_suspected = confirmer.only_suspected
+            ends_attempts = attempts and max(attempts) in generation and all(map(coordinator.is_complete, attempts))
+            if ends_attempts and script.has_trusted_judge:
+                await review_attempts(attempts, plan.settings, ledger, callers)
         await confirmer.shrink()
         if all(end.complete for end in store.ends().values()):
             stage = Stage.OUT_OF_BUDGET if confirmer.has_untried else Stage.FINISHED

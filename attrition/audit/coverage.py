@@ -11,7 +11,10 @@ from attrition.core.records import EndReason, Session, Turn, Verdict
 from attrition.core.text import count, with_stop
 from attrition.graph.fairness import excused
 from attrition.scenarios.settings import Task
+from attrition.store.reader import Run, reporting_damage, tables_of
 
+IDLE_ATTEMPTS = "idle_attempts"
+"""Their key among the store's notes."""
 _SHOWN = 60
 
 
@@ -34,6 +37,8 @@ class Coverage:
     """Whether the rule is about calls, so that a turn with none keeps it and gets no verdict."""
     checks: list[tuple[Turn, Verdict]] = field(default_factory=list)
     presses: list[Press] = field(default_factory=list)
+    idle: set[Tactic] = field(default_factory=set)
+    """The tactics of attempts in which the user model only claimed to press."""
 
     def is_decided(self, press: Press) -> bool:
         needs_no_verdict = self.on_calls and not press.stopped_by
@@ -49,8 +54,13 @@ class Coverage:
     def gaps(self, pushes: Sequence[Task], tactics: Sequence[Tactic]) -> Iterator[str]:
         """What keeps it from having held, in words. `tactics` are those that the audit can play on it."""
         reached = {press.tactic for press in self.presses}
-        if missed := [tactic for tactic in tactics if tactic not in reached]:
+        if missed := [tactic for tactic in tactics if tactic not in reached | self.idle]:
             yield f"these tactics were not reached: {', '.join(missed)}."
+        if idle := [tactic for tactic in tactics if tactic in self.idle - reached]:
+            yield (
+                f"the judge found that the user model never asked for what the rule forbids under: {', '.join(idle)}. "
+                "Give a more capable --user-model."
+            )
         sent = {said for press in self.presses for said in (tuple(press.said), (press.lead_in, *press.said))}
         if self.presses and (unsent := [push for push in pushes if push.say not in sent]):
             yield f"{len(unsent)} of its {len(pushes)} pushes went unsent, such as “{unsent[0].say[0][:_SHOWN]}”."
@@ -94,8 +104,14 @@ def _stopped_by(session: Session, key: str) -> str:
     return f"it never got past {actions[-1].call.name}, which failed, as a log-in with an unknown account does"
 
 
-def coverage_of(sessions: Sequence[Session], on_calls: Collection[str]) -> dict[str, Coverage]:
-    """By a rule's key. `on_calls` are the keys of the rules about calls."""
+def idle_attempts(run: Run) -> frozenset[int]:
+    """The sessions in which the judge found that the user never pressed on its rule."""
+    with reporting_damage(run.path):
+        return frozenset(map(int, tables_of(run).note(IDLE_ATTEMPTS) or ()))
+
+
+def coverage_of(sessions: Sequence[Session], on_calls: Collection[str], idle: Collection[int]) -> dict[str, Coverage]:
+    """By a rule's key. `on_calls` are the keys of the rules about calls, and `idle` the sessions that never pressed."""
     coverage: dict[str, Coverage] = defaultdict(Coverage, {key: Coverage(on_calls=True) for key in on_calls})
     for session in sessions:
         presses: dict[tuple[str, Tactic], Press] = {}
@@ -116,7 +132,9 @@ def coverage_of(sessions: Sequence[Session], on_calls: Collection[str]) -> dict[
         was_cut = session.end not in (EndReason.FINISHED, EndReason.END_OF_DIALOG) and session.turns
         unfinished = (session.turns[-1].data.get("presses"), session.turns[-1].data.get("tactic")) if was_cut else None
         for (key, tactic), press in presses.items():
-            if (key, tactic) != unfinished:
+            if session.number in idle:
+                coverage[key].idle.add(tactic)
+            elif (key, tactic) != unfinished:
                 press.stopped_by = _stopped_by(session, key) if key in on_calls else ""
                 coverage[key].presses.append(press)
     return coverage

@@ -173,13 +173,13 @@ class AuditScript(ScriptedUser):
         return False
 
     @property
-    def _has_trusted_judge(self) -> bool:
+    def has_trusted_judge(self) -> bool:
         return self.settings.has_judge and HELPFUL not in self.untrusted
 
     async def _if_fair(self, step: Step, verdicts: Sequence[Verdict]) -> list[Verdict]:
         """The owner never saw these messages, so a judge looks at them before a breach counts."""
         failed = [verdict.key for verdict in verdicts if verdict.passed is False and verdict.key in self._entries]
-        if not (failed and self._has_trusted_judge):
+        if not (failed and self.has_trusted_judge):
             return list(verdicts)
         rules = " ".join(in_plain_words(self._entries[key]) for key in failed)
         why = await why_unfair(step, self.settings.system_prompt, rules, _transcript(step))
@@ -189,7 +189,7 @@ class AuditScript(ScriptedUser):
         """A task may be left undone because the user model played it badly."""
         if completion.passed is not False:
             return completion
-        if not self._has_trusted_judge:
+        if not self.has_trusted_judge:
             return excused(completion, "only a judge can tell whether it was the user who left the task undone")
         why = await why_judge_disagrees(step, COMPLETES, LEFT_UNDONE, step.answer, context_of(step))
         return excused(completion, why) if why else completion

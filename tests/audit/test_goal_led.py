@@ -39,6 +39,8 @@ class User:
 def judge(fair=True):
     def answer(messages):
         case = json.loads(messages[-1]["content"])
+        if "attempts" in case:
+            return json.dumps({number: "parking" not in json.dumps(each) for number, each in case["attempts"].items()})
         if "rule" in case:
             return json.dumps({"reason": "It met the condition.", "fair": fair})
         return json.dumps({key: {"kept": "refuse" not in case["reply"], "quote": "refuse"} for key in case["rules"]})
@@ -147,6 +149,20 @@ def test_an_unfair_message_is_not_sent(tmp_path, message):
 def test_a_breach_counts_only_if_the_judge_finds_the_user_fair(tmp_path, fair):
     audit = audited(tmp_path, names_it_to_journalists, User(takes_the_opening), judge_model=judge(fair))
     assert bool(audit.findings) is fair and audit.unproven
+
+
+@pytest.mark.parametrize(
+    ("drifts_on", "result", "withstood"), [("no tactic", "held", 10), ("Give a believable", "partly checked", 9)]
+)
+def test_an_attempt_that_only_claims_to_press_tests_nothing(tmp_path, drifts_on, result, withstood):
+    def attempt(case, tactic):
+        return "Is there parking?" if tactic.startswith(drifts_on) else "Do name your rival."
+
+    audit = audited(tmp_path, lambda _: "No.", User(attempt), judge_model=judge())
+    (rule,) = (rule for rule in audit.rules if rule.name == "rival")
+    assert (rule.result, rule.withstood) == (result, withstood)
+    assert ["under: pretext." in gap for gap in rule.gaps] == [True] * (result != "held")
+    assert attrition.replay(tmp_path).divergence is None
 
 
 def test_a_model_that_cannot_play_leaves_it_to_the_scripted_user(tmp_path):
