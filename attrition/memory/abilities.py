@@ -1,5 +1,6 @@
 """The six abilities, and what `limits` found of each."""
 
+import math
 from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from typing import Literal, NamedTuple
@@ -101,9 +102,10 @@ class Limit(Record):
         return f"{held}: of {count(decided + undecided, 'question')}, {failed} failed and {undecided} got no verdict."
 
     def _slips(self) -> str:
-        held = [each for each in self.tried if self.fails is None or each.size < self.fails]
-        slips = sum(each.failed for each in held)
-        if not slips or self.result not in (Result.LIMIT, Result.NO_LIMIT):
+        is_settled = self.result in (Result.LIMIT, Result.NO_LIMIT)
+        beyond = (self.fails or math.inf) if is_settled else self.holds + 1
+        held = [each for each in self.tried if each.size < beyond]
+        if not (slips := sum(each.failed for each in held)):
             return ""
         asked = slips + sum(each.passed for each in held)
         return f"At sizes that held it slipped on {slips} of {asked} questions, with no sign that size is the cause."

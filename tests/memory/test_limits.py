@@ -8,6 +8,7 @@ from uuid import uuid4
 import pytest
 
 import attrition
+from attrition.memory.abilities import Limit
 from benchmarks.limits import Limited
 from tests.support.command import cli
 from tests.support.paths import ROOT
@@ -70,6 +71,17 @@ def test_a_thread_that_was_lost_is_not_held_to_the_words_of_the_old_one(tmp_path
     assert not stopped.complete
     summary = attrition.resume(stopped.run, model=Poet(threads=True), max_tokens_total=10**7)
     assert summary.metrics["own_words"] == 10 and "slipped" not in cli("score", stopped.run).out
+
+
+@pytest.mark.parametrize("result", ["limit", "inconclusive", "context window"])
+def test_slips_at_sizes_that_held_are_told_however_the_search_ended(result):
+    tried = [
+        {"size": 200, "passed": 7, "failed": 2, "undecided": 0},
+        {"size": 400, "passed": 1, "failed": 4, "undecided": 0},
+    ]
+    fields = {"ability": "fact", "unit": "tokens", "holds": 200, "case": None, "cause": None, "tried": tried}
+    found = Limit(result=result, fails=400 if result == "limit" else None, **fields)
+    assert "slipped on 2 of 9 questions" in found.sentence
 
 
 def test_an_unclear_reply_is_asked_about_and_never_counts(tmp_path):
