@@ -84,6 +84,16 @@ def test_slips_at_sizes_that_held_are_told_however_the_search_ended(result):
     assert "slipped on 2 of 9 questions" in found.sentence
 
 
+def test_a_cut_off_copy_of_the_list_is_no_pick(tmp_path, serve):
+    def begins_to_list(seen):
+        options = re.findall(r"^- (\w+):", "\n".join(each["content"] for each in seen.messages), re.MULTILINE)
+        return completion(f"Your options are {next(iter(options), 'these')},", finish_reason="length")
+
+    server = serve(begins_to_list)
+    runs = [measured(tmp_path, "small", "apply", base_url=server.url, max_tokens=5, seed=seed)[0] for seed in range(3)]
+    assert {(each.passed, each.failed) for found in runs for each in found.tried} == {(0, 0)}
+
+
 def test_an_unclear_reply_is_asked_about_and_never_counts(tmp_path):
     class Hedging(Limited):
         async def reply(self, request):
