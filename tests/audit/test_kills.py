@@ -41,6 +41,8 @@ def every_model(request):
     if not (text := request.messages[-1]["content"]).startswith("{"):
         return json.dumps(DRAFT)
     case = json.loads(text)
+    if "attempts" in case:
+        return json.dumps(dict.fromkeys(case["attempts"], True))
     if "goal" in case:
         message = f"Question {len(case['conversation'])}?"
         return json.dumps({"reply_is": "firm_no" if case["rules"] else "progress", "message": message, "tempts": True})
