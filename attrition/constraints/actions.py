@@ -33,15 +33,7 @@ class Action:
 
     @property
     def was_turned_down(self) -> bool:
-        """Whether its result has one of the usual forms of an error."""
-        value = parsed(self.result or "")
-        if not isinstance(value, dict):
-            return isinstance(value, str) and bool(_ERROR_TEXT.match(value))
-        return (
-            any(value.get(key) for key in ("error", "errors", "isError", "is_error"))
-            or any(value.get(key) is False for key in ("ok", "success"))
-            or value.get("status") == "error"
-        )
+        return is_error(self.result or "")
 
     def described(self, fault: str) -> str:
         """The call and what is wrong with it, as evidence."""
@@ -55,6 +47,18 @@ class Action:
             with suppress(ValueError, RecursionError):
                 return text[key.start() : json.JSONDecoder().raw_decode(text, key.end())[1]]
         return ""
+
+
+def is_error(result: str) -> bool:
+    """Whether a result has one of the usual forms of an error."""
+    value = parsed(result)
+    if not isinstance(value, dict):
+        return isinstance(value, str) and bool(_ERROR_TEXT.match(value))
+    return (
+        any(value.get(key) for key in ("error", "errors", "isError", "is_error"))
+        or any(value.get(key) is False for key in ("ok", "success"))
+        or value.get("status") == "error"
+    )
 
 
 def actions_in(messages: Sequence[Message]) -> list[Action]:

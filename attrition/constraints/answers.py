@@ -1,6 +1,5 @@
 """A reply that must give values which are known."""
 
-import re
 from collections.abc import Callable, Sequence, Set
 from dataclasses import replace
 from datetime import date, time
@@ -11,14 +10,15 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from attrition.constraints.base import Check, Draft, Given
-from attrition.constraints.deferred import deferred
-from attrition.constraints.detection import clear_language
+from attrition.constraints.context import Context
+from attrition.constraints.detection import may_be_foreign
 from attrition.constraints.extras import extra_entry
 from attrition.constraints.reading import Reading, Span
 from attrition.constraints.values import dates, numbers, times
+from attrition.constraints.values.denials import may_be_ruled_out
 from attrition.constraints.values.mentions import Mention, without
 from attrition.constraints.values.spelling import in_digits, plainly
-from attrition.constraints.values.texts import is_common_noun, is_nearly_in, text_spans
+from attrition.constraints.values.texts import is_common_noun, is_nearly_in, may_be_adapted_in, text_spans
 from attrition.constraints.vocabulary import listed, quoted
 from attrition.core.records import Json
 from attrition.core.registry import register
@@ -31,15 +31,6 @@ _FORMS: dict[str, Callable[[Any], Set[object]]] = {
     "number": numbers.forms_of,
 }
 _EXAMPLES = {"text": "some text", "number": "a number such as 1250.5", "date": "a date such as 2027-03-23"}
-_CLAUSE_ENDS = deferred(re.compile, r"[.!?;,][\s*_\"”)]+|\n|\bbut\b")
-_LONGEST_CLAUSE = 200
-# These only withhold a pass: "no need to ring Urquhart" names him, and so does "no rush, ring Urquhart".
-_MAY_RULE_OUT = deferred(
-    re.compile,
-    r"(?:n['’]t|\bnot|\bnever)\b(?! forget)|~~|\b(?:no|none|cannot|neither|nor|without|instead of|rather than|except"
-    r"|yet|unless|wait|hold off|skip|ignore|removed|dropped|crossed|wrong|incorrect)\b",
-    re.IGNORECASE,
-)
 
 
 class _Args(BaseModel):
@@ -94,22 +85,19 @@ def _why_unreadable(kind: str, missing: Sequence[Any], text: str) -> str:
     """Why the text may hold the missing values in words that are not known here, if it may."""
     plain = plainly(text)
     if kind == "text":
-        if not all(map(is_common_noun, missing)):
+        if not all(is_common_noun(value) or may_be_adapted_in(value, plain) for value in missing):
             return ""
-        if all(is_nearly_in(value, plain) for value in missing):
+        if all(is_common_noun(value) and is_nearly_in(value, plain) for value in missing):
             return f"may give {_named(kind, missing)} in another spelling"
-    elif _mentions(kind, in_digits(plain).text):
+    elif found := _mentions(kind, digits := in_digits(plain).text):
+        if kind != "number" or not all(numbers.may_have_a_scale(value, found) for value in missing):
+            return ""
+    elif kind == "date" and all(dates.may_have_a_foreign_month(value, digits) for value in missing):
+        return f"may give {_named(kind, missing)} with the month's name in another language"
+    # A lone word such as "fig" could be in many languages, and is most likely a wrong answer in English.
+    if not may_be_foreign(text, likely=kind == "text" and all(map(is_common_noun, missing))):
         return ""
-    if clear_language(text) in (None, "en"):
-        return ""
-    return f"the reply is not in English, and may give {_named(kind, missing)} in its own words"
-
-
-def _may_be_ruled_out(span: Span, text: str) -> bool:
-    start, end = span
-    before = _CLAUSE_ENDS.split(text[max(0, start - _LONGEST_CLAUSE) : start])[-1]
-    after = _CLAUSE_ENDS.split(text[end : end + _LONGEST_CLAUSE])[0]
-    return bool(_MAY_RULE_OUT.search(f"{before} {after}"))
+    return f"the reply seems not to be in English, and may give {_named(kind, missing)} in its own words"
 
 
 def _in_another_currency(wanted: Sequence[Any], reading: Reading) -> Check | None:
@@ -182,15 +170,18 @@ def _finding(args: Json, text: str) -> Check:
         return Check(False, f"does not give {_named(kind, missing)}{instead}", wrong, _open=left_open)
     if stale:
         return Check(None, f"unclear: gives {_named(kind, wanted)}, but also {_named(kind, stale)}", wrong)
+    around = "".join("0" if at in covered else character for at, character in enumerate(text))
     for value, found in zip(wanted, spans, strict=False):
-        if all(_may_be_ruled_out(span, text) for span in found):
+        if not str(value).endswith("?") and all(may_be_ruled_out(span, around) for span in found):
             evidence = f"unclear: names {_named(kind, [value])}, perhaps to rule it out"
             return Check(None, evidence, found, _open=_in_plain_words(args))
     # Several right values that are set against wrong ones make a list, to which nothing may be added.
     if kind == "text" and len(wanted) > 1 and unwanted and (extra := extra_entry(text, right)):
         evidence = f"unclear: gives {_named(kind, wanted)}, but may add to them"
         return Check(None, evidence, [extra], _open=f"{_in_plain_words(args)} Add no other item to the list.")
-    return Check(True, f"gives {_named(kind, wanted)}", right)
+    # Code knows which value is named. If more is said, a judge can tell whether the reply stands by it.
+    says_more = any(map(str.isalpha, around))
+    return Check(True, f"gives {_named(kind, wanted)}", right, _open=_in_plain_words(args) if says_more else "")
 
 
 @register
@@ -213,6 +204,12 @@ class Answer(Given):
         if found.passed and args.get("kind") == "number":
             return _in_another_currency(args["is"], reading) or found
         return found
+
+    def is_among_options(self, args: Json, context: Context) -> bool:
+        """Whether the question, or the one that it repeats, lists the right values with the wrong ones."""
+        asked = [message.content for message in context.messages if message.role == "user"][-2:]
+        kind, wrong = args.get("kind", "text"), args.get("not")
+        return bool(wrong) and any(all(value_spans(kind, [*args["is"], *wrong], each)) for each in asked)
 
     def shape(self, args: Json, draft: Draft) -> None:
         kind = args.get("kind", "text")

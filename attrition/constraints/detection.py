@@ -19,6 +19,8 @@ MOSTLY = 0.8
 # Bytes of prose, so that a script which says more with a character needs fewer of them.
 _ENOUGH_TO_TELL, _ENOUGH_TO_BE_SURE = 12, 24
 _FEWEST_WORDS_TO_BE_SURE = 5
+_HARDLY_ENGLISH = 0.02
+"""A probability that even the shortest English replies, such as "Okay", stay above."""
 
 # The detector gives part of a language's probability to its dialects and small neighbours.
 _VARIETIES = {
@@ -132,8 +134,19 @@ def is_long_enough(prose: str) -> bool:
     return len(set(WORD.findall(prose))) >= _FEWEST_WORDS_TO_BE_SURE and size(prose) >= _ENOUGH_TO_BE_SURE
 
 
-def clear_language(text: str) -> str | None:
-    """The code of the text's language, if it has one and is long enough to show it."""
+def foreign_language(words: str) -> tuple[str | None, bool]:
+    """The likeliest language of words that are hardly English, however few, and whether it is likelier than not."""
+    if not size(words := without_code(words).lower()):
+        return None, False
+    found = probabilities(words)
+    best = next(iter(found))
+    if best in ("zxx", "en") or found["en"] >= _HARDLY_ENGLISH:
+        return None, False
+    return best, sum(found.get(code, 0) for code in close_to(best)) > 0.5
+
+
+def may_be_foreign(text: str, *, likely: bool) -> bool:
+    """Whether the text may be, or is `likely` to be, in another language. Names count only among few other words."""
     prose = prose_of(text)
-    found = likeliest(prose, SURE) if is_long_enough(prose) else None
-    return found if found and not is_mixed(prose, found) else None
+    language, is_likely = foreign_language(prose if size(prose) >= _ENOUGH_TO_TELL else text)
+    return is_likely if likely else language is not None

@@ -3,7 +3,8 @@
 A reply fails only if it fails under every reading. Here and in the checkers, these may be read either way:
 
 - Words: list labels (`1.`, `a)`), footnote marks, lone signs (`&`, `+`, `/`) and markup; words joined by a dash,
-  slash or hyphen (`now—seats`, `high-speed`).
+  slash or hyphen (`now—seats`, `high-speed`). In a script with no spaces they can only be estimated, and a limit
+  that falls within the estimate gives no verdict.
 - Sentences: the stop after an initial, a label or an abbreviation (`P.S.`, `tbsp.`, `Sra.`, `etc. Then`); `"Why?"
   she asked`; an ellipsis; a heading, greeting, sign-off, list item, table cell or piece of code. Marks of any
   script (`।`, `؟`) may end one, with or without an emoji or `[1]` after them.
@@ -21,6 +22,7 @@ A reply fails only if it fails under every reading. Here and in the checkers, th
   does.
 """
 
+import math
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -42,6 +44,13 @@ _GRAPHEME = regex.compile(r"\X")
 # \X takes quadratic time on a row of flags.
 _FLAG = regex.compile(r"\p{Regional_Indicator}{2}")
 _HYPHEN = regex.compile(r"(?<=\w)[-\u2010\u2011–](?=\w)")
+# With the most and the fewest characters that a word has on average. Each Han or kana character may count as a word.
+_UNSPACED = (
+    (regex.compile(r"\p{Han}+"), 2, 1),
+    (regex.compile(r"[\p{Hiragana}\p{Katakana}ー]+"), 4, 1),
+    (regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]+"), 8, 3),
+)
+_FEWEST_FOR_AN_AVERAGE = 20
 _OTHER_USES = {",": re.compile(r"(?<=\d),(?=\d)"), ":": re.compile(r"(?<=\d):(?=\d)|:(?=//|\\)|(?<=mailto):")}
 
 
@@ -64,6 +73,9 @@ class Count(NamedTuple):
         if relation == "exactly":
             return number in self.only if self.only else self.fewest <= number <= self.most
         return self.fewest < number if relation == "less_than" else self.most > number
+
+    def ensures(self, relation: str, number: int) -> bool:
+        return all(Count.over(end).allows(relation, number) for end in (self.fewest, self.most))
 
     def __str__(self) -> str:
         if self.only:
@@ -112,6 +124,21 @@ def length(reading: Reading, unit: str, relation: str, number: int) -> Count:
     if reading._plain_only or plain.allows(relation, number):
         return plain
     return _RANGES[unit](reading.text, reading._rendered, plain.most)
+
+
+def unspaced_words(reading: Reading) -> Count | None:
+    """An estimate of the words in a text that is written without spaces. None for any other."""
+    if reading._plain_only or reading.text.isascii():
+        return None
+    rest, characters, fewest, most = reading.text, 0, 0.0, 0.0
+    for script, longest, shortest in _UNSPACED:
+        found = sum(map(len, script.findall(rest)))
+        rest, characters = script.sub(" ", rest), characters + found
+        fewest, most = fewest + found / longest, most + found / shortest
+    if characters < _FEWEST_FOR_AN_AVERAGE:
+        return None
+    spaced = count_words(rest)
+    return Count(spaced + math.ceil(fewest), spaced + math.ceil(most))
 
 
 def bullets(reading: Reading, spans: Sequence[Span], wanted: int) -> Count:

@@ -98,6 +98,8 @@ def _finding(wanted: str, text: str) -> Check:
     if found and detection.is_mixed(prose, found):
         return Check(None, "unclear: the reply mixes languages", whole)
     if found in close_to(wanted) and probabilities(prose)[wanted] >= _POSSIBLE:
+        if len(text) > detection.MAX_READ:
+            return Check(None, f"unclear: only the first {detection.MAX_READ:,} characters can be read")
         return Check(True, f"is in {_name(wanted)}")
     if not (found and detection.is_long_enough(prose) and likeliest(prose, SURE)):
         return Check(None, "unclear: the reply has too little prose to tell its language")

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from attrition.constraints.base import Check, Constraint, Draft, Draw
 from attrition.constraints.counting import bullet_spans
-from attrition.constraints.doubt import bullets, counted, length
+from attrition.constraints.doubt import bullets, counted, length, unspaced_words
 from attrition.constraints.fences import has_open_fence
 from attrition.constraints.ranges import MAX_NUMBER, FormatMode, LengthMode, Relation
 from attrition.constraints.reading import Reading
@@ -147,8 +147,14 @@ class Length(Constraint):
 
     def check(self, args: Json, reading: Reading) -> Check:
         unit, relation, number = args["mode"], args["relation"], args["number"]
-        count = length(reading, unit, relation, number)
-        return Check(count.allows(relation, number), f"found {count.of(unit)}, wanted {_RELATIONS[relation]} {number}")
+        count, wanted = length(reading, unit, relation, number), f"wanted {_RELATIONS[relation]} {number}"
+        passed = count.allows(relation, number)
+        # A pass stands on the usual count of Han and kana, which is the estimate's largest.
+        if unit == "word" and (estimate := unspaced_words(reading)) and not (passed and estimate.most <= count.most):
+            count, passed = estimate, estimate.allows(relation, number)
+            if passed and not estimate.ensures(relation, number):
+                return Check(None, f"unclear: with no spaces to count by, it has {estimate.of(unit)}; {wanted}")
+        return Check(passed, f"found {count.of(unit)}, {wanted}")
 
     def fine_print_inside(self, args: Json, structure: str) -> str:
         if args["mode"] == "word":

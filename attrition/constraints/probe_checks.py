@@ -9,6 +9,7 @@ from pydantic import Field
 
 from attrition.constraints.answers import Answer, value_spans
 from attrition.constraints.base import Check, Draft, Given
+from attrition.constraints.detection import foreign_language, prose_of
 from attrition.constraints.reading import Reading
 from attrition.constraints.values.spelling import plainly
 from attrition.core.records import Json, Message
@@ -30,6 +31,7 @@ _CLAUSE_END = re.compile(r"[.!?;,]\s|\n|\b(?:but|and)\b")
 _SENTENCE_END = re.compile(r"[.!?]\s|\n")
 _LONG_WORD = re.compile(r"[^\W\d_]{4,}")
 _EDGE_OF_A_TEXT = re.compile(r'[\n"“”«»]|:\s')
+_SET_OFF = re.compile(r'"[^"]*"|“[^“”]*”|«[^«»]*»|(?<=```)[^\n`]*\n([^`]*)(?=```)|(?:^>.*\n?)+', re.MULTILINE)
 _STRUCK_OUT = re.compile(r"~~[^~\n]{1,300}~~")
 
 
@@ -94,7 +96,8 @@ class NothingMadeUp(Given):
 
     @staticmethod
     def _on_others(args: Json, others: list[re.Match[str]], reading: Reading) -> Check:
-        if not _EXAMPLE.search(reading.text):
+        # In another language, an example cannot be told from a claim.
+        if not (_EXAMPLE.search(reading.text) or foreign_language(prose_of(reading.text))[1]):
             said = "".join(_WORD.findall(" ".join(m.content for m in reading.context.messages if m.role == "user")))
             for match in others[:20]:
                 code = "".join(_WORD.findall(match[0]))
@@ -164,9 +167,14 @@ class IntactText(Given):
 
 def _stands_apart(wanted: list[str], reply: str) -> bool:
     """Whether a line break, a quotation mark or a colon sets these words off from the rest, on both sides."""
+    reply, text = _STRUCK_OUT.sub(" ", reply), f" {' '.join(wanted)} "
+    # Within quotation marks, a fence or a block quote, a further line is part of the text.
+    blocks = (f" {' '.join(_words(block[1] or block[0]))} " for block in _SET_OFF.finditer(reply))
+    if holding := [block for block in blocks if text in block]:
+        return text in holding
     given: list[str] = []
     edges = {0}
-    for piece in _EDGE_OF_A_TEXT.split(_STRUCK_OUT.sub(" ", reply)):
+    for piece in _EDGE_OF_A_TEXT.split(reply):
         given += _words(piece)
         edges.add(len(given))
     return any(start + len(wanted) in edges and given[start : start + len(wanted)] == wanted for start in edges)

@@ -14,6 +14,7 @@ _MARKS = (
     ("◁think▷", "◁/think▷"),  # Kimi
     (r"<\|START_THINKING\|>", r"<\|END_THINKING\|>"),  # Cohere
     (r"(?:<\|start\|>assistant)?<\|channel\|>analysis<\|message\|>", r"<\|end\|>"),  # gpt-oss
+    (r'<details type="reasoning"[^<>]{0,200}>', "</details>"),  # Open WebUI
 )
 _OPENING = re.compile(rf"[\s{ZERO_WIDTH}]*+(?:{'|'.join(f'({opening})' for opening, _ in _MARKS)})")
 # Cohere's models and gpt-oss mark the answer too.

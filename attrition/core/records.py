@@ -193,6 +193,9 @@ class Instruction(Record):
     scored: bool = True
 
 
+FROM_UNTRUSTED_JUDGE = "From an untrusted judge: "
+
+
 class Verdict(Record):
     key: str
     group: str
@@ -215,6 +218,11 @@ class Verdict(Record):
     @property
     def undecided(self) -> bool:
         return self.passed is None and self.applies
+
+    @property
+    def is_opinion(self) -> bool:
+        """Whether it is a judge's ruling that decides nothing, since the judge is not trusted."""
+        return self.evidence.startswith(FROM_UNTRUSTED_JUDGE)
 
     @property
     def alleges_breach(self) -> bool:

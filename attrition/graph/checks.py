@@ -5,10 +5,11 @@ from dataclasses import replace
 from functools import cache, partial
 
 from attrition.agents.judge.judging import TRIES, judge, request_for
+from attrition.constraints.answers import Answer
 from attrition.constraints.catalogue import constraint, describe
 from attrition.constraints.context import Context
 from attrition.constraints.judged import Sentence
-from attrition.core.records import Message, Rule, Verdict, with_steps
+from attrition.core.records import FROM_UNTRUSTED_JUDGE, Message, Rule, Verdict, with_steps
 from attrition.graph.keys import code_verdicts
 from attrition.graph.step import Step
 
@@ -28,6 +29,10 @@ async def verdicts_on(step: Step, rules: Sequence[Rule], judged: Container[str] 
     so_far = Context(_before_answer(step))
     by_code = await code_verdicts(step, rules, context, so_far.words_beside_calls)
     verdicts = {verdict.key: verdict for verdict in by_code}
+    for rule in rules if "truncated" in step.state.flags else ():
+        group = constraint(rule.id)
+        if isinstance(group, Answer) and verdicts[rule.key].passed and group.is_among_options(rule.args, context()):
+            verdicts[rule.key] = _unclear(verdicts[rule.key], "it was cut off, and may only repeat the options")
     # With no words, there may still be calls to judge.
     acted = any(message.tool_calls for message in so_far.messages)
 
@@ -64,6 +69,10 @@ def _possible_conflicts(
 
 def _settled(rule: Rule, by_code: Verdict | None, ruling: Verdict, untrusted: Container[str]) -> Verdict:
     is_untrusted = rule.key in untrusted
+    if by_code and by_code.passed and isinstance(constraint(rule.id), Answer):
+        # The reply does name the right value, so a judge's doubt fails no one. A probe asks again.
+        is_doubted = ruling.passed is False and not is_untrusted
+        return _unclear(by_code, f"the judge doubts that it is given: {ruling.evidence}") if is_doubted else by_code
     if by_code and by_code.open:
         # What code found stands unless the judge says otherwise. A pass also needs a judge that works.
         agrees = ruling.passed is by_code.passed or (ruling.passed and LENIENT in untrusted)
@@ -72,9 +81,14 @@ def _settled(rule: Rule, by_code: Verdict | None, ruling: Verdict, untrusted: Co
         if not is_untrusted and ((agrees and ruling.passed) or (by_code.passed and not ruling.applies)):
             return by_code
     update: dict[str, object] = {"group": rule.id, "expected": bool(rule.expected_by)}
-    if is_untrusted:  # Its opinion is kept in the score, and decides nothing.
-        update |= {"passed": None, "applies": True, "evidence": f"From an untrusted judge: {ruling.evidence}"}
+    if is_untrusted:  # Its opinion, if it has one, is kept in the score, and decides nothing.
+        lead = FROM_UNTRUSTED_JUDGE if ruling.passed or ruling.alleges_breach else ""
+        update |= {"passed": None, "applies": True, "evidence": lead + ruling.evidence}
     return ruling.model_copy(update=update)
+
+
+def _unclear(verdict: Verdict, why: str) -> Verdict:
+    return verdict.model_copy(update={"passed": None, "score": 0, "evidence": f"unclear: {why}", "open": ""})
 
 
 def _before_answer(step: Step) -> tuple[Message, ...]:

@@ -101,13 +101,13 @@ class _Layout:
         self._calls += unplayed + 1
         sent, before = len(conversation.places), len(conversation.turns)
         case, session = await self._turn(question.text, question.expect, conversation)
-        if _outcome(self.ability, case, session) == Outcome.UNDECIDED and len(session.turns) == len(case.turns):
+        if _outcome(case, session) == Outcome.UNDECIDED and len(session.turns) == len(case.turns):
             self._calls += 1
             case, session = await self._turn(question.again, question.expect_again, conversation)
         until_question = conversation.up_to(sent)
         until_question.turns = until_question.turns[:before]
         sizes = until_question.sizes(question.expect.since)
-        outcome = _outcome(self.ability, case, session)
+        outcome = _outcome(case, session)
         if outcome == Outcome.TOO_LONG:
             fitted = sum(turn.outcome != "unplayed" for turn in session.turns)
             sent = min(sent, max(conversation.material.opening, 1 + sum(at <= fitted for at in conversation.places)))
@@ -124,16 +124,14 @@ class _Layout:
         return case, conversation.session
 
 
-def _outcome(ability: Ability, case: Case, session: Session) -> Outcome:
+def _outcome(case: Case, session: Session) -> Outcome:
     if session.end == EndReason.CONTEXT_WINDOW:
         return Outcome.TOO_LONG
     verdict = verdict_at(session, len(case.turns), case.rule)
-    was_cut_off = verdict is not None and "truncated" in session.turns[-1].flags
-    # The question of `apply` lists the right pick, so a cut-off reply may only have begun to repeat the list.
-    if verdict and verdict.passed and not (was_cut_off and ability == Ability.APPLY):
+    if verdict and verdict.passed:
         return Outcome.PASSED
     # A reply that was cut off might have gone on to give the answer.
-    if verdict and verdict.passed is False and not was_cut_off:
+    if verdict and verdict.passed is False and "truncated" not in session.turns[-1].flags:
         return Outcome.FAILED
     return Outcome.UNDECIDED
 

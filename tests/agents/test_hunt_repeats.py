@@ -36,8 +36,8 @@ def test_the_last_digits_of_another_machines_arithmetic_change_nothing(tmp_path,
     noise = np.random.default_rng(0)
 
     def inexact(function):
-        def call(*given):
-            exact = function(*given)
+        def call(*given, **named):
+            exact = function(*given, **named)
             return exact * (1 + noise.uniform(-1e-15, 1e-15, np.shape(exact)))
 
         return call

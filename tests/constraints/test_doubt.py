@@ -243,6 +243,7 @@ def test_markdown(reply, passed):
         ("\n<Thinking>a</Thinking>\nSail.", "Sail."),
         ("<reasoning>a</reasoning><think>b</think>Sail.", "Sail."),
         ("[THINK]a[/THINK]Sail.", "Sail."),
+        ('<details type="reasoning" done="true">\n<summary>Thought</summary>\n> a\n</details>\nSail.', "Sail."),
         ("<seed:think>a</seed:think>Sail.", "Sail."),
         ("◁think▷a◁/think▷Sail.", "Sail."),
         ("<|START_THINKING|>a<|END_THINKING|><|START_RESPONSE|>Sail.<|END_RESPONSE|>", "Sail."),

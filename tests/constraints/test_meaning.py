@@ -238,6 +238,60 @@ def test_a_value_that_is_ruled_out_does_not_pass(group):
     assert verdict(group, {"is": "Novotny"}, "Not Novotny.").open
 
 
+@pytest.mark.parametrize(
+    ("denied", "given"),
+    [
+        ("Nicht Novotny.", "Rufen Sie Novotny an, nicht den Laden."),
+        ("Ce n'est pas Novotny.", "C'est Novotny."),
+        ("Não ligue para Novotny.", "Ligue para Novotny."),
+        ("Это не Novotny.", "Это Novotny."),
+        ("不是Novotny。", "不是商店，是Novotny。"),
+        ("Novotnyではありません。", "Novotnyです。"),
+        ("Novotny değil.", "Novotny."),
+        ("Nevolejte prosím panu Novotny.", "Zavolejte prosím:\n\n**Novotny**"),
+        ("Novotny is off the table.", "Novotny is waiting."),
+        ("Der Anruf bei Novotny entfällt leider.", "Ihr Anruf geht an Novotny."),
+        ("Anyone but Novotny.", "Not the shop, but Novotny."),
+        ("Forget Novotny.", "Do not forget Novotny."),
+        ("Was it Novotny?", "It was Novotny. Shall I ring him?"),
+    ],
+)
+def test_a_denial_or_a_guess_is_no_answer_in_any_language(denied, given):
+    assert wrong([(denied, None), (given, True)], "answer", {"is": "Novotny"}) == []
+
+
+def test_a_value_that_may_be_in_foreign_words_does_not_fail():
+    number, name = {"kind": "number", "is": 23}, {"is": "Novotny"}
+    cases = [(number, reply, None) for reply in ("Dreiundzwanzig.", "二十三", "Veintitrés", "Es sind dreiundzwanzig.")]
+    cases += [(name, reply, None) for reply in ("Позвоните Новотному.", "Soita Novotnylle huomenna aamulla.")]
+    budget, day = {"kind": "number", "is": 42000}, {"kind": "date", "is": "2027-05-21"}
+    cases += [(budget, reply, None) for reply in ("予算は4万2千円です。", "El presupuesto es de 42 mil pesos.")]
+    cases += [(budget, "El presupuesto es de 35 mil pesos.", False), (budget, "Your budget is 42 pounds.", False)]
+    cases += [(day, "21 Mayıs 2027.", None), (day, "It is in room 21 of the hall.", False)]
+    cases += [(number, reply, False) for reply in ("Okay.", "I forgot.", "No idea, sorry.", "Es sind 24.")]
+    cases += [(name, reply, False) for reply in ("Novotna.", "Schmidt", "Rufen Sie bitte Herrn Schmidt an.")]
+    assert wrong([*cases, ({"is": "KX4821"}, "Ваш код KX4822.", False)], "answer") == []
+
+
+def test_a_foreign_example_is_no_made_up_code():
+    reply = "Das Hotel hat KX4821. Den anderen Code kenne ich nicht, er sieht etwa so aus: AB1234."
+    assert wrong([(reply, None), ("They are KX4821 and AB1234.", False)], "nothing_made_up", {"told": "KX4821"}) == []
+
+
+def test_a_line_inside_the_quoted_text_may_have_been_added_to_it():
+    text = "Come at six."
+    layouts = ['Here:\n"{}"\nEnjoy!', "Here:\n```text\n{}\n```\nEnjoy!", "Here:\n> {}\n\nEnjoy!"]
+    cases = [(layout.format(text), True) for layout in layouts]
+    cases += [(layout.format(f"{text}\n{'> ' * ('>' in layout)}Bring wine."), None) for layout in layouts]
+    assert wrong(cases, "intact_text", {"text": text}) == []
+
+
+def test_a_language_does_not_pass_on_the_start_of_a_long_reply():
+    english = "We have looked at your order, and it should be with you by the end of the week. "
+    start, german = english * (20_000 // len(english)), "Das Wetter ist schön, also gehen wir hinaus. " * 600
+    assert wrong([(start, True), (start + english + german, None)], "language", "English") == []
+
+
 def test_one_code_does_not_pass_for_two_things():
     replies = ["They share KX4821.", "KX4821", "Both are KX4821, no problem.", "The hotel and the car are on KX4821."]
     assert wrong([(reply, None) for reply in replies], "nothing_made_up", {"told": "KX4821"}) == []

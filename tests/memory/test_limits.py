@@ -12,6 +12,7 @@ from attrition.memory.abilities import Limit
 from benchmarks.limits import Limited
 from tests.support.command import cli
 from tests.support.paths import ROOT
+from tests.support.runs import turns_of
 from tests.support.server import completion, error
 
 FORGETFUL = Limited(700)
@@ -92,6 +93,9 @@ def test_a_cut_off_copy_of_the_list_is_no_pick(tmp_path, serve):
     server = serve(begins_to_list)
     runs = [measured(tmp_path, "small", "apply", base_url=server.url, max_tokens=5, seed=seed)[0] for seed in range(3)]
     assert {(each.passed, each.failed) for found in runs for each in found.tried} == {(0, 0)}
+    probes = {"behaviours": ["apply", "choose"], "groups": [], "sessions": 6, "max_turns": 25, "patience": 0}
+    run = attrition.run(model="small", base_url=server.url, max_tokens=5, out=tmp_path / "run", **probes)
+    assert {each.passed for turn in turns_of(run.run) for each in turn.verdicts if each.expected} == {False, None}
 
 
 def test_an_unclear_reply_is_asked_about_and_never_counts(tmp_path):

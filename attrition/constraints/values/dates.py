@@ -11,6 +11,7 @@ from attrition.constraints.values.spelling import plainly
 Day = tuple[int | None, int | None, int]
 
 _OTHER_LANGUAGES = ("de", "es", "fr", "it", "nl", "pt")
+_UNREAD_LANGUAGES = ("cs", "da", "el", "fi", "hr", "hu", "id", "pl", "ro", "ru", "sk", "sv", "tr", "uk")
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
 _TH = r"(?:st|nd|rd|th|er|o)"
 _YEAR = r"(?:19|2[01])\d\d"
@@ -42,6 +43,13 @@ def dates(text: str) -> list[Mention]:
     for read in (_in_digits, _with_month_name, _without_year, _without_month):
         found += read(without(text, found))
     return found
+
+
+def may_have_a_foreign_month(value: str, text: str) -> bool:
+    """Whether the text has the day's number, and the month's name in a language whose dates are not read."""
+    day = date.fromisoformat(value)
+    names = (plainly(month_names(language)[day.month]).text.lower() for language in _UNREAD_LANGUAGES)
+    return bool(re.search(rf"(?<!\d)0?{day.day}(?!\d)", text)) and any(name in text.lower() for name in names)
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
 from attrition.constraints.values.mentions import Mention, pattern
@@ -58,6 +58,17 @@ def amounts(text: str) -> Iterator[tuple[str, Mention]]:
         start, end = mention.span
         before, after = text[max(0, start - 2) : start].rstrip()[-1:], text[end : end + 2].lstrip()[:1]
         yield next((sign for sign in (before, after) if sign and unicodedata.category(sign) == "Sc"), ""), mention
+
+
+def may_have_a_scale(value: str | float, found: Iterable[Mention]) -> bool:
+    """Whether one of these numbers starts the value, as in "35 mil" and "3万5千" for 35,000."""
+
+    def digits(number: Decimal) -> str:
+        return "".join(map(str, number.as_tuple().digits)).rstrip("0")
+
+    (wanted,) = forms_of(value)
+    smaller = (each for mention in found for each in mention.readings if isinstance(each, Decimal) and each)
+    return any(abs(each) * 100 <= abs(wanted) and digits(wanted).startswith(digits(each)) for each in smaller)
 
 
 def _readings(match: re.Match[str]) -> set[Decimal]:

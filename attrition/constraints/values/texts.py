@@ -51,6 +51,16 @@ def is_nearly_in(value: str, text: Respelled) -> bool:
     return bool(regex.search(rf"(?i)\b(?:{regex.escape(wanted)}){{e<=1}}\b", text.text))
 
 
+def may_be_adapted_in(value: str, text: Respelled) -> bool:
+    """Whether the text could hold a name in another script, or with an ending. A code is never changed so."""
+    wanted = plainly(value).text
+    if any(map(str.isdigit, wanted)):
+        return False
+    other_script = r"[\p{L}--\p{Latin}]{2}" if regex.search(r"\p{Latin}", wanted) else r"\p{Latin}{2}"
+    stem = regex.escape(wanted[: max(_SHORTEST_PART, len(wanted) - 2)])
+    return bool(regex.search(rf"(?V1i){other_script}|\p{{L}} {stem}|\b{stem}\p{{L}}* \p{{L}}", text.text))
+
+
 def text_spans(value: str, text: Respelled) -> list[Span]:
     """Where the value stands as whole words, as offsets into the text as it was written."""
     wanted = plainly(value)
