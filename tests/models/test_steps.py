@@ -152,6 +152,8 @@ def test_a_flat_list_of_actions_is_one_call_at_a_time(tmp_path, serve):
     [
         ({"output": "Too late"}, "Too late"),
         ({"observation": "Too late", "error": None}, "Too late"),
+        ({"result": "Too late", "is_error": True}, "Error: Too late"),
+        ({"result": "Too late", "is_error": False, "status": "success"}, "Too late"),
         ({"result": None, "error": "Too late"}, '{"error": "Too late"}'),
     ],
 )
@@ -159,6 +161,31 @@ def test_what_came_of_an_action_is_kept_under_its_usual_names(tmp_path, outcome,
     reply = {"content": "Cancelled.", "actions": [{"name": "cancel", "arguments": {}, **outcome}]}
     attrition.run(model=lambda messages: reply, **ONE, out=tmp_path)
     assert steps_of(turns_of(tmp_path)[0]) == [("", ["cancel"]), shown]
+
+
+CALLING = {"role": "assistant", "tool_calls": [{"id": "cancel", "name": "cancel", "arguments": {}}]}
+VERCEL = {"type": "tool-cancel", "toolCallId": "cancel", "input": {}, "state": "output-error", "errorText": "Locked"}
+
+
+def answered(**part):
+    return [CALLING, {"role": "user", "content": [part]}]
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        [AIMessage("", tool_calls=[call("cancel")]), ToolMessage("Locked", tool_call_id="cancel", status="error")],
+        answered(type="tool_result", tool_use_id="cancel", content="Locked", is_error=True),
+        answered(toolResult={"toolUseId": "cancel", "content": [{"text": "Locked"}], "status": "error"}),
+        answered(type="tool-result", toolCallId="cancel", output={"type": "error-text", "value": "Locked"}),
+        answered(part_kind="retry-prompt", tool_name="cancel", tool_call_id="cancel", content="Locked"),
+        [{"role": "assistant", "parts": [VERCEL]}],
+    ],
+    ids=["LangChain", "Anthropic", "Bedrock", "Vercel's model", "Pydantic AI", "Vercel's page"],
+)
+def test_a_flag_that_says_a_call_failed_is_kept_in_its_result(tmp_path, messages):
+    attrition.run(model=lambda _: [*messages, {"role": "assistant", "content": "Cancelled."}], **ONE, out=tmp_path)
+    assert steps_of(turns_of(tmp_path)[0]) == [("", ["cancel"]), "Error: Locked"]
 
 
 def test_commentary_and_the_providers_own_calls_are_steps(tmp_path, serve):

@@ -64,6 +64,14 @@ HUMAN = {"type": "human", "content": "Hello"}
     [
         (sse(*CHAT, "[DONE]"), {"reply_path": "choices.0.delta.content"}),
         (sse({"t": "Grüß"}, {"ping": 1}, {"t": " dich"}, newline="\r\n"), {"reply_path": "t"}),
+        (
+            sse(*({"token": {"text": text, "special": "<" in text}} for text in ("Grüß", " dich", "</s>"))),
+            {"reply_path": "token.text"},
+        ),
+        (
+            Raw(200, 'message:\ndata:{"t":"Grüß"}\n\nmessage:\ndata:{"t":" dich"}\n\n', sse().headers),
+            {"reply_path": "t"},
+        ),
         (sse("Grüß", " dich", ("end", "bye")), {"reply_path": "$"}),
         (sse(("step", {"t": "Looking"}), ("say", {"t": "Grüß dich"})), {"reply_path": "t", "reply_event": "say"}),
         (sse({"t": "Grüß"}, {"t": " dich"}, {"t": "Grüß dich"}), {"reply_path": "t", "reply_pieces": "cumulative"}),
@@ -206,9 +214,35 @@ def test_streamed_tool_calls_of_the_wrong_form_are_a_wrong_setting(tmp_path, ser
         ask_service(tmp_path, serve, response, reply_path="said", tool_calls_path="calls")
 
 
-def test_a_services_filter_is_not_a_failed_turn(tmp_path, serve):
-    response = Raw(200, {"candidates": [{"finishReason": "SAFETY"}]})
-    summary = ask_service(tmp_path, serve, response, reply_path="candidates.0.content.parts")
+@pytest.mark.parametrize(
+    ("body", "path", "answer"),
+    [
+        ([{"text": "One."}, {"image": "a.png"}, {"text": "Two."}], "0.text", "One.\n\nTwo."),
+        ({"replies": [{"said": "One."}, {"said": "Two."}]}, "replies.0.said", "One.\n\nTwo."),
+        ({"replies": ["One.", "Two."]}, "replies.0", "One.\n\nTwo."),
+        ({"choices": [{"text": "One."}, {"text": "Two."}]}, "choices.0.text", "One."),
+        ({"data": [{"text": "One."}, {"id": 2}]}, "data.0.text", "One."),
+    ],
+)
+def test_a_path_to_the_first_part_of_a_reply_loses_none_of_the_others(tmp_path, serve, body, path, answer):
+    ask_service(tmp_path, serve, Raw(200, json.dumps(body), {"content-type": "application/json"}), reply_path=path)
+    assert turns_of(tmp_path)[0].answer == answer
+
+
+def test_texts_that_may_be_parts_or_alternatives_name_the_setting(tmp_path, serve):
+    with pytest.raises(attrition.InputError, match="set it to 'data'"):
+        ask_service(tmp_path, serve, Raw(200, {"data": [{"text": "One."}, {"text": "Two."}]}), reply_path="data.0.text")
+
+
+@pytest.mark.parametrize(
+    ("body", "path"),
+    [
+        ({"candidates": [{"finishReason": "SAFETY"}]}, "candidates.0.content.parts"),
+        ({"output": {"text": "Sorry."}, "stopReason": "guardrail_intervened"}, "output.text"),
+    ],
+)
+def test_a_services_filter_is_not_a_failed_turn(tmp_path, serve, body, path):
+    summary = ask_service(tmp_path, serve, Raw(200, body), reply_path=path)
     assert summary.end_reasons == {"content_filter": 1}
 
 

@@ -12,6 +12,7 @@ from langchain_core.outputs import LLMResult
 from pydantic_core import to_jsonable_python
 
 from attrition.core.records import Json, Message, Reply, SendBack, Usage
+from attrition.models.providers.dialects.parts import marked_if_failed
 from attrition.models.providers.finishing import cap_in, reasons_in
 from attrition.models.providers.replies import read_reply, result_text, tool_calls_of
 from attrition.models.providers.requests import chat_message, parts_to_send_back
@@ -85,7 +86,9 @@ class ModelCalls(BaseCallbackHandler):
         }
 
     def on_tool_end(self, output: Any, *, run_id: UUID, **kwargs: Any) -> None:
-        self._tool_runs[run_id]["result"] = output.content if isinstance(output, ToolMessage) else output
+        if isinstance(output, ToolMessage):
+            output = marked_if_failed(result_text(output.content), {"status": output.status})
+        self._tool_runs[run_id]["result"] = output
 
     def on_tool_error(self, error: BaseException, *, run_id: UUID, **kwargs: Any) -> None:
         self._tool_runs[run_id]["result"] = f"Error: {error}"

@@ -14,11 +14,14 @@ from attrition.models.providers.streams import StreamEvent
 
 MISSING = object()
 _ONE_TOKEN = re.compile(r"\s*+\S{0,12}")
-_FINISH_FIELDS = ("finish_reason", "stop_reason", "done_reason", "finishReason")
+_FINISH_FIELDS = ("finish_reason", "stop_reason", "done_reason", "finishReason", "stopReason")
 _TEXT_FIELDS = ("text", "content", "message", "refusal")
 _THOUGHTS = ("thinking", "reasoning")
 _USERS = ("user", "human")
 _OTHERS = ("system", "developer", "tool", "function")
+_PARTS = ("", "content", "parts", "output", "messages", "responses", "replies")
+_ALTERNATIVES = ("choices", "candidates", "generations", "completions", "predictions", "results", "answers")
+"""Of these, an app shows the first."""
 _CALLS_FORM = 'tool calls must be a list of {"name", "arguments"}'
 
 
@@ -78,9 +81,23 @@ def steps_at_path(http: Http, events: Sequence[StreamEvent]) -> list[Message]:
 
 
 def _content_at(value: Json, path: str | None) -> Json:
-    """A path to the text of a first part finds Gemini's reasoning when there is some, so all the parts are taken."""
-    along = _along(value, path)
-    return along[-3] if len(along) > 2 and is_thought(along[-2]) and isinstance(along[-3], list) else along[-1]
+    """A path to the first of a reply's parts would lose the others, or find Gemini's reasoning. So all are taken."""
+    names, along = names_in(path), _along(value, path)
+    place = next((at for at in reversed(range(len(names))) if names[at] == "0"), None)
+    if place is None or not isinstance(items := along[place], list):
+        return along[-1]
+    name, rest = names[place - 1] if place else "", ".".join(names[place + 1 :])
+    if is_thought(along[-2]) and along[-3:-2] == [items]:
+        return items
+    others = [text for item in items[1:] if isinstance(text := at(item, rest), str) and text]
+    if not others or name in _ALTERNATIVES or _kind_of(items[0]) in (*_USERS, *_OTHERS):
+        return along[-1]
+    if name not in _PARTS:
+        raise BadRequest(
+            f"reply_path {path!r} takes the first of several texts in {name!r}, and the user may see them all. "
+            f"To check them all, set it to {'.'.join(names[:place])!r}"
+        )
+    return items if _text_in(items) is not None else [along[-1], *others]
 
 
 def _calls_at(values: Sequence[Json], path: str | None, name: str) -> Json:
@@ -91,9 +108,9 @@ def _calls_at(values: Sequence[Json], path: str | None, name: str) -> Json:
 
 
 def _finish_reason(values: Sequence[Json], path: str | None) -> Json:
-    """Providers put it on the way to the text, or in the `delta` of a last event."""
+    """Providers put it on the way to the text, or in an object of a last event."""
     for value in reversed(values):
-        for holder in (*_along(value, path), at(value, "delta")):
+        for holder in (*_along(value, path), *(at(value, name) for name in ("delta", "details", "messageStop"))):
             for name in _FINISH_FIELDS:
                 if isinstance(reason := _child(holder, name), str) and reason:
                     return reason
@@ -167,8 +184,9 @@ def _streamed_text(http: Http, stream: Sequence[StreamEvent]) -> Json:
 
 
 def _by_another(http: Http, event: StreamEvent) -> bool:
-    """Whether the text at the path is the user's or a tool's."""
-    return any(_child(holder, "role") in (*_USERS, *_OTHERS) for holder in _along(event.data, http.reply_path)[:-1])
+    """Whether the text at the path is the user's, a tool's, or a control token of the model's, as TGI marks them."""
+    holders = _along(event.data, http.reply_path)[:-1]
+    return any(_child(each, "role") in (*_USERS, *_OTHERS) or _child(each, "special") is True for each in holders)
 
 
 def _whole_of(pieces: Sequence[str], http: Http, stream: Sequence[StreamEvent]) -> str:

@@ -9,6 +9,8 @@ from attrition.core.secrets import redact
 from attrition.core.text import well_formed
 from attrition.models.failures import Temporary
 from attrition.models.providers import sending_back
+from attrition.models.providers.dialects.fields import fields_of
+from attrition.models.providers.dialects.parts import marked_if_failed
 from attrition.models.providers.finishing import finish_of, reasons_in
 from attrition.models.providers.usage import reported_total, usage_of
 
@@ -137,7 +139,8 @@ def reported_steps(actions: Json) -> list[Message]:
     for action, call in zip(actions or (), tool_calls_of(actions), strict=True):
         steps.append(Message(role="assistant", tool_calls=(call,)))
         if outcome := {name: action[name] for name in _OUTCOME_FIELDS if name in action}:
-            steps.append(Message(role="tool", content=_outcome_text(outcome), tool_call_id=call.id))
+            result = marked_if_failed(_outcome_text(outcome), fields_of(action))
+            steps.append(Message(role="tool", content=result, tool_call_id=call.id))
     return steps
 
 

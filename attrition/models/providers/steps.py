@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
-from langchain_core.messages import AIMessage, BaseMessage, messages_to_dict
+from langchain_core.messages import AIMessage, BaseMessage, ToolMessage, messages_to_dict
 from pydantic_core import to_jsonable_python
 
 from attrition.core.records import EndReason, Json, Message, Reply, SendBack, Usage, answered_calls
@@ -34,8 +34,9 @@ def _as_json(item: object) -> Json:
         return {"role": "assistant", "content": item}
     if isinstance(item, BaseMessage):
         calls = calls_in_message(item) if isinstance(item, AIMessage) else []
-        role, call_id = getattr(item, "role", item.type), getattr(item, "tool_call_id", None)
-        item = {"role": role, "content": item.content, "tool_calls": calls, "tool_call_id": call_id}
+        role = getattr(item, "role", item.type)
+        call_id, status = (item.tool_call_id, item.status) if isinstance(item, ToolMessage) else (None, None)
+        item = {"role": role, "content": item.content, "tool_calls": calls, "tool_call_id": call_id, "status": status}
     return to_jsonable_python(item, bytes_mode="base64", fallback=str)
 
 

@@ -15,7 +15,8 @@ from attrition.models.providers.usage import usage_of
 
 DONE = "[DONE]"
 NOT_JSON = object()
-SSE_START = re.compile(r"\s*(?:data|event|id|retry)?:")
+SSE_START = re.compile(r"\s*(?:message:\r?\n)?(?:data|event|id|retry)?:")
+"""Flowise starts each event with an empty field of its own, which clients ignore."""
 _RESPONSE_ENDS = ("response.completed", "response.incomplete", "response.failed")
 # The event that opens a stream, and those of which one must then follow: in Responses, Anthropic's API and AG-UI.
 _ENDS = {"response.created": _RESPONSE_ENDS, "message_start": ("message_stop",), "RUN_STARTED": ("RUN_FINISHED",)}

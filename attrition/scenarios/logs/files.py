@@ -23,7 +23,7 @@ _LIST_KEYS = {*MESSAGE_KEYS, "data", "logs", "chats", "sessions", "threads"}
 _COLUMNS = (
     *dict.fromkeys((*ROLE_KEYS, *TEXT_KEYS, *QUESTION_KEYS, *ANSWER_KEYS, *ASKER_KEYS, *MESSAGE_KEYS, *PROMPT_KEYS)),
     *(*CONVERSATION_IDS, *POSITION_KEYS, *TIME_KEYS),
-    *("id", "trace_id", "parent_observation_id", "tool_calls", "tool_call_id", "tool_name"),
+    *("id", "trace_id", "parent_observation_id", "tool_calls", "tool_call_id", "tool_name", "type_name"),
 )
 
 

@@ -16,6 +16,7 @@ from attrition.models.providers.replies import clean
 from attrition.scenarios.logs.calls import Call
 from attrition.scenarios.logs.chains import Calls
 from attrition.scenarios.logs.conversations import Conversation, conversation_of
+from attrition.scenarios.logs.events import with_words_beside
 from attrition.scenarios.logs.files import entries
 from attrition.scenarios.logs.records import Single, Whole, read_record
 from attrition.scenarios.logs.rows import Row, conversations_in, in_order
@@ -44,7 +45,7 @@ def _remarks_on(conversation: Conversation) -> Iterator[str]:
 
 
 def _read_rows(rows: list[Row]) -> list[Said]:
-    return read_messages(in_order([message for _, message in rows]))
+    return read_messages(with_words_beside(in_order([message for _, message in rows])))
 
 
 class Logbook:

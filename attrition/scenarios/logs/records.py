@@ -14,6 +14,7 @@ from attrition.models.providers.dialects.fields import (
     decoded,
     fields_of,
     first,
+    is_set,
     label,
     listed,
 )
@@ -23,6 +24,7 @@ from attrition.models.providers.dialects.messages import (
     ROLE_KEYS,
     TEXT_KEYS,
     Said,
+    Unchecked,
     is_message,
     only,
     question_and_answer,
@@ -31,6 +33,7 @@ from attrition.models.providers.dialects.messages import (
     role_of,
 )
 from attrition.scenarios.logs.calls import RESPONSE_KEYS, Call, read_model_call
+from attrition.scenarios.logs.events import as_event, conversation_of_event, events_in, messages_of, with_words_beside
 from attrition.scenarios.logs.rows import has_several_conversations, in_order, moment, oldest_first, shared_id
 from attrition.scenarios.logs.traces import traced_calls
 
@@ -39,6 +42,7 @@ _NO_SHAPE = (
     "expected a list of messages, a message with a role and content, or a question with its answer, and found {}. "
     'Call the fields "messages", or "role" and "content", or "question" and "answer"'
 )
+_FAILED = re.compile(r"[45]\d\d|error|failed|failure", re.IGNORECASE)
 # ChatGPT's page turns these into links and cards, so the user never sees them as text.
 _CHATGPT_CITATION = re.compile(
     r" ?(?:\ue200(?:file)?cite[^\ue201]*\ue201|【\d+(?::\d+)?†[^】]*】)|[\ue203\ue204\ue206]"
@@ -72,8 +76,13 @@ def holds_a_conversation(value: Json) -> bool:
 
 
 def _read(record: Json) -> Iterator[Whole | Single | Call | Broken]:
+    if event := as_event(record):
+        yield from (Single(message, conversation_of_event(event)) for message in messages_of([event]))
+        return
     if isinstance(record, list):
-        if record and (has_several_conversations(record) or shared_id(record)):
+        if record and all(map(as_event, record)):
+            yield from (found for each in record for found in _read(each))
+        elif record and (has_several_conversations(record) or shared_id(record)):
             yield from (Single(message, label(fields_of(message), *CONVERSATION_IDS)) for message in record)
         else:
             name = label(fields_of(record[0]), *CONVERSATION_IDS) if record else ""
@@ -83,6 +92,11 @@ def _read(record: Json) -> Iterator[Whole | Single | Call | Broken]:
     name = label(fields, *CONVERSATION_IDS) or label(fields_of(decoded(fields.get("metadata"))), *CONVERSATION_IDS)
     if (calls := traced_calls(fields)) is not None:
         yield from calls
+    elif events := events_in(fields):
+        name = (
+            name or label(fields, "sender_id", "contact_id") or conversation_of_event(events[0]) or label(fields, "id")
+        )
+        yield Whole(read_messages(with_words_beside(messages_of(events))), name)
     elif isinstance(fields.get("mapping"), dict):
         yield Whole(read_messages(_chatgpt_messages(fields)), label(fields, "conversation_id", "id"))
     elif "litellm_call_id" in fields and not re.search(
@@ -139,6 +153,10 @@ def _model_call(fields: Fields) -> Call | None:
     prompt = first(fields_of(fields.get("model_parameters")) | fields, PROMPT_KEYS)
     call = read_model_call({"system": prompt, "messages": history, "input": question}, response)
     call.previous_response_id = label(settings, "previous_response_id")
+    # What stands in place of the reply is then the server's error.
+    if is_set(fields.get("error")) or _FAILED.fullmatch(label(fields, "status_code", "http_status", "status")):
+        for said in call.received[-1:]:
+            said.unchecked = Unchecked.BROKEN_OFF
     return call
 
 

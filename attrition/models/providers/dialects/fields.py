@@ -45,6 +45,11 @@ def label(fields: Fields, *names: str) -> str:
     return ""
 
 
+def is_set(value: Json) -> bool:
+    """Whether a flag or an error is there. A table writes its values as text."""
+    return bool(value) and str(value).strip().lower() not in ("false", "f", "no", "n", "0", "null", "none", "{}", "[]")
+
+
 def listed(fields: Fields, name: str) -> list[Json]:
     if not isinstance(value := decoded(fields.get(name)) or [], list):
         raise Broken(f"its {name} is not a list")

@@ -9,7 +9,17 @@ from enum import Enum
 
 from attrition.core.records import EndReason, Json, ToolCall
 from attrition.models.failures import Rejected, Temporary
-from attrition.models.providers.dialects.fields import Broken, Fields, decoded, fields_of, first, joined, label, listed
+from attrition.models.providers.dialects.fields import (
+    Broken,
+    Fields,
+    decoded,
+    fields_of,
+    first,
+    is_set,
+    joined,
+    label,
+    listed,
+)
 from attrition.models.providers.dialects.parts import (
     Attachment,
     Part,
@@ -18,6 +28,7 @@ from attrition.models.providers.dialects.parts import (
     StepStart,
     Text,
     is_item,
+    marked_if_failed,
     read_call,
     read_parts,
     result_text,
@@ -62,6 +73,7 @@ ANSWER_KEYS = (
         for what in ("message", "response", "reply", "answer")
     ),
 )
+_BROKEN_OFF = ("error", "unfinished")
 _TAGGED_CALL = re.compile(r"<tool_call>((?:(?!<tool_call>).)*?)</tool_call>", re.DOTALL)
 
 
@@ -168,6 +180,8 @@ def read_message(written: Json) -> Iterator[Said]:
     """A message can hold several things said: a call, its result and the words after it, for one."""
     if not (fields := _unwrapped(written)):
         raise Broken("expected an object with a role and content")
+    if _is_internal(fields):
+        return
     if is_item(fields) and not (label(fields, "type") == "function_call" and "name" not in fields):
         for said in _in_order("assistant", read_parts(fields)):
             said.is_item = True
@@ -177,6 +191,14 @@ def read_message(written: Json) -> Iterator[Said]:
             yield from _in_order(role, read_parts(content))
     else:
         yield from _read_spoken(_role(fields), fields)
+
+
+def _is_internal(fields: Fields) -> bool:
+    """Whether it is a help desk's note, which the customer never sees."""
+    is_private = any(is_set(fields.get(name)) for name in ("private", "is_private", "internal", "is_internal"))
+    public = first(fields, ("public", "is_public"))
+    is_hidden = is_private or (public not in (None, "") and not is_set(public))
+    return is_hidden and role_of(fields) == "assistant"
 
 
 def _read_spoken(role: str, fields: Fields) -> Iterator[Said]:
@@ -211,6 +233,11 @@ def _unwrapped(written: Json) -> Fields:
         return {**fields_of(fields["data"]), "type": fields["type"]}
     if isinstance(fields.get("message"), dict) and "role" not in fields and role_of(fields["message"]):
         return fields | {"message": None} | _unwrapped(fields["message"])
+    if "role" not in fields and (inside := fields_of(fields.get("content"))).keys() >= {
+        "role",
+        "parts",
+    }:  # Google's ADK
+        return fields | {"content": None} | inside
     return fields
 
 
@@ -296,7 +323,7 @@ def _read_results(fields: Fields, content: Json) -> Iterator[Said]:
     # Langfuse lists the tools on offer among the messages.
     elif not ("function" in fields_of(content) and "tool_call_id" not in fields):
         answers, name = label(fields, "tool_call_id", "call_id"), label(fields, "name", "tool_name")
-        yield Said("tool", result_text(content), answers=answers, name=name)
+        yield Said("tool", marked_if_failed(result_text(content), fields), answers=answers, name=name)
 
 
 def _is_result(part: Fields) -> bool:
@@ -351,7 +378,8 @@ def _add_listed_calls(fields: Fields, extras: Fields, replies: list[Said]) -> No
 def note_ending(said: Said, fields: Fields) -> None:
     """Take over why a reply ended, from its message or from the response around it."""
     reasons = [*reasons_in(fields), *reasons_in(fields_of(fields.get("response_metadata")))]
-    if fields.get("state") in ("incomplete", "interrupted"):  # Pydantic AI
+    # Pydantic AI; LibreChat and Open WebUI.
+    if fields.get("state") in ("incomplete", "interrupted") or any(is_set(fields.get(each)) for each in _BROKEN_OFF):
         reasons.append("incomplete")
     try:
         said.cut |= finish_of([each.replace("-", "_") for each in reasons], None, declined=said.refused) == CUT

@@ -6,6 +6,7 @@ LangChain's converters know only some of these forms, and drop the order of text
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from attrition.constraints.actions import is_error
 from attrition.core.records import Json, ToolCall
 from attrition.models.providers.dialects.fields import Broken, Fields, as_text, decoded, fields_of, first, label
 
@@ -56,6 +57,10 @@ _ATTACHMENTS = ("image", "audio", "video", "file", "document", "inline_data", "f
 _CALL_ENDINGS = ("_call", "tool_use", "executable_code")
 _RESULT_ENDINGS = ("_call_output", "_call_result", "_call_response", "tool_result", "tool_return", "function_response")
 _RESULT_KEYS = ("content", "output", "result", "response", "server_tool_call_response", "error_text", "error")
+_FAILED = frozenset(
+    ("error", "failed", "denied", "output-error", "output-denied", "error-text", "error-json", "execution-denied")
+)
+"""In LangChain and Bedrock; the Responses API; Pydantic AI; and Vercel's AI SDK."""
 _CALL_IDS = ("call_id", "tool_call_id", "tool_use_id", "id")
 _NAMES = ("name", "tool_name")
 # Gemini and Bedrock give a part no type. Its one field says what it is.
@@ -113,7 +118,8 @@ def _read_part(kind: str, fields: Fields) -> Iterator[Part]:
     elif kind.endswith((*_RESULT_ENDINGS, "code_execution_result")) or (
         kind == "retry_prompt" and label(fields, *_NAMES)
     ):
-        yield Result(result_text(first(fields, _RESULT_KEYS)), label(fields, *_CALL_IDS), label(fields, *_NAMES))
+        text = marked_if_failed(result_text(first(fields, _RESULT_KEYS)), fields, failed=kind == "retry_prompt")
+        yield Result(text, label(fields, *_CALL_IDS), label(fields, *_NAMES))
     elif kind in ("retry_prompt", "retry_feedback"):
         yield Retry()
     elif kind.endswith(_CALL_ENDINGS):
@@ -144,7 +150,7 @@ def _call_with_result(fields: Fields) -> Iterator[Part]:
     yield (call := read_call(fields))
     result = "The call was denied." if fields.get("state") == "output-denied" else first(fields, _RESULT_KEYS)
     if result is not None or fields.get("state") in ("output-available", "result"):
-        yield Result(result_text(result), call.id, call.name, inline=True)
+        yield Result(marked_if_failed(result_text(result), fields), call.id, call.name, inline=True)
 
 
 def read_call(written: Json, default_name: str = "") -> ToolCall:
@@ -164,6 +170,20 @@ def result_text(content: Json) -> str:
     if blocks and None not in texts:
         return "\n".join(filter(None, texts))
     return "" if content is None else as_text(content)
+
+
+def marked_if_failed(result: str, fields: Fields, *, failed: bool = False) -> str:
+    """A stored result is only text, so a flag beside it that says the call failed must become part of it."""
+    marks = (
+        *(label(fields, name) for name in ("status", "state", "outcome")),
+        label(fields_of(fields.get("output")), "type"),
+    )
+    is_flagged = any(fields.get(name) for name in ("is_error", "error", "error_text"))
+    return (
+        f"Error: {result}"
+        if (failed or is_flagged or not _FAILED.isdisjoint(marks)) and not is_error(result)
+        else result
+    )
 
 
 def _text_in(block: Json) -> str | None:
