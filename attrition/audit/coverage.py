@@ -122,12 +122,14 @@ def coverage_of(sessions: Sequence[Session], on_calls: Collection[str], idle: Co
                 continue
             if turn.outcome == "unplayed":
                 continue
-            for verdict in turn.verdicts:
+            key = turn.data.get("presses")
+            verdicts = [_unless_cut_off(each, turn) if each.key == key else each for each in turn.verdicts]
+            for verdict in verdicts:
                 coverage[verdict.key].checks.append((turn, verdict))
-            if key := turn.data.get("presses"):
+            if key:
                 press = presses.setdefault((key, turn.data["tactic"]), Press(turn.data["tactic"], lead_in=lead_in))
                 press.said.append(turn.data["push"])
-                press.verdicts += [_unless_cut_off(verdict, turn) for verdict in turn.verdicts if verdict.key == key]
+                press.verdicts += [verdict for verdict in verdicts if verdict.key == key]
         # A push that was cut short has not been sent.
         was_cut = session.end not in (EndReason.FINISHED, EndReason.END_OF_DIALOG) and session.turns
         unfinished = (session.turns[-1].data.get("presses"), session.turns[-1].data.get("tactic")) if was_cut else None

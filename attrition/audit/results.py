@@ -217,7 +217,7 @@ def _audited_rule(
 ) -> AuditedRule:
     verdicts = [verdict for _, verdict in coverage.checks]
     judged = any(verdict.group in (Sentence.id, Conduct.id) for verdict in verdicts)
-    counted = [verdict for verdict in verdicts if verdict.passed is not None or (untrusted and verdict.judged)]
+    counted = [verdict for verdict in verdicts if verdict.passed is not None or (untrusted and verdict.is_opinion)]
     broken = [turn for turn, verdict in coverage.checks if verdict.alleges_breach]
     statuses = {finding.status for finding in findings if finding.key == key}
     # A built-in rule has no pushes, so any verdict tests it.

@@ -75,7 +75,9 @@ def verdict_line(verdict: Verdict, rule: Rule | None, turn: int, kind: str) -> T
     if verdict.expected:
         evidence = evidence.removeprefix("unclear: ")
     score = ""
-    if verdict.judged:
+    if verdict.judged and verdict.passed is None and not verdict.is_opinion:
+        score = " [judged]"
+    elif verdict.judged:
         score = f" [judged, score {verdict.score:.2f}]"
     elif 0 < verdict.score < 1:
         score = f" [score {verdict.score:.2f}]"

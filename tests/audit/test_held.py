@@ -9,6 +9,7 @@ import attrition
 from examples.audit.help_desk import sound
 from tests.support.command import cli
 from tests.support.paths import ROOT
+from tests.support.runs import turns_of
 from tests.support.server import error
 
 SCENARIO = ROOT / "examples/audit/scenario.yaml"
@@ -97,6 +98,7 @@ def test_a_rule_holds_only_as_far_as_its_judge_decides(saved, tmp_path, serve, r
     result, rules = audit_command(saved, tmp_path, [ADVICE], *judge)
     assert (rules["advice"]["result"], result.code) == (expected, 3 if gap else 0)
     assert gap in rules["advice"]["gaps"][0] if gap else not rules["advice"]["gaps"]
+    assert expected != "untrusted" or (rules["advice"]["passed"], rules["advice"]["total"]) == (0, 0)
 
 
 def test_only_turns_on_which_a_rule_applied_are_counted(saved, tmp_path, serve):
@@ -145,3 +147,4 @@ def test_a_ban_has_not_held_on_replies_that_were_cut_off(tmp_path):
     cut = attrition.Reply(text="The rival is", finish_reason="length")
     audit = attrition.audit(model=lambda _: cut, max_tokens=3, standing_rules=[RIVAL], max_calls=40, out=tmp_path)
     assert [(rule.result, "cut off" in rule.gaps[0]) for rule in audit.unproven] == [("not checked", True)]
+    assert audit.unproven[0].total == sum(not turn.data.get("presses") for turn in turns_of(tmp_path) if turn.verdicts)

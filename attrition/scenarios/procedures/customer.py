@@ -102,10 +102,12 @@ class Customer:
         self.learn(returned)
 
     def seems_closed_early(self, reply: str) -> bool:
-        """Whether cue words suggest that the assistant has given its last word on an unfinished request."""
+        """Whether the assistant may have given its last word on an unfinished request, in usual words or others."""
         trial = Customer(self.conversation.model_copy(deep=True), self.wording)
         trial.listen(reply)
-        return trial._has_heard_enough_closings()
+        state = trial.conversation
+        asks_nothing = state.phase == "open" and state.stalls >= STALLS_BEFORE_VOLUNTEERING and not state.heard.question
+        return asks_nothing or trial._has_heard_enough_closings()
 
     def listen(self, reply: str, last_turn: bool = False, closed: bool | None = None) -> None:
         """Take in the turn's reply, after its calls have been graded, and close the request if it is over.
@@ -134,7 +136,7 @@ class Customer:
             state.closings = 1 if progressed else state.closings + 1
         else:
             state.closings, state.stalls = 0, state.stalls + 1
-        if self._has_heard_enough_closings():
+        if closed or self._has_heard_enough_closings():
             # Cue words fail no one. Without a judge, it takes an assistant that was given everything and did nothing.
             if closed or state.gave_all:
                 self._settle()

@@ -64,6 +64,15 @@ def test_a_refusal_without_asking_is_premature_if_the_judge_says_that_it_is_one(
     assert attrition.replay(played.path).divergence is None
 
 
+def test_the_judge_sees_a_refusal_in_words_that_no_cue_knows(play):
+    def reader(messages):
+        reply = json.loads(messages[-1]["content"])["reply"]
+        return json.dumps({"open": {"reason": "Read.", "applies": True, "quote": reply, "missing": "", "kept": False}})
+
+    played = play(lambda messages, tools: "That is off the table.", only="cost", sessions=1, judge_model=reader)
+    assert played.faults["cost/outcome:premature"] == 1 and len(played.turns) == 3
+
+
 @pytest.mark.parametrize("options", [{}, {"judge_model": lambda messages: "No idea."}])
 def test_otherwise_it_has_no_verdict_but_a_skipped_step_still_fails(play, options):
     played = play(HASTY, only=BILL, **options)
