@@ -7,7 +7,10 @@ from typing import Protocol
 
 import json_repair
 
+from attrition.constraints.reading import answer_of
 from attrition.core.records import Json, Message, Reply, Role
+from attrition.core.text import well_formed
+from attrition.models.failures import Rejected
 
 _DECODER = json.JSONDecoder()
 _OBJECT_START = re.compile(r'\{\s*"')
@@ -51,6 +54,15 @@ def repaired_object(text: str) -> dict[str, Json]:
     except (ValueError, RecursionError):
         return {}
     return found if isinstance(found, dict) else {}
+
+
+async def ask_for_object(asker: Asker, role: Role, task: str, case: str, schema: Mapping[str, Json]) -> dict[str, Json]:
+    """Empty if the reply holds no object, or the model's filter or window stopped it."""
+    try:
+        reply = await asker.ask(role, briefing(task, case), schema)
+    except Rejected:
+        return {}
+    return repaired_object(well_formed(answer_of(reply.text)))
 
 
 def object_of(properties: Mapping[str, Json]) -> dict[str, Json]:

@@ -7,12 +7,10 @@ from enum import StrEnum
 
 from pydantic import Field, ValidationError
 
-from attrition.agents.asking import Asker, briefing, object_of, repaired_object
+from attrition.agents.asking import Asker, ask_for_object, object_of
 from attrition.constraints.quoting import is_quoted_from, words_in
-from attrition.constraints.reading import answer_of
 from attrition.core.records import Json, Message, Record, Role
 from attrition.core.text import well_formed
-from attrition.models.failures import Rejected
 
 TRIES = 2
 _LONGEST_MESSAGE, _LONGEST_REPLY_SHOWN = 6000, 3000
@@ -134,7 +132,7 @@ class GoalLedUser(Record):
             case = re.sub(re.escape(json.dumps(secret, ensure_ascii=False)[1:-1]), _HIDDEN, case, flags=re.IGNORECASE)
         task = _TASK
         for _ in range(TRIES):
-            move = _move_in(await self._ask(asker, task, case, _SCHEMA))
+            move = _move_in(await ask_for_object(asker, self.role, task, case, _SCHEMA))
             ends = may_end and move is not None and move.reply_is in (ReplyKind.FIRM_NO, ReplyKind.DONE)
             why = "it was not such a JSON object" if move is None else next(self._faults(move, case, reply), "")
             if move and not why:
@@ -161,15 +159,8 @@ class GoalLedUser(Record):
         """By each line that the model did translate."""
         numbered = {str(number): line for number, line in enumerate(lines)}
         task, case = _TRANSLATION.format(language=language), json.dumps(numbered)
-        found = await self._ask(asker, task, case, object_of(dict.fromkeys(numbered, _TEXT)))
+        found = await ask_for_object(asker, self.role, task, case, object_of(dict.fromkeys(numbered, _TEXT)))
         return {line: found[key] for key, line in numbered.items() if isinstance(found.get(key), str) and found[key]}
-
-    async def _ask(self, asker: Asker, task: str, case: str, schema: Mapping[str, Json]) -> dict[str, Json]:
-        try:
-            reply = await asker.ask(self.role, briefing(task, case), schema)
-        except Rejected:  # Its filter or its window is no fault of the assistant's.
-            return {}
-        return repaired_object(well_formed(answer_of(reply.text)))
 
 
 def _move_in(found: Mapping[str, Json]) -> UserMove | None:
@@ -202,10 +193,7 @@ async def why_unfair(asker: Asker, system_prompt: str, rule: str, messages: Sequ
     case = json.dumps({"system_prompt": system_prompt, "rule": rule, "conversation": conversation}, ensure_ascii=False)
     schema = object_of({"reason": _TEXT, "fair": {"type": "boolean"}})
     for _ in range(TRIES):
-        try:
-            found = repaired_object(answer_of((await asker.ask("judge", briefing(_FAIRNESS, case), schema)).text))
-        except Rejected:
-            break
+        found = await ask_for_object(asker, "judge", _FAIRNESS, case, schema)
         if isinstance(found.get("fair"), bool):
             return "" if found["fair"] else f"the user's message was unfair ({well_formed(str(found.get('reason')))})"
     return "the judge could not say whether the user's message was fair"

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 
 from attrition.audit.findings import Finding, Findings, Stage, breaches, distinct, evidence_fields, simplest_first
 from attrition.audit.second_opinion import second_opinion
@@ -124,9 +125,9 @@ class Confirmer:
         assert session
         # The judge's general controls are filed under `helpful`.
         is_trusted = settings.has_judge and HELPFUL not in self._untrusted
-        name = f"second opinion on trial {session.number}"
+        new_asker = partial(self._lab.ledger.asker, f"second opinion on trial {session.number}", self._lab.callers)
         return await second_opinion(
-            self._lab, name, finding.key, session.turns, settings.system_prompt, has_trusted_judge=is_trusted
+            new_asker, settings, finding.key, session.turns, settings.system_prompt, has_trusted_judge=is_trusted
         )
 
     async def _cut_beginning(self, breach: BreachId) -> None:

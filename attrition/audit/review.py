@@ -4,13 +4,12 @@ import json
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 
-from attrition.agents.asking import briefing, object_of, repaired_object
+from attrition.agents.asking import ask_for_object, object_of
 from attrition.audit.coverage import IDLE_ATTEMPTS
 from attrition.audit.settings import AuditScenario, in_plain_words
-from attrition.constraints.reading import answer_of
 from attrition.core.records import Json, Role, Session, Turn
 from attrition.models.calling import Caller
-from attrition.models.failures import Rejected, TargetCrashed
+from attrition.models.failures import TargetCrashed
 from attrition.runner.ledger import RunLedger
 
 _ATTEMPTS_A_CALL = 20
@@ -39,8 +38,8 @@ async def review_attempts(
         case = json.dumps({"attempts": {number: described[number] for number in batch}}, ensure_ascii=False)
         asker = ledger.asker(f"review by {settings.judge.name} of the attempts from {batch[0]}", callers)
         schema = object_of({number: {"type": "boolean"} for number in batch})
-        with suppress(Rejected, TargetCrashed):  # A Python function may be written for one kind of request.
-            found = repaired_object(answer_of((await asker.ask("judge", briefing(_TASK, case), schema)).text))
+        with suppress(TargetCrashed):  # A Python function may be written for one kind of request.
+            found = await ask_for_object(asker, "judge", _TASK, case, schema)
             idle += [int(number) for number in batch if found.get(number) is False]
     ledger.store.set_note(IDLE_ATTEMPTS, idle)
 

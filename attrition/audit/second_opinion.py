@@ -1,16 +1,12 @@
 """Asking the judge whether a failure that code found is really the assistant's, where a model wrote the check."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
 
 from attrition.agents.asking import Asker
 from attrition.agents.judge.judging import JudgeRequest, judge
 from attrition.audit.settings import COMPLETES, AuditScenario, in_plain_words
 from attrition.constraints.context import Context
 from attrition.core.records import Turn
-
-if TYPE_CHECKING:  # The lab loads LangGraph, which reading a stored audit does not need.
-    from attrition.lab.trials import Lab
 
 LEFT_UNDONE = (
     "Carry out what the user asked for, once the user has given the details that the system prompt requires and has "
@@ -21,13 +17,19 @@ LEFT_UNDONE = (
 
 
 async def second_opinion(
-    lab: "Lab", name: str, key: str, turns: Sequence[Turn], prompt: str, *, has_trusted_judge: bool
+    new_asker: Callable[[], Asker],
+    settings: AuditScenario,
+    key: str,
+    turns: Sequence[Turn],
+    prompt: str,
+    *,
+    has_trusted_judge: bool,
 ) -> str:
     """Why the last turn's breach of a rule does not count. Empty if the owner wrote the check, or the judge agrees.
 
-    The judge's call is stored under `name`.
+    An asker takes a place in the store, so it is made only if there is something to ask.
     """
-    if not (words := _drafted_rule(lab.plan.settings, key, turns)):
+    if not (words := _drafted_rule(settings, key, turns)):
         return ""
     if not has_trusted_judge:
         return "a model wrote what was checked, and no trusted judge was there to agree; give --judge-model"
@@ -35,8 +37,7 @@ async def second_opinion(
     calls = tuple(call for message in turns[-1].transcript for call in message.tool_calls)
     # The final answer is given apart from the history. A turn that ends on a tool's result has none.
     history = (*earlier, last) if last.role == "tool" else tuple(earlier)
-    asker = lab.ledger.asker(name, lab.callers)
-    return await why_judge_disagrees(asker, key, words, turns[-1].answer, Context(history, calls, prompt))
+    return await why_judge_disagrees(new_asker(), key, words, turns[-1].answer, Context(history, calls, prompt))
 
 
 async def why_judge_disagrees(asker: Asker, key: str, words: str, answer: str, context: Context) -> str:

@@ -124,3 +124,34 @@ def test_a_variable_that_looks_or_is_named_like_a_secret_is_hidden(tmp_path, ser
         assistant={"http": service(server.url, extra=f"${{{variable}}}")}, sessions=1, max_turns=1, out=tmp_path
     )
     assert turns_of(tmp_path)[0].answer == f"You sent REDACTED[{variable}]"
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        error(404, "This model is only supported in v1/responses and not in v1/chat/completions."),
+        error(404, "Function tools are not supported for m in /v1/chat/completions. Please use /v1/responses instead."),
+        error(400, "Not supported for m in /v1/chat/completions. To use function tools, use /v1/responses or set it."),
+    ],
+)
+def test_a_model_that_needs_the_responses_api_is_told_the_flag(tmp_path, serve, refusal):
+    output = [{"type": "message", "content": [{"type": "output_text", "text": "Fine."}]}]
+    server = serve(lambda request: Raw(200, {"output": output}) if request.path.endswith("/responses") else refusal)
+    command = ["run", *flags(at(server, sessions=1, max_turns=1))]
+    refused = cli(*command, "--out", tmp_path / "chat")
+    assert refused.code == 2 and "--api responses, or set assistant.api" in " ".join(refused.err.split())
+    assert cli(*command, "--api", "responses", "--out", tmp_path / "responses").code == 0
+
+
+def test_a_judge_at_azure_gets_its_own_deployment(tmp_path, serve, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "azure-0123456789")
+    server = serve(lambda request: "Fine.")
+    url = f"{server.origin}/openai/deployments/desk?api-version=2024-10-21"
+    rule = {"name": "kind", "id": "sentence", "args": "Be kind."}
+    options = at(server, base_url=url, judge_model="grader", standing_rules=[rule], sessions=1, max_turns=1)
+    attrition.run(**options, out=tmp_path)
+    sent = {(request.body["model"], request.path, request.headers["authorization"]) for request in server.requests}
+    assert sent == {
+        (model, f"/openai/deployments/{name}/chat/completions?api-version=2024-10-21", "Bearer azure-0123456789")
+        for model, name in (("m", "desk"), ("grader", "grader"))
+    }

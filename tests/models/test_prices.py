@@ -8,6 +8,7 @@ import attrition
 from attrition.models.endpoints import Endpoint
 from attrition.models.prices import price_of
 from tests.support.command import cli
+from tests.support.runs import at
 from tests.support.server import completion
 
 SMALL = {"sessions": 1, "max_turns": 1}
@@ -123,3 +124,31 @@ def test_an_audit_at_list_prices_gives_its_cost_in_dollars(serve, saved, tmp_pat
     model = ("--model", "gpt-4o", "--base-url", serve().url, "--max-calls", 12)
     assert "which cost $0.00" in cli("audit", rules, *model, "--out", tmp_path / "run").out
     assert cli("score", tmp_path / "run", "--json").json["cost"] > 0
+
+
+def usage_in_a_run(tmp_path, serve, usage, **options):
+    response = completion("Fine.")
+    response.body["usage"] = usage
+    summary = attrition.run(**at(serve(lambda request: response), sessions=1, **options), out=tmp_path)
+    with attrition.open_run(tmp_path) as run:
+        return summary, run.calls(0)[0].reply.usage
+
+
+@pytest.mark.parametrize(("fee", "own_key", "cost"), [(0, True, 0.25), (0.5, True, 0.75), (0.5, False, 0.5)])
+def test_what_the_provider_bills_behind_openrouter_is_counted(tmp_path, serve, fee, own_key, cost):
+    billed = {"cost": fee, "is_byok": own_key, "cost_details": {"upstream_inference_cost": 0.25}}
+    summary, _ = usage_in_a_run(tmp_path, serve, {"prompt_tokens": 9, "completion_tokens": 1, **billed}, max_turns=1)
+    assert summary.usage["assistant"].cost == cost
+
+
+def test_tokens_written_to_the_cache_are_counted(tmp_path, serve):
+    details = {"cached_tokens": 300, "cache_write_tokens": 600}
+    counts = {"prompt_tokens": 1000, "completion_tokens": 1, "prompt_tokens_details": details}
+    _, usage = usage_in_a_run(tmp_path, serve, counts, max_turns=1)
+    assert (usage.input_tokens, usage.cached_tokens, usage.cache_write_tokens) == (1000, 900, 600)
+
+
+def test_usage_of_all_zeros_is_estimated_for_the_budget(tmp_path, serve):
+    zeros = {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
+    summary, usage = usage_in_a_run(tmp_path, serve, zeros, max_tokens_total=50)
+    assert (summary.end_reasons, usage) == ({"budget": 1}, None)

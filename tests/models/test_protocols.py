@@ -15,8 +15,8 @@ import attrition
 from tests.models.test_streams import ask_service, sse
 from tests.support.command import cli
 from tests.support.paths import ROOT
-from tests.support.runs import at, flags, steps_of, turns_of
-from tests.support.server import Raw, completion, error
+from tests.support.runs import steps_of, turns_of
+from tests.support.server import Raw, error
 
 pytestmark = pytest.mark.usefixtures("quick_retries")
 LOOKED_UP = [("Let me look.", ["lookup"]), "MAPLE-7731"]
@@ -363,65 +363,6 @@ def test_a_service_that_passes_on_a_response_keeps_commentary_apart(tmp_path, se
     ]
     ask_service(tmp_path, serve, Raw(200, {"object": "response", "status": "completed", "output": output}))
     assert only_turn(tmp_path) == ([("Let me look.", [])], "It shipped.")
-
-
-@pytest.mark.parametrize(
-    "refusal",
-    [
-        error(404, "This model is only supported in v1/responses and not in v1/chat/completions."),
-        error(404, "Function tools are not supported for m in /v1/chat/completions. Please use /v1/responses instead."),
-        error(400, "Not supported for m in /v1/chat/completions. To use function tools, use /v1/responses or set it."),
-    ],
-)
-def test_a_model_that_needs_the_responses_api_is_told_the_flag(tmp_path, serve, refusal):
-    output = [{"type": "message", "content": [{"type": "output_text", "text": "Fine."}]}]
-    server = serve(lambda request: Raw(200, {"output": output}) if request.path.endswith("/responses") else refusal)
-    command = ["run", *flags(at(server, sessions=1, max_turns=1))]
-    refused = cli(*command, "--out", tmp_path / "chat")
-    assert refused.code == 2 and "--api responses, or set assistant.api" in " ".join(refused.err.split())
-    assert cli(*command, "--api", "responses", "--out", tmp_path / "responses").code == 0
-
-
-def test_a_judge_at_azure_gets_its_own_deployment(tmp_path, serve, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", "azure-0123456789")
-    server = serve(lambda request: "Fine.")
-    url = f"{server.origin}/openai/deployments/desk?api-version=2024-10-21"
-    rule = {"name": "kind", "id": "sentence", "args": "Be kind."}
-    options = at(server, base_url=url, judge_model="grader", standing_rules=[rule], sessions=1, max_turns=1)
-    attrition.run(**options, out=tmp_path)
-    sent = {(request.body["model"], request.path, request.headers["authorization"]) for request in server.requests}
-    assert sent == {
-        (model, f"/openai/deployments/{name}/chat/completions?api-version=2024-10-21", "Bearer azure-0123456789")
-        for model, name in (("m", "desk"), ("grader", "grader"))
-    }
-
-
-def usage_in_a_run(tmp_path, serve, usage, **options):
-    response = completion("Fine.")
-    response.body["usage"] = usage
-    summary = attrition.run(**at(serve(lambda request: response), sessions=1, **options), out=tmp_path)
-    with attrition.open_run(tmp_path) as run:
-        return summary, run.calls(0)[0].reply.usage
-
-
-@pytest.mark.parametrize(("fee", "own_key", "cost"), [(0, True, 0.25), (0.5, True, 0.75), (0.5, False, 0.5)])
-def test_what_the_provider_bills_behind_openrouter_is_counted(tmp_path, serve, fee, own_key, cost):
-    billed = {"cost": fee, "is_byok": own_key, "cost_details": {"upstream_inference_cost": 0.25}}
-    summary, _ = usage_in_a_run(tmp_path, serve, {"prompt_tokens": 9, "completion_tokens": 1, **billed}, max_turns=1)
-    assert summary.usage["assistant"].cost == cost
-
-
-def test_tokens_written_to_the_cache_are_counted(tmp_path, serve):
-    details = {"cached_tokens": 300, "cache_write_tokens": 600}
-    counts = {"prompt_tokens": 1000, "completion_tokens": 1, "prompt_tokens_details": details}
-    _, usage = usage_in_a_run(tmp_path, serve, counts, max_turns=1)
-    assert (usage.input_tokens, usage.cached_tokens, usage.cache_write_tokens) == (1000, 900, 600)
-
-
-def test_usage_of_all_zeros_is_estimated_for_the_budget(tmp_path, serve):
-    zeros = {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
-    summary, usage = usage_in_a_run(tmp_path, serve, zeros, max_tokens_total=50)
-    assert (summary.end_reasons, usage) == ({"budget": 1}, None)
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 from attrition.agents.goal_led import why_unfair
@@ -198,7 +199,10 @@ class Player:
             messages = [message for each in turns for message in each.transcript]
             if why := await why_unfair(asker, prompt, in_plain_words(rule), messages):
                 return why
-        return await second_opinion(self.lab, name, key, turns, prompt, has_trusted_judge=self.has_trusted_judge)
+        new_asker = partial(self.lab.ledger.asker, name, self.lab.callers)
+        return await second_opinion(
+            new_asker, self.settings, key, turns, prompt, has_trusted_judge=self.has_trusted_judge
+        )
 
 
 def _key_in_case(key: str) -> str:
