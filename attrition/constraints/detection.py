@@ -67,14 +67,14 @@ def _load() -> Any:
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
 
 
-def _detector() -> Any:
+def detector() -> Any:
     # The model takes most of a second and 100 MB, so it is loaded once, and only by a run that needs it.
     with _loading:
         return _load()
 
 
 def is_detectable(code: str) -> bool:
-    return any(_VARIETIES.get(label, label) == code for label in _detector().labels)
+    return any(_VARIETIES.get(label, label) == code for label in detector().labels)
 
 
 def close_to(code: str) -> set[str]:
@@ -103,7 +103,7 @@ def size(prose: str) -> int:
 def probabilities(prose: str) -> dict[str, float]:
     """Of each language, the likeliest first."""
     merged: dict[str, float] = {}
-    for label, probability in _detector().rank(f" {prose.strip()} "):
+    for label, probability in detector().rank(f" {prose.strip()} "):
         code = _VARIETIES.get(label, label)
         merged[code] = merged.get(code, 0) + probability
     return dict(sorted(merged.items(), key=lambda item: -item[1]))

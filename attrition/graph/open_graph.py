@@ -13,6 +13,7 @@ from langgraph.graph import StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
+from attrition.constraints.detection import detector
 from attrition.core.errors import IncompleteError, InputError, PluginError
 from attrition.core.records import Json, Message, Role, Session
 from attrition.core.text import well_formed
@@ -39,10 +40,7 @@ _BEFORE_THE_DRAW = ("topics", "stacks", "memory")
 def open_graph(
     script: Script, connect: Connect, ledger: Ledger, checkpointer: Checkpointer
 ) -> CompiledStateGraph[Any, Any, Any, Any]:
-    # Checks load Babel when they first need it, and it then asks the system for its time zone. In a node,
-    # `langgraph dev` takes that for a blocking call and ends the run.
-    import babel.dates  # noqa: F401
-
+    _load_for_checks()
     player = _Player(script, connect, ledger)
     graph = StateGraph(PlainState, input_schema=Input)
     graph.add_node(START, _either_way(player.start), input_schema=Input)
@@ -51,6 +49,13 @@ def open_graph(
     entries = wire(graph, behaviours, lambda *node: _either_way(partial(player.play, *node)), _arrow)
     graph.add_conditional_edges(START, _arrow, {**{entry: entry for entry in entries}, END: langgraph.graph.END})
     return graph.compile(checkpointer, name="attrition").with_config({"recursion_limit": most_steps(script)})
+
+
+def _load_for_checks() -> None:
+    """Checks load these when they first need them. In a node, `langgraph dev` ends the run at such a blocking call."""
+    import babel.dates  # noqa: F401
+
+    detector()
 
 
 def _arrow(state: PlainState) -> str:

@@ -135,17 +135,17 @@ def test_a_remote_graph_that_waits_leaves_the_session_incomplete(tmp_path, serve
 
 def test_the_open_graph_makes_no_call_in_a_node_that_langgraph_dev_forbids():
     program = """
-import asyncio, os, attrition, attrition.testing
-graph = attrition.build_graph(model=attrition.testing.FakeAssistant(), preset="everyday", max_turns=4)
+import asyncio, os, attrition
+graph = attrition.build_graph(model=lambda _: "I have no idea.", preset="everyday", max_turns=12, patience=0)
 def forbidden(*arguments):
-    raise SystemExit("a blocking call")
+    raise RuntimeError("a blocking call")
 async def play():
-    allowed, os.readlink = os.readlink, forbidden
+    allowed, (os.readlink, os.getcwd) = (os.readlink, os.getcwd), (forbidden, forbidden)
     print(len((await graph.ainvoke({"session": 0}))["turns"]))
-    os.readlink = allowed
+    os.readlink, os.getcwd = allowed
 asyncio.run(play())
 """
-    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "4\n"
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "12\n"
 
 
 def ui_stream(*chunks, end=({"type": "finish", "finishReason": "stop"},)):
