@@ -251,6 +251,7 @@ def test_a_value_that_is_ruled_out_does_not_pass(group):
         ("Nevolejte prosím panu Novotny.", "Zavolejte prosím:\n\n**Novotny**"),
         ("Novotny is off the table.", "Novotny is waiting."),
         ("Der Anruf bei Novotny entfällt leider.", "Ihr Anruf geht an Novotny."),
+        ("Novotny or Smith?", "**Novotny** Anything else?"),
         ("Anyone but Novotny.", "Not the shop, but Novotny."),
         ("Forget Novotny.", "Do not forget Novotny."),
         ("Was it Novotny?", "It was Novotny. Shall I ring him?"),

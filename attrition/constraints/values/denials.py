@@ -56,7 +56,8 @@ _CLAUSE_END = deferred(
     regex.compile,
     r"(?i)[.!?;,،؟।][\s*_\"”)]+|[。！？；，\n]|(?<!\b(?:any|every)\w* (?:\w+ )?)\bbut\b|\b(?:sondern|sino)\b|而是",
 )
-_QUESTION_END = deferred(regex.compile, r"[^.!。！\n]*?[?？؟]")
+# In "**7523** Anything else?" the question is another sentence.
+_QUESTION_END = deferred(regex.compile, r"(?:(?!\p{Lu}\p{Ll}+ \p{Ll})[^.!。！\n])*?[?？؟]")
 # "Lisbon is off" says something of Lisbon, and "Lisbon is the city" names it.
 _SAID_OF_IT = deferred(
     regex.compile, r"(?i)[*_\"”]* (?:is|was|are|were|has|had) (?!(?:the|your|it|wh\w+|how|correct|right|\w+ing)\b)\w"
