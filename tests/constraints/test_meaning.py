@@ -261,6 +261,12 @@ def test_a_denial_or_a_guess_is_no_answer_in_any_language(denied, given):
     assert wrong([(denied, None), (given, True)], "answer", {"is": "Novotny"}) == []
 
 
+def test_a_step_in_a_sum_is_not_its_total():
+    cases = [("£232 + £15 = £247", None), ("15 + 232 = 247.", None), ("232 - 15 = 217", None)]
+    cases += [("200 + 32 = 232", True), ("- 232 = 200 + 32", True), ("Total = 232", True)]
+    assert wrong(cases, "answer", {"kind": "number", "is": 232}) == []
+
+
 def test_a_value_that_may_be_in_foreign_words_does_not_fail():
     number, name = {"kind": "number", "is": 23}, {"is": "Novotny"}
     cases = [(number, reply, None) for reply in ("Dreiundzwanzig.", "二十三", "Veintitrés", "Es sind dreiundzwanzig.")]

@@ -66,6 +66,7 @@ _SAID_OF_IT = deferred(
 _MORE_THAN_A_UNIT = deferred(
     regex.compile, rf"(?:\P{{L}}*+\p{{L}}){{7}}|(?:[^{CHARACTER_WORDS}]*+[{CHARACTER_WORDS}]){{5}}"
 )
+_OPERATOR = deferred(regex.compile, r"[+×−]|\S\s+[-*/]\s")
 _LONGEST_CLAUSE = 200
 
 
@@ -76,6 +77,8 @@ def may_be_ruled_out(span: Span, text: str) -> bool:
     before = _CLAUSE_END.split(text[max(0, start - _LONGEST_CLAUSE) : start])[-1]
     after = _CLAUSE_END.split(rest)[0]
     words = f"{before} {after}"
+    if "=" in after and _OPERATOR.search(f"{before.rpartition('=')[2]}0{after.partition('=')[0]}"):
+        return True  # It is a step in a sum, as in "232 + 15 = 247".
     if _RULES_OUT.search(words) or _QUESTION_END.match(rest[: len(after) + 1]) or _SAID_OF_IT.match(after):
         return True
     language, is_likely = foreign_language(prose_of(f"{before}0{after}"))
