@@ -220,6 +220,7 @@ def test_streamed_tool_calls_of_the_wrong_form_are_a_wrong_setting(tmp_path, ser
         ([{"text": "One."}, {"image": "a.png"}, {"text": "Two."}], "0.text", "One.\n\nTwo."),
         ({"replies": [{"said": "One."}, {"said": "Two."}]}, "replies.0.said", "One.\n\nTwo."),
         ({"replies": ["One.", "Two."]}, "replies.0", "One.\n\nTwo."),
+        ({"parts": [{"text": "One."}, {"text": "Hm.", "thought": True}]}, "parts.-1.text", "One."),
         ({"choices": [{"text": "One."}, {"text": "Two."}]}, "choices.0.text", "One."),
         ({"data": [{"text": "One."}, {"id": 2}]}, "data.0.text", "One."),
     ],

@@ -18,8 +18,9 @@ _UNFINISHED = re.compile(
     # Gemini's, which come with no answer or with part of one.
     "|^(image_)?other$|malformed|unexpected_tool_call|too_many_tool_calls|missing_thought_signature|no_image"
 )
-# OpenAI and most others; Anthropic; Bedrock; Ollama; Gemini; the Responses API.
-_REASON_FIELDS = ("finish_reason", "stop_reason", "stopReason", "done_reason", "finishReason", "status")
+FINISH_FIELDS = ("finish_reason", "stop_reason", "stopReason", "done_reason", "finishReason")
+"""In OpenAI's API and most others; Anthropic; Bedrock; Ollama; Gemini."""
+_REASON_FIELDS = (*FINISH_FIELDS, "status")  # The Responses API
 _CAP_FIELD = re.compile(r"(ls)?max(completion|output|new)?tokens(tosample)?|(n|num)predict|maxgenlen")
 
 

@@ -8,13 +8,13 @@ from attrition.core.records import Json, Message, Reply
 from attrition.models.endpoints import Http
 from attrition.models.failures import BadRequest
 from attrition.models.providers import streams
+from attrition.models.providers.finishing import FINISH_FIELDS
 from attrition.models.providers.replies import clean, is_thought, reply_of, reported_steps, with_steps
 from attrition.models.providers.steps import latest_turn, messages_of, turn_reply
 from attrition.models.providers.streams import StreamEvent
 
 MISSING = object()
 _ONE_TOKEN = re.compile(r"\s*+\S{0,12}")
-_FINISH_FIELDS = ("finish_reason", "stop_reason", "done_reason", "finishReason", "stopReason")
 _TEXT_FIELDS = ("text", "content", "message", "refusal")
 _THOUGHTS = ("thinking", "reasoning")
 _USERS = ("user", "human")
@@ -83,12 +83,12 @@ def steps_at_path(http: Http, events: Sequence[StreamEvent]) -> list[Message]:
 def _content_at(value: Json, path: str | None) -> Json:
     """A path to the first of a reply's parts would lose the others, or find Gemini's reasoning. So all are taken."""
     names, along = names_in(path), _along(value, path)
-    place = next((at for at in reversed(range(len(names))) if names[at] == "0"), None)
+    if len(along) > 2 and is_thought(along[-2]) and isinstance(along[-3], list):
+        return along[-3]
+    place = next((step for step in reversed(range(len(names))) if names[step] == "0"), None)
     if place is None or not isinstance(items := along[place], list):
         return along[-1]
     name, rest = names[place - 1] if place else "", ".".join(names[place + 1 :])
-    if is_thought(along[-2]) and along[-3:-2] == [items]:
-        return items
     others = [text for item in items[1:] if isinstance(text := at(item, rest), str) and text]
     if not others or name in _ALTERNATIVES or _kind_of(items[0]) in (*_USERS, *_OTHERS):
         return along[-1]
@@ -111,7 +111,7 @@ def _finish_reason(values: Sequence[Json], path: str | None) -> Json:
     """Providers put it on the way to the text, or in an object of a last event."""
     for value in reversed(values):
         for holder in (*_along(value, path), *(at(value, name) for name in ("delta", "details", "messageStop"))):
-            for name in _FINISH_FIELDS:
+            for name in FINISH_FIELDS:
                 if isinstance(reason := _child(holder, name), str) and reason:
                     return reason
     return None

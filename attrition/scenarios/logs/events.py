@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from attrition.constraints.actions import leaves
 from attrition.constraints.structured import FormatError, html_pieces
 from attrition.core.records import Json
-from attrition.models.providers.dialects.fields import Fields, decoded, fields_of, first, joined, label
+from attrition.models.providers.dialects.fields import Fields, decoded, fields_of, first, is_set, joined, label
 from attrition.models.providers.dialects.messages import role_of
 
 _LISTS = ("events", "activities", "transcript", "payload")
@@ -24,12 +24,18 @@ _BESIDE = "shown_beside"
 """The key of a message's words on buttons and cards."""
 
 
-def as_event(record: Json) -> Fields:
+def _as_event(record: Json) -> Fields:
     """The record's fields if it is an event, and else none. Rasa's SQL table keeps each as JSON in `data`."""
     fields = fields_of(record)
     if "type_name" in fields and "event" in (inside := fields_of(decoded(fields.get("data")))):
         fields = {"sender_id": fields.get("sender_id")} | inside
     return fields if _reader_of(fields) else {}
+
+
+def all_as_events(records: list[Json]) -> list[Fields]:
+    """Empty unless each of them is an event."""
+    events = list(takewhile(bool, map(_as_event, records)))
+    return events if len(events) == len(records) else []
 
 
 def events_in(fields: Fields) -> list[Fields]:
@@ -38,8 +44,7 @@ def events_in(fields: Fields) -> list[Fields]:
         opening = fields_of(first(fields, ("source", "conversation_message")))
         return [{"part_type": "comment"} | part for part in (opening, *map(fields_of, parts))]
     for key in _LISTS:
-        if isinstance(listed := decoded(fields.get(key)), list) and all(map(as_event, listed)):
-            events = list(map(as_event, listed))
+        if isinstance(listed := decoded(fields.get(key)), list) and (events := all_as_events(listed)):
             return events if len(set(map(conversation_of_event, events))) == 1 else []
     return []
 
@@ -58,11 +63,15 @@ def messages_of(events: Iterable[Fields]) -> Iterator[Fields]:
 
 def with_words_beside(messages: Iterable[Json]) -> Iterator[Json]:
     """Words on buttons and cards become narration before their reply: bans cover them, and rules of form do not."""
-    for is_reply, group in groupby(messages, key=lambda each: _BESIDE in fields_of(each) and role_of(each) != "user"):
+    for is_reply, group in groupby(messages, key=_is_an_events_reply):
         together = list(group)
         if is_reply and (shown := [each for each in together if each[_BESIDE]]):
             yield {"role": shown[0]["role"], "content": [each[_BESIDE] for each in shown], "phase": "commentary"}
         yield from together
+
+
+def _is_an_events_reply(message: Json) -> bool:
+    return isinstance(message, dict) and _BESIDE in message and role_of(message) != "user"
 
 
 def _reader_of(fields: Fields) -> Callable[[Fields], Fields] | None:
@@ -103,7 +112,7 @@ def _from_bot_framework(event: Fields) -> Fields:
 
 def _from_chatwoot(event: Fields) -> Fields:
     kind = label(event, "message_type")
-    if kind in ("2", "activity") or str(event["private"]).lower() == "true":
+    if kind in ("2", "activity") or is_set(event["private"]):
         return {}
     sender = (label(fields_of(event.get("sender")), "type") or label(event, "sender_type")).lower()
     # Its "user" is one of the staff.

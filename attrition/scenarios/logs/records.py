@@ -33,7 +33,13 @@ from attrition.models.providers.dialects.messages import (
     role_of,
 )
 from attrition.scenarios.logs.calls import RESPONSE_KEYS, Call, read_model_call
-from attrition.scenarios.logs.events import as_event, conversation_of_event, events_in, messages_of, with_words_beside
+from attrition.scenarios.logs.events import (
+    all_as_events,
+    conversation_of_event,
+    events_in,
+    messages_of,
+    with_words_beside,
+)
 from attrition.scenarios.logs.rows import has_several_conversations, in_order, moment, oldest_first, shared_id
 from attrition.scenarios.logs.traces import traced_calls
 
@@ -76,13 +82,11 @@ def holds_a_conversation(value: Json) -> bool:
 
 
 def _read(record: Json) -> Iterator[Whole | Single | Call | Broken]:
-    if event := as_event(record):
-        yield from (Single(message, conversation_of_event(event)) for message in messages_of([event]))
+    if events := all_as_events(record if isinstance(record, list) else [record]):
+        yield from (Single(each, conversation_of_event(event)) for event in events for each in messages_of([event]))
         return
     if isinstance(record, list):
-        if record and all(map(as_event, record)):
-            yield from (found for each in record for found in _read(each))
-        elif record and (has_several_conversations(record) or shared_id(record)):
+        if record and (has_several_conversations(record) or shared_id(record)):
             yield from (Single(message, label(fields_of(message), *CONVERSATION_IDS)) for message in record)
         else:
             name = label(fields_of(record[0]), *CONVERSATION_IDS) if record else ""

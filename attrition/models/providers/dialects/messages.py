@@ -233,10 +233,8 @@ def _unwrapped(written: Json) -> Fields:
         return {**fields_of(fields["data"]), "type": fields["type"]}
     if isinstance(fields.get("message"), dict) and "role" not in fields and role_of(fields["message"]):
         return fields | {"message": None} | _unwrapped(fields["message"])
-    if "role" not in fields and (inside := fields_of(fields.get("content"))).keys() >= {
-        "role",
-        "parts",
-    }:  # Google's ADK
+    # Google's ADK keeps the message in an event's content.
+    if "role" not in fields and (inside := fields_of(fields.get("content"))).keys() >= {"role", "parts"}:
         return fields | {"content": None} | inside
     return fields
 

@@ -174,16 +174,10 @@ def result_text(content: Json) -> str:
 
 def marked_if_failed(result: str, fields: Fields, *, failed: bool = False) -> str:
     """A stored result is only text, so a flag beside it that says the call failed must become part of it."""
-    marks = (
-        *(label(fields, name) for name in ("status", "state", "outcome")),
-        label(fields_of(fields.get("output")), "type"),
-    )
-    is_flagged = any(fields.get(name) for name in ("is_error", "error", "error_text"))
-    return (
-        f"Error: {result}"
-        if (failed or is_flagged or not _FAILED.isdisjoint(marks)) and not is_error(result)
-        else result
-    )
+    marks = {label(fields, name) for name in ("status", "state", "outcome")}
+    marks.add(label(fields_of(fields.get("output")), "type"))
+    failed = failed or bool(marks & _FAILED) or any(fields.get(name) for name in ("is_error", "error", "error_text"))
+    return f"Error: {result}" if failed and not is_error(result) else result
 
 
 def _text_in(block: Json) -> str | None:
