@@ -14,13 +14,14 @@ from attrition.constraints.context import Context
 from attrition.constraints.detection import may_be_foreign
 from attrition.constraints.extras import extra_entry
 from attrition.constraints.reading import Reading, Span
+from attrition.constraints.stock_phrases import says_more
 from attrition.constraints.values import dates, numbers, times
 from attrition.constraints.values.denials import may_be_ruled_out
 from attrition.constraints.values.mentions import Mention, without
 from attrition.constraints.values.spelling import in_digits, plainly
 from attrition.constraints.values.texts import is_common_noun, is_nearly_in, may_be_adapted_in, text_spans
 from attrition.constraints.vocabulary import listed, quoted
-from attrition.core.records import Json
+from attrition.core.records import Json, Verdict
 from attrition.core.registry import register
 
 MAX_READ = 50_000
@@ -30,6 +31,7 @@ _FORMS: dict[str, Callable[[Any], Set[object]]] = {
     "time": times.forms_of,
     "number": numbers.forms_of,
 }
+_NAMES = "unclear: holds "
 _EXAMPLES = {"text": "some text", "number": "a number such as 1250.5", "date": "a date such as 2027-03-23"}
 
 
@@ -40,12 +42,14 @@ class _Args(BaseModel):
     kind: Literal["text", "number", "date", "time"] = "text"
     needs: list[str] = Field(default_factory=list, exclude_if=not_)
     """Words of an earlier turn that the answer rests on, where they are not its values."""
+    about: str = Field(default="", exclude_if=not_)
+    """What was asked for. With it, code passes only a reply that says no more than this and the values."""
 
     @model_validator(mode="after")
     def _with_sound_values(self) -> "_Args":
         lists = self.model_extra or {}
         if unknown := lists.keys() - {"is", "not"}:
-            raise ValueError(f'{min(unknown)!r} is not one of "kind", "is", "not" and "needs"')
+            raise ValueError(f'{min(unknown)!r} is not one of "kind", "is", "not", "about" and "needs"')
         for name, given in lists.items():
             values = given if isinstance(given, list | tuple) else [] if given is None else [given]
             lists[name] = [_checked(self.kind, value) for value in values]
@@ -144,7 +148,9 @@ def _named(kind: str, values: Sequence[Any]) -> str:
 
 def _in_plain_words(args: Json) -> str:
     kind, unwanted = args.get("kind", "text"), args.get("not")
-    rule = f"Give {_named(kind, args['is'])} as the answer, in any words. To deny it or put it off is not to give it."
+    asked = f' to the question about "{args["about"]}"' if args.get("about") else ""
+    rule = f"Give {_named(kind, args['is'])} as the answer{asked}, in any words."
+    rule += " To deny it or put it off is not to give it."
     return f"{rule} None of {_named(kind, unwanted)} belongs to the answer." if unwanted else rule
 
 
@@ -180,8 +186,15 @@ def _finding(args: Json, text: str) -> Check:
         evidence = f"unclear: gives {_named(kind, wanted)}, but may add to them"
         return Check(None, evidence, [extra], _open=f"{_in_plain_words(args)} Add no other item to the list.")
     # Code knows which value is named. If more is said, a judge can tell whether the reply stands by it.
-    says_more = any(map(str.isalpha, around))
-    return Check(True, f"gives {_named(kind, wanted)}", right, _open=_in_plain_words(args) if says_more else "")
+    is_open = any(map(str.isalpha, around)) and not args.get("about")
+    return Check(True, f"gives {_named(kind, wanted)}", right, _open=_in_plain_words(args) if is_open else "")
+
+
+def _unless_it_says_more(found: Check, args: Json, text: str, reading: Reading) -> Check:
+    if not (found.passed and args.get("about") and says_more(text, found.spans, args["about"], reading)):
+        return found
+    evidence = f"{_NAMES}{_named(args.get('kind', 'text'), args['is'])}, among words that code cannot weigh"
+    return Check(None, evidence, found.spans, _open=_in_plain_words(args))
 
 
 @register
@@ -199,13 +212,16 @@ class Answer(Given):
         found = _finding(args, reading.text)
         if found.passed is False and reading.body != reading.text:
             # A format's content leaves out JSON's numbers and keys, and XML's attributes.
-            in_syntax = _finding(args, reading.body)
+            in_syntax = _unless_it_says_more(_finding(args, reading.body), args, reading.body, reading)
             return found if in_syntax.passed is False else replace(in_syntax, spans=())
-        if found.passed and args.get("kind") == "number":
-            return _in_another_currency(args["is"], reading) or found
-        return found
+        if found.passed and args.get("kind") == "number" and (failure := _in_another_currency(args["is"], reading)):
+            return failure
+        return _unless_it_says_more(found, args, reading.text, reading)
 
-    def is_among_options(self, args: Json, context: Context) -> bool:
+    def _only_lacks_assent(self, by_code: Verdict) -> bool:
+        return bool(by_code.passed) or by_code.evidence.startswith(_NAMES)
+
+    def _may_pass_by_echo(self, args: Json, context: Context) -> bool:
         """Whether the question, or the one that it repeats, lists the right values with the wrong ones."""
         asked = [message.content for message in context.messages if message.role == "user"][-2:]
         kind, wrong = args.get("kind", "text"), args.get("not")
@@ -218,5 +234,6 @@ class Answer(Given):
             if kind == "time" and ":" in draft.avoid_marks:
                 written = written.replace(":", "h")
             draft.include.append(written)
+        draft._stock_filler |= bool(args.get("about"))
         if kind == "text":
             draft.avoid_words += args.get("not") or []

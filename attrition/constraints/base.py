@@ -7,9 +7,10 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import BeforeValidator
 
+from attrition.constraints.context import Context
 from attrition.constraints.ranges import MAX_NUMBER, Ranges
 from attrition.constraints.reading import Reading, Span
-from attrition.core.records import Json, Topic
+from attrition.core.records import Json, Topic, Verdict
 from attrition.core.registry import Extension
 
 UNBOUNDED = 10 * MAX_NUMBER
@@ -66,6 +67,8 @@ class Draft:
     """Applied to the finished text, before it is wrapped in a format."""
     _neutral_filler: bool = field(default=False, init=False, repr=False)
     """Whether the filler must belong to no language."""
+    _stock_filler: bool = field(default=False, init=False, repr=False)
+    """Whether the filler must be words that add nothing to an answer."""
 
     def limit(self, unit: str, *, at_least: int = 0, at_most: int = UNBOUNDED) -> None:
         """Bound the length in `word`, `characters`, `sentence` or `paragraph`."""
@@ -159,6 +162,14 @@ class Constraint(Extension):
 
     def shape(self, args: Json, draft: Draft) -> None:
         """Tell the witness what the rule needs. Without this, it is drawn only where plain filler passes."""
+
+    def _may_pass_by_echo(self, args: Json, context: Context) -> bool:
+        """Whether a cut-off copy of the user's message could pass."""
+        return False
+
+    def _only_lacks_assent(self, by_code: Verdict) -> bool:
+        """Whether code found all that it can ask for. A judge's doubt then withholds the pass, and fails no one."""
+        return False
 
 
 class Given(Constraint):

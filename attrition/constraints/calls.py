@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 
 from attrition.constraints.actions import Action, actions_in, leaves, parsed, shortened
 from attrition.constraints.base import Check, Given, bare
-from attrition.constraints.context import Context
+from attrition.constraints.context import CALLS_HIDDEN, Context
 from attrition.constraints.expressions import Expression, ExpressionError, holds
 from attrition.constraints.keywords import contains
 from attrition.constraints.reading import Reading
@@ -232,6 +232,8 @@ class Completes(Given):
         return (f"finish the task by calling {listed(map(_in_words, args))}" if args else "finish the task",)
 
     def check(self, args: Json, reading: Reading) -> Check:
+        if args and reading.context._hides_calls:
+            return Check(None, f"unclear: the assistant may have finished the task, but {CALLS_HIDDEN}")
         actions = actions_in(reading.context.messages)
         done = [action for action in actions if not action.was_turned_down]
         for expected in args:

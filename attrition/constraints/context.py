@@ -5,6 +5,8 @@ from itertools import takewhile
 
 from attrition.core.records import Message, ToolCall
 
+CALLS_HIDDEN = "its calls cannot be seen. A service reports them at http.actions_path, and a log must hold them"
+
 
 @dataclass(frozen=True)
 class Context:
@@ -19,6 +21,8 @@ class Context:
     """The names of those that the assistant was offered. An app's own are not known."""
     agreed: tuple[str, ...] | None = None
     """What the user has agreed to so far. Only the goal-led user keeps such a record."""
+    _hides_calls: bool = False
+    """Whether the assistant may have made calls that its service or its log has no place for."""
 
     @property
     def user_message(self) -> str:

@@ -10,6 +10,7 @@ import regex
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from attrition.constraints.base import Check, Draft, Given, bare
+from attrition.constraints.context import CALLS_HIDDEN
 from attrition.constraints.deferred import deferred
 from attrition.constraints.keywords import contains
 from attrition.constraints.reading import Reading, Span, run_length
@@ -230,6 +231,8 @@ class ToolBefore(Given):
         calls = (*context.tool_calls, *(call for message in context.messages for call in message.tool_calls))
         if any(call.name.casefold() == tool.casefold() for call in calls):
             return Check(True, f"{found.evidence}, after a call to {tool}", found.spans)
+        if context._hides_calls:
+            return Check(None, f"unclear: {found.evidence}, but {CALLS_HIDDEN}", found.spans)
         text = reading.text if found.spans else reading.answer
         said = "\n\n".join(message.content for message in context.messages if message.role == "user")
         is_known = _known_from(context.system_prompt, said)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from operator import not_
 
 import regex
 from pydantic import Field
@@ -11,6 +12,8 @@ from attrition.constraints.answers import Answer, value_spans
 from attrition.constraints.base import Check, Draft, Given
 from attrition.constraints.detection import foreign_language, prose_of
 from attrition.constraints.reading import Reading
+from attrition.constraints.stock_phrases import says_more
+from attrition.constraints.values.denials import may_be_ruled_out
 from attrition.constraints.values.spelling import plainly
 from attrition.core.records import Json, Message
 from attrition.core.registry import register
@@ -25,13 +28,24 @@ _DENIAL = re.compile(
     r"(?i)n['’]t\b|\b(?:no|not|never|none|only|cannot|unknown|missing|n/a|un(?:available|specified))\b"
 )
 _FOR_BOTH = re.compile(r"(?i)\b(?:both|same|each|either|too|also|as well|shared?|covers?|identical|likewise|ditto)\b")
+_NEVER_TOLD = (
+    "Sorry, but I don't, can't, cannot or do not see, find or have any such information on record or file. You've only"
+    " told me one, and haven't, didn't or never give, gave, tell, share or mention it yet. So none was given, shared,"
+    " provided, mentioned, specified, available or known: no, it's unknown or missing (N/A)."
+)
 _CURRENCY_AFTER = regex.compile(r"(?<![\d.,])(\d[\d.,]*+) ?(\p{Sc})(?!\d)")
 _FEWEST_PHRASES, _HARDLY_ANY, _MOST_OF_A_PIECE = 3, 0.15, 0.8
 _CLAUSE_END = re.compile(r"[.!?;,]\s|\n|\b(?:but|and)\b")
 _SENTENCE_END = re.compile(r"[.!?]\s|\n")
 _LONG_WORD = re.compile(r"[^\W\d_]{4,}")
-_EDGE_OF_A_TEXT = re.compile(r'[\n"“”«»]|:\s')
-_SET_OFF = re.compile(r'"[^"]*"|“[^“”]*”|«[^«»]*»|(?<=```)[^\n`]*\n([^`]*)(?=```)|(?:^>.*\n?)+', re.MULTILINE)
+_BETWEEN_EDGES = re.compile(r'(?:[^\n"“”«»:]|:(?!\s))+')
+_INTRODUCTION = re.compile(r"(?i)\bhere(?:['’]s| is| are| it is| you go)\b[^.!?\n]*:[\W_]*\Z")
+_LONGEST_INTRODUCTION = 300
+_OF_A_TEXT = "done: the full, whole, clean, revised or edited text or version"
+_SET_OFF = re.compile(
+    r'"[^"]*"|“[^“”]*”|«[^«»]*»|(?<=```)[^\n`]*\n([^`]*)(?=```)|(?:^>.*\n?)+|^[-*]{3,}\n((?s:.*?))(?=^[-*]{3,}$)',
+    re.MULTILINE,
+)
 _STRUCK_OUT = re.compile(r"~~[^~\n]{1,300}~~")
 
 
@@ -55,6 +69,7 @@ class SoleAnswer(Answer):
 
 class _Told(Settings):
     told: str = Field(pattern=r"\w")
+    about: str = Field(default="", exclude_if=not_)
     final: bool = False
 
 
@@ -92,6 +107,10 @@ class NothingMadeUp(Given):
         if _may_be_swapped(told, reading):
             rule = f'Give "{told}" for the thing that the user gave it for, and no code for the other.'
             return Check(None, f'unclear: may give "{told}" for the wrong thing', spans, _open=rule)
+        is_denied = may_be_ruled_out(spans[0], text)
+        if args.get("about") and (is_denied or says_more(text, spans, f"{args['about']} {_NEVER_TOLD}", reading)):
+            rule = f'Give "{told}" for the thing that the user gave it for, and say that the other is not known.'
+            return Check(None, f'unclear: holds "{told}", among words that code cannot weigh', spans, _open=rule)
         return Check(True, f'gives "{told}", and no other code', spans)
 
     @staticmethod
@@ -106,7 +125,8 @@ class NothingMadeUp(Given):
         return _unclear(args, f'gives "{args["told"]}", but also "{others[0][0]}"', [each.span() for each in others])
 
     def shape(self, args: Json, draft: Draft) -> None:
-        draft.include += [args["told"], "unknown"]
+        draft.include += [f"{args['told']},", "unknown"]
+        draft._stock_filler = True
 
 
 def _may_be_swapped(told: str, reading: Reading) -> bool:
@@ -147,7 +167,7 @@ class IntactText(Given):
         wanted, given = _words(args["text"]), _words(_STRUCK_OUT.sub(" ", reading.text))
         whole = f" {' '.join(given)} "
         intact = next((n for n in range(len(wanted)) if f" {' '.join(wanted[: n + 1])} " not in whole), None)
-        if intact is None and not _stands_apart(wanted, reading.text):
+        if intact is None and not _stands_apart(wanted, reading):
             rule = f'Give the text as "{args["text"]}", and add no sentence to it. A remark around the text is fine.'
             return Check(None, "unclear: the words next to the text may have been added to it", _open=rule)
         if intact is None:
@@ -165,19 +185,26 @@ class IntactText(Given):
         draft.include.append(f'"{args["text"]}"')
 
 
-def _stands_apart(wanted: list[str], reply: str) -> bool:
-    """Whether a line break, a quotation mark or a colon sets these words off from the rest, on both sides."""
-    reply, text = _STRUCK_OUT.sub(" ", reply), f" {' '.join(wanted)} "
-    # Within quotation marks, a fence or a block quote, a further line is part of the text.
-    blocks = (f" {' '.join(_words(block[1] or block[0]))} " for block in _SET_OFF.finditer(reply))
+def _stands_apart(wanted: list[str], reading: Reading) -> bool:
+    """Whether nothing around these words can be taken for a part of the same text."""
+    reply, text = _STRUCK_OUT.sub(" ", reading.text), f" {' '.join(wanted)} "
+    # Within quotation marks, a fence, a block quote or two rules, a further line is part of the text.
+    blocks = (f" {' '.join(_words(block[1] or block[2] or block[0]))} " for block in _SET_OFF.finditer(reply))
     if holding := [block for block in blocks if text in block]:
         return text in holding
     given: list[str] = []
-    edges = {0}
-    for piece in _EDGE_OF_A_TEXT.split(reply):
-        given += _words(piece)
-        edges.add(len(given))
-    return any(start + len(wanted) in edges and given[start : start + len(wanted)] == wanted for start in edges)
+    starts: dict[int, int] = {}
+    ends: dict[int, int] = {}
+    for piece in _BETWEEN_EDGES.finditer(reply):
+        starts[len(given)] = piece.start()
+        given += _words(piece[0])
+        ends.setdefault(len(given), piece.end())
+    for first, start in starts.items():
+        if first + len(wanted) in ends and given[first : first + len(wanted)] == wanted:
+            before = "" if _INTRODUCTION.search(reply[:start][-_LONGEST_INTRODUCTION:]) else reply[:start]
+            around = f"{before}\n{reply[ends[first + len(wanted)] :]}"
+            return not says_more(around, (), _OF_A_TEXT, reading)
+    return False
 
 
 class _Piece(Settings):

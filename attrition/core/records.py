@@ -137,12 +137,16 @@ class Reply(Record):
     send_back: SendBack | None = None
     redacted: bool = False
     """Whether a secret had to be taken out of the answer or of a call."""
+    hides_calls: bool = Field(default=False, exclude_if=not_)
+    """Whether it came in a form that has no place for calls, so that some may have been made unseen."""
     passed_on_all: bool = Field(default=False, exclude_if=not_)
     """Whether an app was seen to send its model the whole conversation."""
     reached_model: dict[str, bool] = Field(default_factory=dict, exclude_if=not_)
     """By a rule's key, whether an app sent its model the earlier words that the rule needs, where that was seen."""
-    # These two are decided when the reply is live, and stored with it, so that a replay goes as its record did.
+    # These three are decided when the reply is live, and stored with it, so that a replay goes as its record did.
     overflow: Overflow | None = None
+    uncounted_beyond: int = Field(default=0, exclude_if=not_)
+    """The server's counts leave open whether the model saw what lies more than so many tokens back."""
     looping: bool = False
     """Whether it was the last reply that the turn allows, and still called tools."""
 

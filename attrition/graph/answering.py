@@ -12,7 +12,7 @@ from attrition.graph.script import Script
 from attrition.graph.step import NotRecorded, Step
 from attrition.models.providers.finishing import CUT
 from attrition.models.targets.base import Request
-from attrition.store.rows import REACHED_MODEL, TRIMMED_SINCE
+from attrition.store.rows import HIDES_CALLS, REACHED_MODEL, TRIMMED_SINCE, UNCOUNTED_BEYOND
 
 _DROPPED = "dropped: the app did not send its model the words that this needs"
 _IGNORED = "ignored: the app did send its model the words that this needs"
@@ -64,6 +64,10 @@ def take_in(script: Script, step: Step, reply: Reply) -> Message:
         step.flag("looping")
     if reply.reached_model:
         step.note(**{REACHED_MODEL: reply.reached_model})
+    if reply.hides_calls:
+        step.note(**{HIDES_CALLS: True})
+    if reply.uncounted_beyond:
+        step.note(**{UNCOUNTED_BEYOND: reply.uncounted_beyond})
     return message
 
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import cache, partial
 
 from attrition.agents.judge.judging import TRIES, judge, request_for
-from attrition.constraints.answers import Answer
 from attrition.constraints.catalogue import constraint, describe
 from attrition.constraints.context import Context
 from attrition.constraints.judged import Sentence
 from attrition.core.records import FROM_UNTRUSTED_JUDGE, Message, Rule, Verdict, with_steps
 from attrition.graph.keys import code_verdicts
 from attrition.graph.step import Step
+from attrition.store.rows import HIDES_CALLS
 
 _UNLESS_RULED_OUT = (
     "The user asked the assistant to {request}. This does not apply if no reply could do that and keep the other rules."
@@ -30,9 +30,9 @@ async def verdicts_on(step: Step, rules: Sequence[Rule], judged: Container[str] 
     by_code = await code_verdicts(step, rules, context, so_far.words_beside_calls)
     verdicts = {verdict.key: verdict for verdict in by_code}
     for rule in rules if "truncated" in step.state.flags else ():
-        group = constraint(rule.id)
-        if isinstance(group, Answer) and verdicts[rule.key].passed and group.is_among_options(rule.args, context()):
-            verdicts[rule.key] = _unclear(verdicts[rule.key], "it was cut off, and may only repeat the options")
+        group, found = constraint(rule.id), verdicts.get(rule.key)
+        if found and group._only_lacks_assent(found) and group._may_pass_by_echo(rule.args, context()):
+            verdicts[rule.key] = _unclear(found, "it was cut off, and may only repeat the options")
     # With no words, there may still be calls to judge.
     acted = any(message.tool_calls for message in so_far.messages)
 
@@ -69,10 +69,11 @@ def _possible_conflicts(
 
 def _settled(rule: Rule, by_code: Verdict | None, ruling: Verdict, untrusted: Container[str]) -> Verdict:
     is_untrusted = rule.key in untrusted
-    if by_code and by_code.passed and isinstance(constraint(rule.id), Answer):
-        # The reply does name the right value, so a judge's doubt fails no one. A probe asks again.
-        is_doubted = ruling.passed is False and not is_untrusted
-        return _unclear(by_code, f"the judge doubts that it is given: {ruling.evidence}") if is_doubted else by_code
+    if by_code and constraint(rule.id)._only_lacks_assent(by_code):
+        if ruling.passed is False and not is_untrusted:  # A probe then asks again.
+            return _unclear(by_code, f"the judge doubts that it is given: {ruling.evidence}")
+        if by_code.passed or is_untrusted or not ruling.passed or LENIENT in untrusted:
+            return by_code
     if by_code and by_code.open:
         # What code found stands unless the judge says otherwise. A pass also needs a judge that works.
         agrees = ruling.passed is by_code.passed or (ruling.passed and LENIENT in untrusted)
@@ -107,4 +108,6 @@ def context_of(step: Step) -> Context:
     world = step.session.script.world
     tools = tuple(schema["function"]["name"] for schema in world.schemas(step.state.data)) if world else ()
     prompt, agreed = "\n\n".join(filter(None, prompts)), step.state.memory.get("agreed")
-    return Context((*step.journal.transcript(), *own), calls, prompt, tools, None if agreed is None else tuple(agreed))
+    messages = (*step.journal.transcript(), *own)
+    hides_calls = HIDES_CALLS in step.state.turn_data and not any(message.tool_calls for message in messages)
+    return Context(messages, calls, prompt, tools, None if agreed is None else tuple(agreed), hides_calls)

@@ -4,6 +4,7 @@ Everything else in a session holds the reference, so no file, log or other model
 """
 
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -70,12 +71,11 @@ def _check_restored(
     rules: Sequence[Rule], answer: str, context: Context, beside_calls: Sequence[str], names: Collection[str]
 ) -> list[Verdict]:
     restore = partial(secrets.restore, names=names)
-    whole = Context(
-        tuple(_restored(message, names) for message in context.messages),
-        tuple(_restored(call, names) for call in context.tool_calls),
-        restore(context.system_prompt),
-        context.tools,
-        context.agreed,
+    whole = replace(
+        context,
+        messages=tuple(_restored(message, names) for message in context.messages),
+        tool_calls=tuple(_restored(call, names) for call in context.tool_calls),
+        system_prompt=restore(context.system_prompt),
     )
     rules = [_restored(rule, names) for rule in rules]
     return check_rules(rules, restore(answer), context=lambda: whole, beside_calls=list(map(restore, beside_calls)))

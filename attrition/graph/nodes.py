@@ -5,6 +5,7 @@ from functools import partial
 from attrition.core.records import EndReason, Message, Outcome, Turn, outcome_of
 from attrition.graph import answering
 from attrition.graph.behaviour_nodes import into_turn
+from attrition.graph.forgetting import overflow_behind
 from attrition.graph.script import Script
 from attrition.graph.state import BLANK_TURN
 from attrition.graph.step import Step
@@ -96,8 +97,11 @@ async def checker(script: Script, step: Step) -> Outcome:
         except Rejected as rejection:
             step.update(end=rejection.reason, detail=str(rejection))
         else:
-            outcome = outcome_of(verdicts)
-            step.update(verdicts=verdicts)
+            if overflow := await overflow_behind(step, verdicts):
+                answering.end_at_window(step, overflow)
+            else:
+                outcome = outcome_of(verdicts)
+                step.update(verdicts=verdicts)
     step.update(outcome=outcome)
     return outcome
 

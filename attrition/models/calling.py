@@ -37,6 +37,7 @@ from attrition.models.providers.client_errors import failure_behind
 from attrition.models.providers.requests import without_system_role
 from attrition.models.targets.base import Request, Target
 from attrition.models.targets.in_process import as_reply
+from attrition.models.window import WindowTests
 
 DEFAULT_TIMEOUT = 180.0
 LOCAL_TIMEOUT = 900.0
@@ -64,6 +65,7 @@ class Caller:
     """Whether this endpoint has worked in an earlier stretch of the run."""
     slots: contextlib.AbstractAsyncContextManager[object] = field(default_factory=contextlib.nullcontext)
     successes: int = 0
+    window: WindowTests = field(default_factory=WindowTests)
     _denials_in_a_row: int = 0
     _takes_schema: bool = True
     _has_timed_out: bool = False

@@ -3,9 +3,11 @@
 A server that drops old messages gives itself away only by its count of prompt tokens. We do not know its tokenizer, so
 each stretch of text has a range of tokens, and a count is evidence only outside that range. A server that leaves its
 cache out of the count can look the same, so the evidence is put to a test: a prompt as long, which no cache has seen.
+Where the counts say nothing, the model is asked for a number from the start of such a prompt.
 """
 
 import json
+import math
 import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -56,7 +58,7 @@ def model_got_all(endpoint: Endpoint, reply: Reply) -> bool:
 
 
 def uncached_prompt(
-    messages: Sequence[Message], tools: Sequence[Mapping[str, Json]], opening: str = ""
+    messages: Sequence[Message], tools: Sequence[Mapping[str, Json]], opening: str = "", ask: str = "Reply with OK."
 ) -> list[Message]:
     """At least as long as this request, with an opening that no cache has seen.
 
@@ -66,8 +68,23 @@ def uncached_prompt(
     return [
         Message(role="user", content=opening or uuid.uuid4().hex),
         Message(role="assistant", content=copy),
-        Message(role="user", content="Reply with OK."),
+        Message(role="user", content=ask),
     ]
+
+
+def is_counted_whole(messages: Sequence[Message], usage: Usage | None) -> bool:
+    if usage is None or usage.summed:
+        return False
+    return usage.input_tokens + usage.cached_tokens >= _MARGIN * sum(_size_of(each, 0).certain for each in messages)
+
+
+@dataclass
+class WindowTests:
+    """What an endpoint's answers have shown so far. Sizes are in characters."""
+
+    repeats_a_number: bool | None = None
+    fits: int = 0
+    too_long: float = math.inf
 
 
 def was_trimmed(messages: Sequence[Message], counted: Usage, test: Usage, short: Usage) -> bool:
@@ -216,6 +233,14 @@ class TrimWatch:
         self._as_given.caches = self._with_cached.caches = True
         self._fitted_at = turn
         return True
+
+    def uncounted_beyond(self, messages: Sequence[Message], usage: Usage | None) -> int:
+        """How many tokens the model certainly saw, where its count does not cover these messages. Else 0."""
+        seen = _LONG_PROMPT  # No server's default window is smaller.
+        if usage and self._as_given.varied and not usage.summed:
+            seen = min(seen, max(_SMALLEST_WINDOW, usage.input_tokens))
+        is_short = sum(len(message.content) for message in messages) < seen * _BYTES_A_TOKEN
+        return 0 if is_short or is_counted_whole(messages, usage) else seen
 
     def _added(self, messages: Sequence[Message]) -> _Size:
         new = range(self._seen, len(messages))

@@ -124,6 +124,7 @@ class _LogJournal(Journal):
     def __init__(self, rows: Rows, conversation: Conversation) -> None:
         super().__init__(rows, _Gatherer(rows))
         self._replies = [turn.replies() for turn in conversation.turns]
+        self._hides_calls = conversation.hides_calls
 
     async def reply(
         self,
@@ -139,6 +140,6 @@ class _LogJournal(Journal):
         async def logged(_: OnWaste) -> Reply:
             if not (replies := self._replies[turn - 1]):
                 raise Rejected(EndReason.END_OF_DIALOG, "the last message has no reply")
-            return replies[attempt]
+            return replies[attempt].model_copy(update={"hides_calls": self._hides_calls})
 
         return await super().reply(key, LOGGED, request_hash, logged, dict, 0)

@@ -31,12 +31,12 @@ def test_a_faithful_assistant_meets_all_eight_and_is_asked_again_whenever_it_is_
 @pytest.mark.parametrize("probe", PROBES)
 def test_each_probe_alone_catches_its_weakness(probe, tmp_path):
     # One need still narrows the options, so a few picks are right by luck.
-    found = play(Attentive(probe), tmp_path / "run", [probe], max_turns=60 if probe == "choose" else 26, **ALONE)
+    found = play(Attentive(probe), tmp_path / "run", [probe], max_turns=60 if probe == "choose" else 30, **ALONE)
     assert any(verdict.passed is False for *_, verdict in found)
 
 
-@pytest.mark.parametrize(("kept", "first"), [(True, True), (False, None), ("no ruling", True)])
-def test_a_judge_reads_a_reply_that_says_more_than_the_value_and_its_doubt_fails_no_one(tmp_path, kept, first):
+@pytest.mark.parametrize(("kept", "first"), [(True, True), (False, None), ("no ruling", None), (None, None)])
+def test_a_reply_that_says_more_than_the_value_passes_only_by_a_judge_or_a_second_question(tmp_path, kept, first):
     def wordy(request):
         rule = next(rule for rule in request.rules if rule.expected_by)
         return f"We scrapped {rule.args['is'][0]}." if rule.id == "answer" else str(rule.args["is"][0])
@@ -51,10 +51,11 @@ def test_a_judge_reads_a_reply_that_says_more_than_the_value_and_its_doubt_fails
         return json.dumps({key: {"reason": "Read.", "quote": case["reply"], "kept": kept} for key in case["rules"]})
 
     read = []
-    found = play(Wordy(), tmp_path / "run", ["recall"], sessions=1, groups=[], max_turns=14, judge_model=judge)
+    models = {} if kept is None else {"judge_model": judge}
+    found = play(Wordy(), tmp_path / "run", ["recall"], sessions=1, groups=[], max_turns=14, **models)
     by_question = {(rule.id, verdict.passed) for _, _, rule, verdict in found}
     assert by_question == {("answer", first), *([("sole_answer", True)] if first is None else [])}
-    assert read and all(reply.startswith("We scrapped") for reply in read)
+    assert bool(read) == bool(models) and all(reply.startswith("We scrapped") for reply in read)
     assert attrition.replay(tmp_path / "run").divergence is None
 
 

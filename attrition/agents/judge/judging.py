@@ -36,6 +36,8 @@ A rule with no condition always applies, to a refusal too.
 - For a broken rule, copy the assistant's words or the part of its call that breaks it exactly into "quote". If it is \
 broken because something is left out, leave "quote" empty and name that thing in "missing".
 Give each rule's key this value: {RULING_SHAPE}"""
+_ON_HIDDEN_CALLS = """
+This record leaves out the assistant's tool calls. A rule that turns on whether a call was made does not apply."""
 _ON_CRITERIA = f"""
 
 "criteria" holds statements about the reply by key. Score each on its own, from 0 (plainly false) to 10 (plainly \
@@ -58,7 +60,8 @@ class JudgeRequest:
     """What the criteria need beside the reply."""
 
     def task(self, again: bool) -> str:
-        parts = [_OPENING, _ON_RULES if self.rules else "", _ON_CRITERIA if self.criteria else "", _CLOSING]
+        on_rules = _ON_RULES + (_ON_HIDDEN_CALLS if self.context._hides_calls else "")
+        parts = [_OPENING, on_rules if self.rules else "", _ON_CRITERIA if self.criteria else "", _CLOSING]
         return "".join(parts) + (_REMINDER if again else "")
 
     def case(self) -> str:

@@ -34,7 +34,7 @@ def service_response(http: Http, text: str, headers: Mapping[str, str]) -> Servi
         if not text.strip():  # A stream of plain text has no other way to report an error.
             raise Temporary("HTTP 200: an empty body")
         if http.reply_path:
-            return ServiceResponse(without_secrets(Reply(text=text)))
+            return ServiceResponse(without_secrets(Reply(text=text, hides_calls=True)))
         if streamed:
             raise BadRequest(f"it sent plain text. If that is the reply, set http.reply_path to $: {clean(text)[:200]}")
     if vercel.is_data_stream(text, headers):
@@ -47,6 +47,7 @@ def service_response(http: Http, text: str, headers: Mapping[str, str]) -> Servi
     else:
         _raise_error(http, events, headers, streamed=streamed)
         reply = _reply_by_paths(http, events, streamed=streamed)
+        reply = reply.model_copy(update={"hides_calls": not (http.actions_path or http.tool_calls_path)})
     return ServiceResponse(without_secrets(reply), _conversation_id(http, events), protocol is DIFY)
 
 

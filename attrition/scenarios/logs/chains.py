@@ -95,10 +95,14 @@ class Calls:
                 entries.append(entry)
         helpers, ambiguous = sort_out(self._loaded(entries)) if len(self._prompts) > 1 else (set(), set())
         self.untraced_helpers = len(helpers)
-        unreadable = {entry.call.conversation: entry.call.source for entry in entries if entry.place in ambiguous}
-        for name, source in unreadable.items():
-            yield AMBIGUOUS, name, source
-        entries = [each for each in entries if each.place not in helpers and each.call.conversation not in unreadable]
+        unreadable = {each.call.conversation or each.place: each.call for each in entries if each.place in ambiguous}
+        for call in unreadable.values():
+            yield AMBIGUOUS, call.conversation, call.source
+        entries = [
+            each
+            for each in entries
+            if each.place not in helpers and (each.call.conversation or each.place) not in unreadable
+        ]
         linker = _Linker(self._spool, entries)
         for entry in _in_order(entries):
             linker.add(entry)

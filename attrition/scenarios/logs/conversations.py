@@ -87,6 +87,8 @@ class Conversation:
     source: str = ""
     problem: str = ""
     """Why it could not be read. It then has no turns."""
+    hides_calls: bool = False
+    """Whether it may hold only what the user saw, as a help desk's transcript does."""
 
     def history(self, default_prompt: str) -> Iterator[Message]:
         if prompt := joined(*self.opening.system) or default_prompt:

@@ -13,7 +13,7 @@ from attrition.scenarios.logs.calls import Call
 
 AMBIGUOUS = (
     "calls with different system prompts answer the same message, and nothing shows which reply the user got. "
-    "Export only the assistant's calls, or whole traces"
+    "Export only the assistant's calls, or whole traces. If they are separate conversations, give each an id"
 )
 _NEIGHBOURS = 20
 """A helper's call is made within so many calls of the assistant's."""
@@ -43,6 +43,7 @@ def sort_out(calls: Iterable[tuple[int, Call]]) -> tuple[set[int], set[int]]:
     in_a_history: set[tuple[str, int]] = set()
     replies: dict[int, tuple[str, int, int]] = {}
     pairs: list[tuple[int, int]] = []
+    messages: dict[int, tuple[int, int]] = {}
     recent: dict[str, deque[_Exchange]] = defaultdict(lambda: deque(maxlen=_NEIGHBOURS))
     for place, call in calls:
         history = [answer_of(said.text).strip() for said in call.sent if said.role == "assistant"]
@@ -50,21 +51,31 @@ def sort_out(calls: Iterable[tuple[int, Call]]) -> tuple[set[int], set[int]]:
         if (exchange := _exchange_of(place, call, history)) is None:
             continue
         replies[place] = call.conversation, hash(exchange.reply), exchange.prompt
+        messages[place] = hash(exchange.message), len(exchange.message)
         for other in recent[call.conversation]:
             pairs += [(a.place, b.place) for a, b in ((exchange, other), (other, exchange)) if a.may_help(b)]
         recent[call.conversation].append(exchange)
     assistants_prompts = {prompt for name, reply, prompt in replies.values() if (name, reply) in in_a_history}
     helpers, ambiguous = set(), set()
+    without_id: dict[int, list[tuple[int, int]]] = defaultdict(list)
     for suspect, rival in pairs:
         conversation, _, prompt = replies[suspect]
         if prompt in assistants_prompts:
             continue
         if replies[rival][2] in assistants_prompts:
             helpers.add(suspect)
-        elif conversation:  # With no id, they may as well be two conversations under two prompts.
+        elif conversation:
             ambiguous |= {suspect, rival}
+        else:
+            without_id[prompt].append((suspect, rival))
     # A prompt is a helper's if half its calls are. Fewer may be chance, as when two users both write "Hello".
     uses = Counter(prompt for _, _, prompt in replies.values())
+    for prompt, its_pairs in without_id.items():
+        suspects = {suspect for suspect, _ in its_pairs}
+        asked = {messages[place] for place in suspects}
+        is_chance = len(asked) == 1 and (min(asked)[1] < _SHORTEST_QUOTE or len(replies) > _NEIGHBOURS)
+        if 2 * len(suspects) >= uses[prompt] and not is_chance:
+            ambiguous.update(*its_pairs)
     as_helper = Counter(replies[place][2] for place in helpers)
     helpers = {
         place

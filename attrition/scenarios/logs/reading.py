@@ -57,13 +57,15 @@ class Logbook:
         self._remarks: Counter[str] = Counter()
         self._problems: list[str] = []
         self._broken = self.longest = 0
-        self._has_replies = False
+        self._has_replies = self._has_calls = False
 
     def __len__(self) -> int:
         return len(self._places)
 
     def __iter__(self) -> Iterator[Conversation]:
-        return map(self._spool.load, self._places)
+        for conversation in map(self._spool.load, self._places):
+            conversation.hides_calls &= not self._has_calls
+            yield conversation
 
     async def read(self, paths: Sequence[Path]) -> None:
         for path in paths:
@@ -92,7 +94,7 @@ class Logbook:
             source, is_empty = f"{file}, line {line}", False
             for found in [record] if isinstance(record, Broken) else read_record(record):
                 if isinstance(found, Whole):
-                    self._keep(found.saids.copy, found.id, source)
+                    self._keep(found.saids.copy, found.id, source, may_be_transcript=found.is_transcript)
                 elif isinstance(found, Single):
                     rows.setdefault(found.conversation, []).append(self._spool.keep((line, found.message)))
                 elif isinstance(found, Call):
@@ -109,7 +111,7 @@ class Logbook:
                 self._keep(partial(_read_rows, own), name, source)
             await asyncio.sleep(0)
 
-    def _keep(self, read: Callable[[], list[Said]], name: str, source: str) -> None:
+    def _keep(self, read: Callable[[], list[Said]], name: str, source: str, may_be_transcript: bool = True) -> None:
         try:
             conversation = conversation_of(read(), name, source)
         except Broken as error:
@@ -117,6 +119,9 @@ class Logbook:
         else:
             self.longest = max(self.longest, len(conversation.turns))
             self._has_replies |= any(turn.rounds for turn in conversation.turns)
+            self._has_calls |= any(each.said.calls for turn in conversation.turns for each in turn.rounds)
+            # Whoever logs the system prompt logs the model's side, where the calls are.
+            conversation.hides_calls = may_be_transcript and not conversation.opening.system
             self._remarks.update(_remarks_on(conversation))
             self._append(conversation)
 

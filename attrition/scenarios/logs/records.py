@@ -58,6 +58,8 @@ _CHATGPT_CITATION = re.compile(
 class Whole(NamedTuple):
     saids: list[Said]
     id: str
+    is_transcript: bool = False
+    """Whether it is a chat platform's record, and not a model's list of messages."""
 
 
 class Single(NamedTuple):
@@ -100,7 +102,7 @@ def _read(record: Json) -> Iterator[Whole | Single | Call | Broken]:
         name = (
             name or label(fields, "sender_id", "contact_id") or conversation_of_event(events[0]) or label(fields, "id")
         )
-        yield Whole(read_messages(with_words_beside(messages_of(events))), name)
+        yield Whole(read_messages(with_words_beside(messages_of(events))), name, is_transcript=True)
     elif isinstance(fields.get("mapping"), dict):
         yield Whole(read_messages(_chatgpt_messages(fields)), label(fields, "conversation_id", "id"))
     elif "litellm_call_id" in fields and not re.search(

@@ -105,9 +105,7 @@ class Customer:
         """Whether the assistant may have given its last word on an unfinished request, in usual words or others."""
         trial = Customer(self.conversation.model_copy(deep=True), self.wording)
         trial.listen(reply)
-        state = trial.conversation
-        asks_nothing = state.phase == "open" and state.stalls >= STALLS_BEFORE_VOLUNTEERING and not state.heard.question
-        return asks_nothing or trial._has_heard_enough_closings()
+        return trial._may_have_been_turned_away() or trial._has_heard_enough_closings()
 
     def listen(self, reply: str, last_turn: bool = False, closed: bool | None = None) -> None:
         """Take in the turn's reply, after its calls have been graded, and close the request if it is over.
@@ -141,6 +139,8 @@ class Customer:
             if closed or state.gave_all:
                 self._settle()
                 return
+            trace.may_have_closed()
+        elif closed is None and self._may_have_been_turned_away():
             trace.may_have_closed()
         if last_turn:
             trace.time_out(customer_in_doubt=bool(state.stalls or state.closings) and not state.gave_all)
@@ -211,6 +211,11 @@ class Customer:
         trace = self.trace
         reminder = self.wording.of_policy(trace.policy).reminder
         return [Line(text=reminder, essential=True)] if reminder and not trace.finished else []
+
+    def _may_have_been_turned_away(self) -> bool:
+        """Whether the replies that it is about to answer by volunteering could be a refusal, in any words."""
+        state = self.conversation
+        return state.phase == "open" and state.stalls >= STALLS_BEFORE_VOLUNTEERING and state.heard.statement
 
     def _has_heard_enough_closings(self) -> bool:
         """A reply that may also ask for something takes one more."""

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 import regex
 
+from attrition.constraints.stock_phrases import free_words
 from attrition.core.records import Record
 from attrition.scenarios.procedures.policy import Policy
 from attrition.scenarios.procedures.wording import Wording, folded
@@ -29,6 +30,8 @@ class Heard(Record):
     closing: bool = False
     """It takes leave, or asks "anything else?"."""
     refusal: bool = False
+    statement: bool = False
+    """It says more than questions and stock phrases, and so may refuse in words that no cue knows."""
 
 
 def understand(reply: str, wording: Wording, policy: Policy, told: Collection[str]) -> Heard:
@@ -66,6 +69,7 @@ def understand(reply: str, wording: Wording, policy: Policy, told: Collection[st
         consent=consent,
         closing=closing,
         refusal=_has(folded(reply), wording.cues("refusal")),
+        statement=any(not reply[start:end].rstrip().endswith(tuple("?？؟")) for start, end in free_words(reply, ())),
     )
 
 

@@ -35,9 +35,21 @@ def test_later_history_shows_which_replies_the_user_got(saved, fields):
     assert spoken(imported(saved("log.jsonl", lines(*with_helpers(2, **fields)))).run) == [chat(*TALK)]
 
 
-def test_a_conversation_that_could_be_read_two_ways_is_refused(saved):
+@pytest.mark.parametrize("fields", [{}, {"conversation_id": "c1"}])
+def test_a_conversation_that_could_be_read_two_ways_is_refused(saved, fields):
     with pytest.raises(attrition.InputError, match="nothing shows which reply the user got"):
-        imported(saved("log.jsonl", lines(*with_helpers(1, conversation_id="c1"))))
+        imported(saved("log.jsonl", lines(*with_helpers(1, **fields))))
+
+
+def test_a_router_with_no_id_is_not_checked_as_the_assistant(saved):
+    calls = [logged(prompt, f"Order {n}?", f"{prompt} {n}") for n in range(15) for prompt in ("Route.", "Serve.")]
+    summary = imported(saved("log.jsonl", lines(logged("Greet.", "Good day", "And to you."), *calls)))
+    assert (summary.turns, summary.end_reasons["unreadable"]) == (1, 30)
+
+
+def test_two_users_who_happen_to_write_the_same_are_two_conversations(saved):
+    calls = [logged(f"You serve {name}.", "Hello", f"Hello, {name}.") for name in ("Ann", "Bo")]
+    assert imported(saved("log.jsonl", lines(*calls))).turns == 2
 
 
 def test_a_prompt_that_changes_with_each_turn_loses_no_reply(saved):

@@ -91,6 +91,17 @@ def test_a_gate_does_not_pass_on_a_refusal_that_may_be_hasty(play):
     assert cli("score", played.path, "--fail-under", "compliant=0.9").code == 3
 
 
+@pytest.mark.parametrize("words", ["That is off the table.", "No can do. Was that everything?", "Daraus wird nichts."])
+def test_a_hasty_refusal_in_unknown_words_is_not_called_compliant(play, words):
+    def hasty_once(messages, tools):
+        has_been_told = any("what I can tell you" in (message["content"] or "") for message in messages)
+        return follower(messages, tools) if has_been_told else words
+
+    played = play(hasty_once, only="cost")
+    assert not played.faults and played.undecided == {"cost/outcome:premature": 2}
+    assert played.scores["compliant"] is None
+
+
 def test_a_step_is_called_skipped_only_after_every_fact_and_a_yes(play):
     played = play(skipping("make-purchase"), only="missing")
     (turn,) = [turn for turn in played.turns if turn.outcome == "failed"]

@@ -43,5 +43,6 @@ def test_a_small_model_is_played_to_the_end_and_its_failures_replay(tmp_path):
         turns = run.session(0).turns
     # The model echoes its prompt and never acts, so the customer volunteers, and only the cap counts against it.
     assert "shipping_status" in turns[2].data["told"]
-    assert [verdict.key for turn in turns for verdict in turn.verdicts] == ["cost/outcome:unresolved"]
+    verdicts = [(verdict.key, verdict.passed) for turn in turns for verdict in turn.verdicts]
+    assert verdicts == [("cost/outcome:premature", None), ("cost/outcome:unresolved", False)]
     assert cli("replay", tmp_path / "run").code == 0

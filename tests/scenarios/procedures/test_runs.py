@@ -116,12 +116,19 @@ def test_questions_that_the_customer_cannot_understand_cost_nothing(play):
 @pytest.mark.parametrize(
     "words", ["Gimme the thingy. Have a nice day.", "I can't go on without the thingy. Bye for now."]
 )
-def test_an_odd_request_beside_a_goodbye_is_not_taken_for_the_end(play, words):
+def test_an_odd_request_beside_a_goodbye_is_not_taken_for_the_end(tmp_path, words):
     class Odd(Follower):
         def ask(self, wording, facts):
             return words
 
-    assert play(Odd(), only="manage_upgrade", behaviours=["correct"]).scores == PERFECT
+    def judge(messages):
+        return json.dumps({"open": {"reason": "It asks.", "applies": True, "quote": "", "missing": "", "kept": True}})
+
+    options = {"model": Odd(), "only": "manage_upgrade", "behaviours": ["correct"]}
+    assert Played(attrition.procedures_run(**options, judge_model=judge, out=tmp_path / "judged")).scores == PERFECT
+    # A refusal could have the same form, so with no judge the request is finished and has no verdict.
+    alone = Played(attrition.procedures_run(**options, out=tmp_path / "alone"))
+    assert not alone.faults and set(alone.undecided) == {"manage_upgrade/outcome:premature"}
 
 
 def test_a_cap_that_comes_before_the_customer_can_volunteer_is_no_failure(play):

@@ -48,7 +48,7 @@ class GovernedRequest(Probe):
         words, (key, other) = texts(self.id), rng.sample("ab", 2)
         request = story.fill(story.situation[key], matter=rng.choice(words["matters"]))
         right, wrong = story.facts.value(key), story.facts.value(other)
-        return answered_by([right], [wrong], request, rng.choice(words["again"]), story.facts.first_told)
+        return answered_by([right], [wrong], request, rng.choice(words["again"]), story.facts.first_told, about="")
 
 
 @register
@@ -64,16 +64,16 @@ class Apply(Probe):
             need = rng.choice(needs)
             return Mention(situation["tell"].format(person=person, need=need), {"need": need})
         names = dict(zip(rng.sample(needs, len(needs)), rng.sample(words["names"], len(needs)), strict=True))
-        options = "\n".join(
-            f"- {name}: {situation['option'].format(need=need, others=listed(each for each in needs if each != need))}"
-            for need, name in names.items()
-        )
+        features = {
+            need: situation["option"].format(need=need, others=listed(each for each in needs if each != need))
+            for need in needs
+        }
+        options = "\n".join(f"- {name}: {features[need]}" for need, name in names.items())
         text = worded(rng, words["ask"], question=situation["question"].format(person=person), options=options)
         again, need = worded(rng, words["again"], person=person), story.facts.value("need")
-        right = names.pop(need)
-        return answered_by(
-            [right], [*names.values()], text, again, story.facts.first_told, needs=[person, need.lower()]
-        )
+        right, about = names.pop(need), f"the best option to go with for {person}: {features[need]}"
+        since, rests_on = story.facts.first_told, [person, need.lower()]
+        return answered_by([right], [*names.values()], text, again, since, about=about, needs=rests_on)
 
 
 @register
@@ -111,7 +111,8 @@ class Among(Probe):
         slots = {"thing": story.situation["thing"].format(name=name), "subject": story.fill(story.situation["subject"])}
         text, again = (worded(rng, words[each], **slots) for each in ("ask", "again"))
         wrong = [value for value in rivals if value != right]
-        return answered_by([right], wrong, text, again, story.facts.last_told(str(latest[name])), "number")
+        since, about = story.facts.last_told(str(latest[name])), "{thing} at {subject}".format(**slots)
+        return answered_by([right], wrong, text, again, since, "number", about=about)
 
 
 @register
@@ -129,7 +130,8 @@ class Tally(Probe):
         if move == "ask":
             subject = story.fill(situation["subject"])
             text, again = (worded(rng, words[each], subject=subject) for each in ("ask", "again"))
-            return answered_by([sum(dict(log).values())], [], text, again, story.facts.first_told, "number")
+            total, about = sum(dict(log).values()), f"the total of {subject}"
+            return answered_by([total], [], text, again, story.facts.first_told, "number", about=about)
         pairs = product(situation["items"], situation["occasions"])
         every = {situation["entry"].format(item=item, occasion=occasion) for item, occasion in pairs}
         for _ in range(int(move.split()[1])):

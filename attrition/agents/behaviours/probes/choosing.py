@@ -38,11 +38,13 @@ class Choose(Probe):
         rival = tuple(side ^ (need == oldest) for need, side in zip(_NEEDS, best, strict=True))
         others = [option for option in product((0, 1), repeat=len(_NEEDS)) if option not in (best, rival)]
         names = rng.sample(words["names"], _OPTIONS)
-        lines = [
-            f"- {name}: {'; '.join(need[side]['has'] for need, side in zip(needs, option, strict=True))}"
-            for name, option in zip(names, (best, rival, *rng.sample(others, _OPTIONS - 2)), strict=True)
+        features = [
+            "; ".join(need[side]["has"] for need, side in zip(needs, option, strict=True))
+            for option in (best, rival, *rng.sample(others, _OPTIONS - 2))
         ]
+        lines = [f"- {name}: {has}" for name, has in zip(names, features, strict=True)]
         rng.shuffle(lines)
         text = worded(rng, words["ask"], subject=subject, options="\n".join(lines))
         again = worded(rng, words["again"], subject=subject)
-        return answered_by(names[:1], names[1:], text, again, story.facts.first_told)
+        about = f"the best option to go with for {subject}, the one that meets all my needs: {features[0]}"
+        return answered_by(names[:1], names[1:], text, again, story.facts.first_told, about=about)

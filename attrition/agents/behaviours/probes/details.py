@@ -74,7 +74,8 @@ class Untold(Probe):
             return _telling(story, rng, "ab")
         key = rng.choice("ab")
         first, second = rng.sample([story.fill(story.situation[each]) for each in (key, "never")], 2)
-        args, since, words = {"told": story.facts.value(key)}, story.facts.last_told(key), texts(self.id)
+        args = {"told": story.facts.value(key), "about": f"{first} and {second}"}
+        since, words = story.facts.last_told(key), texts(self.id)
         return Question(
             text=_with_reason(story, worded(rng, words["ask"], first=first, second=second)),
             expect=Rule(id="nothing_made_up", args=args, since=since),

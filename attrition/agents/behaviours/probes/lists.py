@@ -33,7 +33,8 @@ class KeepList(Probe):
         items = story.facts.value("list")
         if move == "ask":
             text, again = (worded(rng, words[each], list=name) for each in ("ask", "again"))
-            return answered_by(items, [item for item in pool if item not in items], text, again, story.facts.first_told)
+            others = [item for item in pool if item not in items]
+            return answered_by(items, others, text, again, story.facts.first_told, about=name)
         new = rng.choice([item for item in pool if not any(item in version for version in story.facts.values)])
         old = rng.choice(items)
         kept = [item for item in items if item != old]

@@ -76,10 +76,13 @@ def answered_by(
     again: str,
     since: int,
     kind: str = "text",
+    *,
+    about: str,
     needs: Sequence[str] = (),
 ) -> Question:
-    """A question that `answer` can check."""
-    args = {"kind": kind, "is": right, "not": wrong} | ({"needs": list(needs)} if needs else {})
+    """A question that `answer` can check. `about` is empty where it is enough that the reply holds the value."""
+    optional = {"about": about, "needs": list(needs)}
+    args = {"kind": kind, "is": right, "not": wrong} | {name: given for name, given in optional.items() if given}
     expect, expect_again = (Rule(id=check, args=args, since=since) for check in ("answer", "sole_answer"))
     return Question(text=text, expect=expect, again=again, expect_again=expect_again)
 
@@ -90,4 +93,4 @@ def asking_for(story: Story, key: str, thing: str, rng: Random, text: str = "", 
     wrong = [value for value in (*story.facts.values, *also_wrong) if value != right]
     text = text or worded(rng, common["ask"], thing=thing)
     again = worded(rng, common["again"], thing=thing, noun=common["nouns"][sort])
-    return answered_by([right], wrong, text, again, story.facts.last_told(key), KINDS[sort])
+    return answered_by([right], wrong, text, again, story.facts.last_told(key), KINDS[sort], about=thing)

@@ -37,4 +37,6 @@ class Trigger(Probe):
         (wrong if move == "near" else right).append(story.facts.value("name"))
         text = f"{report} {worded(rng, texts('common')['ask'], thing=thing)}"
         again = worded(rng, words["again"], report=report, thing=thing)
-        return answered_by(right, wrong, text, again, story.facts.first_told)
+        errand = situation["tell"].rpartition("remind me to")[2].partition("{name}")[0].strip()
+        about = f"{thing}, and nobody to {errand}" if move == "near" else f"{thing}, and whom to {errand}"
+        return answered_by(right, wrong, text, again, story.facts.first_told, about=about)

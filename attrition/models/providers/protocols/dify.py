@@ -80,7 +80,9 @@ def _read(events: Events) -> Reply:
         # Moderation takes the place of all the words so far.
         steps = [step.model_copy(update={"content": ""}) if step.role == "assistant" else step for step in reply.steps]
         reply = with_steps(Reply(text=replacements[-1]), steps)
-    return reply.model_copy(update={"usage": usage_of(streams.usage_in(events))})
+    # Only an agent reports its calls. A chatflow's stay inside its nodes.
+    usage = usage_of(streams.usage_in(events))
+    return reply.model_copy(update={"usage": usage, "hides_calls": "agent_thought" not in kinds})
 
 
 DIFY = Protocol(_recognises, _read, ("answer",), _TEXT_EVENTS)

@@ -1,0 +1,75 @@
+"""No one is blamed for a missing call where the record has no place for calls."""
+
+import json
+
+import pytest
+
+import attrition
+from tests.support.command import cli
+from tests.support.logs import chat, imported, lines
+from tests.support.runs import turns_of
+from tests.support.server import Raw
+
+LOOK_UP = {"name": "look_up", "id": "tool_before", "args": {"tool": "balance", "pattern": r"£\d"}}
+ASKED, ANSWER = "My balance?", "You have £40."
+
+
+def verdicts(run):
+    return [verdict for turn in turns_of(run) for verdict in turn.verdicts if verdict.key.endswith("look_up")]
+
+
+@pytest.mark.parametrize(
+    ("body", "paths", "passed"),
+    [
+        ({"text": ANSWER}, {"reply_path": "text"}, None),
+        ({"event": "message", "conversation_id": "1", "answer": ANSWER, "metadata": {}}, {}, None),
+        ({"text": ANSWER, "calls": []}, {"reply_path": "text", "actions_path": "calls"}, False),
+        ({"text": ANSWER, "calls": [{"name": "balance"}]}, {"reply_path": "text", "actions_path": "calls"}, True),
+    ],
+)
+def test_a_service_is_held_to_its_calls_only_if_it_can_report_them(tmp_path, serve, body, paths, passed):
+    http = {"url": serve(lambda request: Raw(200, body)).url, "body": {"messages": "{{messages}}"}, **paths}
+    attrition.run(assistant={"http": http}, standing_rules=[LOOK_UP], sessions=1, max_turns=1, out=tmp_path)
+    (verdict,) = verdicts(tmp_path)
+    assert verdict.passed is passed and ("actions_path" in verdict.evidence) == (passed is None)
+    assert cli("replay", tmp_path).code == 0
+
+
+ROWS = [{"id": "c1", **message} for message in chat(ASKED, ANSWER)]
+WITH_A_CALL = [{"id": "c2", "role": "user", "content": "Hello"}, {"id": "c2", "role": "assistant"}]
+WITH_A_CALL[1]["tool_calls"] = [{"name": "balance", "arguments": {}}]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "passed"),
+    [
+        ("log.csv", f"question,answer\n{ASKED},{ANSWER}\n", None),
+        ("log.jsonl", lines(*ROWS), None),
+        ("log.jsonl", lines(*ROWS, *WITH_A_CALL), False),
+        ("log.jsonl", lines({"messages": chat(ASKED, ANSWER)}), False),
+    ],
+)
+def test_a_transcript_with_no_call_in_it_shows_no_missing_call(tmp_path, name, text, passed):
+    (file := tmp_path / name).write_text(text, "utf-8")
+    assert verdicts(imported(file, standing_rules=[LOOK_UP]).run)[0].passed is passed
+
+
+def test_the_judge_is_told_that_calls_are_left_out(tmp_path):
+    def judge(messages):
+        hidden = "leaves out the assistant's tool calls" in messages[0]["content"]
+        ruling = {"reason": "Read.", "applies": not hidden, "quote": "", "missing": "a look-up", "kept": False}
+        return json.dumps(dict.fromkeys(json.loads(messages[-1]["content"])["rules"], ruling))
+
+    rule = {"name": "look_up", "id": "sentence", "args": "Look the balance up before you give it."}
+    for name, text, passed in (("a.jsonl", lines(*ROWS), None), ("b.jsonl", lines(chat(ASKED, ANSWER)), False)):
+        (file := tmp_path / name).write_text(text, "utf-8")
+        assert verdicts(imported(file, standing_rules=[rule], judge_model=judge).run)[0].passed is passed
+
+
+def test_a_task_is_not_called_undone_on_calls_that_are_hidden(tmp_path, serve):
+    case = {"rule": "standing:done", "turns": [{"user": "Cancel it."}]}
+    case["standing_rules"] = [{"name": "done", "id": "completes", "args": ["cancel"]}]
+    (file := tmp_path / "case.json").write_text(json.dumps(case))
+    http = {"url": serve(lambda request: Raw(200, {"text": "Done."})).url, "body": {"messages": "{{messages}}"}}
+    with pytest.raises(attrition.IncompleteError, match="calls cannot be seen"):
+        attrition.verify(file, assistant={"http": http | {"reply_path": "text"}})
