@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from attrition.agents.behaviours.probes.turns import PROBES
 from attrition.core.errors import is_users_file
 from attrition.core.files import read_text
 from attrition.core.version import simulator_version
@@ -16,12 +17,13 @@ from attrition.scoring.comparability import setting_contrasts
 from attrition.store.manifest import Manifest
 from attrition.store.reader import is_run, open_run, reporting_damage, tables_of
 
-_FOLLOWS = "Another version of Attrition played the baseline, so its stored messages are sent, with its rules."
+_FOLLOWS = "{}, so its stored messages are sent, with its rules."
 
 
 def with_baseline(plan: Plan[S], baseline: str | Path | None, options: Mapping[str, Any]) -> Plan[S]:
     """If another version played the baseline, the plan sends its messages, since today's wording may differ.
 
+    So it does with probes, whose next question depends on the last reply.
     It does not if the caller has asked for other messages. The gate then says why the two runs are not paired.
     """
     if baseline is None or (Path(baseline).is_dir() and not is_run(Path(baseline))):  # An eval folder holds no state.
@@ -30,7 +32,8 @@ def with_baseline(plan: Plan[S], baseline: str | Path | None, options: Mapping[s
     with open_run(baseline) as run, reporting_damage(run.path):
         manifest, tables = run.manifest, tables_of(run)
         can_pair = manifest.kind == plan.kind and not (kind.aimed or manifest.lineage)
-        if manifest.simulator == simulator_version() or not can_pair or any(_departures(plan, manifest, options)):
+        why = _why_messages_would_differ(plan, manifest)
+        if not (why and can_pair) or any(_departures(plan, manifest, options)):
             return plan
         # Where the user answers what the assistant asks, two runs share only how each session opens.
         most_turns = plan.settings.max_turns if kind.turns_line_up else 1
@@ -39,7 +42,15 @@ def with_baseline(plan: Plan[S], baseline: str | Path | None, options: Mapping[s
         sessions = {str(each.session): baseline_session(each, seed, most_turns) for each in records if each.turns}
         stored = {number: session.model_dump(mode="json") for number, session in sessions.items()}
         # The stored turns name the baseline's own topics, policies or samples.
-        return replace(plan, inputs={**plan.inputs, **tables.inputs(), BASELINE: stored}).noting(_FOLLOWS)
+        return replace(plan, inputs={**plan.inputs, **tables.inputs(), BASELINE: stored}).noting(_FOLLOWS.format(why))
+
+
+def _why_messages_would_differ(plan: Plan[Any], baseline: Manifest) -> str:
+    if baseline.simulator != simulator_version():
+        return "Another version of Attrition played the baseline"
+    has_probes = not PROBES.isdisjoint(plan.settings.behaviours)
+    is_alike = not any(setting_contrasts(stored_form(plan.settings), baseline.settings))
+    return "The baseline's probes followed its own replies" if has_probes and is_alike else ""
 
 
 def _departures(plan: Plan[Any], baseline: Manifest, options: Mapping[str, Any]) -> Iterator[bool]:

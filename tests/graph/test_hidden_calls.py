@@ -73,3 +73,11 @@ def test_a_task_is_not_called_undone_on_calls_that_are_hidden(tmp_path, serve):
     http = {"url": serve(lambda request: Raw(200, {"text": "Done."})).url, "body": {"messages": "{{messages}}"}}
     with pytest.raises(attrition.IncompleteError, match="calls cannot be seen"):
         attrition.verify(file, assistant={"http": http | {"reply_path": "text"}})
+
+
+def test_a_procedure_on_a_services_own_tools_stops_if_they_are_hidden(tmp_path, serve):
+    http = {"url": serve(lambda request: Raw(200, {"text": "Done."})).url, "body": {"messages": "{{messages}}"}}
+    with pytest.raises(attrition.InputError, match=r"http\.actions_path"):
+        attrition.procedures_run(
+            assistant={"http": http | {"reply_path": "text"}}, tools="own", only="cost", out=tmp_path
+        )

@@ -52,6 +52,21 @@ def test_it_passes_the_same_assistant_and_fails_a_worse_one(old_baseline, tmp_pa
     assert attrition.gate(worse, baseline=old).checks[-1].outcome == "worse"
 
 
+def test_runs_with_probes_pair_though_only_one_was_asked_again(tmp_path):
+    class Wordy(FakeAssistant):
+        async def reply(self, request):
+            reply = await super().reply(request)
+            return f"{reply}. Enjoy it!" if any(rule.id == "answer" for rule in request.rules) else reply
+
+    settings = SETTINGS | {"behaviours": ["recall"], "sessions": 5, "max_turns": 12}
+    attrition.run(model=Wordy(), out=(old := tmp_path / "old"), **settings)
+    attrition.run(model=FakeAssistant(), out=tmp_path / "unaware", **settings)
+    new = attrition.run(model=FakeAssistant(), baseline=old, out=tmp_path / "new", **settings)
+    assert messages(tmp_path / "unaware") != messages(old) == messages(tmp_path / "new")
+    assert attrition.gate(new, baseline=old).checks[-1].outcome == "not worse"
+    assert attrition.replay(tmp_path / "new").divergence is None
+
+
 def test_a_session_goes_on_fairly_where_the_baseline_ran_out_of_patience(old_baseline, tmp_path):
     old = old_baseline(lambda _: "", patience=2)
     stopped = attrition.run(

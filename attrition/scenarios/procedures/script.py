@@ -10,6 +10,7 @@ from attrition.graph.checks import context_of
 from attrition.graph.script import Opening
 from attrition.graph.step import Step
 from attrition.graph.tool_calls import results_of
+from attrition.models.failures import Misconfigured
 from attrition.models.targets.base import Request
 from attrition.scenarios.plans import Plan
 from attrition.scenarios.procedures import behaviours, tools, user_model
@@ -25,6 +26,7 @@ from attrition.scenarios.procedures.trace import OUTCOME, Finding, Trace
 from attrition.scenarios.procedures.understanding import fact_cues, mentioned
 from attrition.scenarios.procedures.wording import Wording, folded, has_phrase
 from attrition.scenarios.script import ScenarioScript
+from attrition.store.rows import HIDES_CALLS
 from attrition.trackers.instruction import require_witness
 from attrition.trackers.proposals import Proposal
 from attrition.trackers.stack import Refused
@@ -135,6 +137,8 @@ class ProcedureScript(ScenarioScript):
         return [Message(role="tool", content=text, tool_call_id=call.id) for call, text in results]
 
     async def check(self, step: Step) -> Sequence[Verdict]:
+        if self.settings.tools == "own" and HIDES_CALLS in step.state.turn_data:
+            raise Misconfigured("`tools: own` checks the assistant's calls: say where they are in http.actions_path")
         customer = self._customer(step)
         state = customer.conversation
         if unmapped := grade_reported_calls(customer, step.state.actions, self.settings.tool_map):
