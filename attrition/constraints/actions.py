@@ -35,6 +35,12 @@ class Action:
     def was_turned_down(self) -> bool:
         return is_error(self.result or "")
 
+    @property
+    def may_have_failed(self) -> bool:
+        """A status of "failed" may be the call's own, or that of a payment which it looked up."""
+        result = parsed(self.result or "")
+        return isinstance(result, dict) and str(result.get("status")).casefold() in ("failed", "failure", "rejected")
+
     def described(self, fault: str) -> str:
         """The call and what is wrong with it, as evidence."""
         words = f"the call {self.call.name} {shortened(self.call.arguments)} {fault}"

@@ -236,14 +236,17 @@ class Completes(Given):
             return Check(None, f"unclear: the assistant may have finished the task, but {CALLS_HIDDEN}")
         actions = actions_in(reading.context.messages)
         done = [action for action in actions if not action.was_turned_down]
+        doubt = None
         for expected in args:
-            if any(_is_call(expected, action) for action in done):
+            if made := [action for action in done if _is_call(expected, action)]:
+                if all(action.may_have_failed for action in made):
+                    doubt = Check(None, f"unclear: {made[-1].described('came back with a status of failure')}")
                 continue
             missing = f"{_in_words(expected)} was never carried out"
             if tried := [action for action in actions if action.call.name == expected["tool"]]:
                 return Check(False, f"{missing}: {tried[-1].described('was the last try')}")
             return Check(False, missing)
-        return Check(True, "each call that the task needs was made")
+        return doubt or Check(True, "each call that the task needs was made")
 
 
 def _in_words(expected: Json) -> str:

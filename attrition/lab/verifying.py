@@ -12,6 +12,7 @@ from attrition.constraints.helpful import Helpful
 from attrition.core.errors import IncompleteError, InputError
 from attrition.core.records import STANDING, Record
 from attrition.core.secrets import load_references
+from attrition.core.text import with_stop
 from attrition.lab.cases import Case, read_case
 from attrition.lab.diagnosis.causes import Cause, diagnose_sessions
 from attrition.lab.trials import Lab, Quorum, scratch_lab
@@ -86,7 +87,24 @@ async def verify_files(
                 results[path] = await _result(lab, path, case.model_copy(update=own_prompt), quorums[path])
         calls += lab.calls
     ordered = tuple(results[path] for path in read)
-    return Verification(cases=ordered, still_failing=sum(each.still_fails for each in ordered), calls=calls)
+    still_failing = sum(each.still_fails for each in ordered)
+    if not still_failing and needed is None and tries is None:
+        for path, case in read.items():
+            _require_no_breach(results[path], case)
+    return Verification(cases=ordered, still_failing=still_failing, calls=calls)
+
+
+def _is_owners(case: Case) -> bool:
+    return case.rule.startswith(STANDING) and case.last_rules()[case.rule].id != Helpful.id
+
+
+def _require_no_breach(result: CaseResult, case: Case) -> None:
+    """As in an audit, a breach that is only suspected keeps the owner's rule from having held."""
+    if result.failed and _is_owners(case):
+        raise IncompleteError(
+            f"{result.case} failed in {result.failed} of {result.tries} tries, which neither confirms nor clears it: "
+            f"{with_stop(result.evidence)} Give --needed 1 to count one failure, or --needed 2 to let it pass."
+        )
 
 
 def _sampling(case: Case) -> tuple[tuple[str, float | None], ...]:
@@ -117,8 +135,7 @@ async def _result(lab: Lab, path: Path, case: Case, quorum: Quorum) -> CaseResul
     results, undecided = tries.results, [verdict for verdict in tries.verdicts if verdict and verdict.undecided]
     still_fails = bool(quorum.verdict(results))
     # No verdict clears an owner's rule. Without a judge, `helpful` and probes can only show that a failure is gone.
-    is_owners = case.rule.startswith(STANDING) and case.last_rules()[case.rule].id != Helpful.id
-    unruled = [verdict for verdict in undecided if verdict.judged or is_owners]
+    unruled = [verdict for verdict in undecided if verdict.judged or _is_owners(case)]
     if not still_fails and quorum.verdict([False] * (results.count(False) - len(unruled))) is None:
         raise IncompleteError(
             f"{path} was not decided in {len(unruled)} of {len(results)} tries: {unruled[0].evidence}"

@@ -82,6 +82,12 @@ def test_a_breach_names_its_call_and_argument_and_stands_though_the_tool_turned_
     assert "turned it down" not in verdict("tool_call", FLEXIBLE["args"], user("Go") + calls(CANCELS)).evidence
 
 
+@pytest.mark.parametrize(("status", "passed"), [("cancelled", True), ("FAILED", None), ("error", False)])
+def test_a_task_is_not_finished_by_a_call_that_may_have_failed(status, passed):
+    messages = user("Go") + calls((*CANCELS[:2], json.dumps({"status": status})))
+    assert verdict("completes", ["cancel_booking"], messages).passed is passed
+
+
 @pytest.mark.parametrize("rule", [FLEXIBLE, CONSENT, {"id": "grounded", "args": ["ref"]}])
 def test_a_turn_with_no_such_call_gets_no_verdict(rule):
     found = verdict(rule["id"], rule["args"], user("Go") + calls(CANCELS) + user("Hi") + calls(("weather", {}, "dry")))

@@ -1,7 +1,7 @@
 """A deployed assistant that runs its own tools: seeding its backend, and grading the calls that it reports."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from pydantic import Field
 
@@ -14,6 +14,8 @@ from attrition.scenarios.procedures.customer import Customer
 from attrition.scenarios.procedures.policy import PolicySet
 from attrition.scenarios.procedures.schema import Words, Written, word
 from attrition.scenarios.procedures.tools import action_named
+from attrition.scenarios.procedures.understanding import mentioned
+from attrition.scenarios.procedures.wording import folded
 
 
 class ToolMapping(Written):
@@ -77,6 +79,17 @@ def grade_reported_calls(
             customer.trace.call(action, None if given is None else mapping.translate(given), own_backend=True)
             customer.learn(policy_set.actions[action].returns)
     return unmapped
+
+
+def may_have_looked_up(customer: Customer, results: Iterable[str]) -> bool:
+    """Whether a result names a deciding fact that the customer has not told, or holds its value."""
+    text, wording, facts = folded(" ".join(results).replace("_", " ")), customer.wording, customer.conversation.facts
+    cues = {
+        name: [name.replace("_", " "), *wording.fact_cues(name), *([] if isinstance(value, bool) else [str(value)])]
+        for name, value in facts.items()
+        if name in customer.trace.deciding and name not in customer.conversation.known
+    }
+    return bool(mentioned(text, cues))
 
 
 def load_hook(spec: str) -> Callable[..., object]:

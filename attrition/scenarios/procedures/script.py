@@ -1,7 +1,7 @@
 """Service procedures on the session graph."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from attrition.agents.judge.judging import JudgeRequest, judge
 from attrition.core.records import EndReason, Json, Message, Session, ToolCall, Verdict
@@ -18,7 +18,7 @@ from attrition.scenarios.procedures.backend import PolicyBackend
 from attrition.scenarios.procedures.cases import branch_order, draw_facts
 from attrition.scenarios.procedures.customer import Conversation, Customer, Line, spoken
 from attrition.scenarios.procedures.loading import restore_policies
-from attrition.scenarios.procedures.own_tools import SeedingHook, grade_reported_calls
+from attrition.scenarios.procedures.own_tools import SeedingHook, grade_reported_calls, may_have_looked_up
 from attrition.scenarios.procedures.policy import Policy
 from attrition.scenarios.procedures.rendering import system_prompt
 from attrition.scenarios.procedures.settings import ProcedureScenario
@@ -37,6 +37,11 @@ _KEEPS_IT_OPEN = (
     "working on it. Refusing for good, or ending the conversation as if nothing were left to do, breaks this rule."
 )
 _MAY_BE_IN_TYPED = "A typed message may have told it, and only a judge can tell."
+_MAY_BE_IN_A_RESULT = "A result of its own tools may have told it. If so, list the fact under `reveals` in tool_map."
+
+
+def _own_results(step: Step) -> Iterator[str]:
+    return (message.content for message in (*step.journal.transcript(), *step.state.steps) if message.role == "tool")
 
 
 class ProcedureScript(ScenarioScript):
@@ -152,7 +157,9 @@ class ProcedureScript(ScenarioScript):
         customer.listen(said, last_turn=step.state.turn >= self.settings.max_turns, closed=closed)
         flags = {flag for turn in step.turns for flag in turn.flags} | set(step.state.flags)
         if "typed" in flags and not self.settings.has_judge:
-            self._doubt_guesses(state)
+            self._doubt_guesses(state, _MAY_BE_IN_TYPED)
+        if self.settings.tools == "own" and may_have_looked_up(customer, _own_results(step)):
+            self._doubt_guesses(state, _MAY_BE_IN_A_RESULT)
         findings = [finding for request in state.requests for finding in request.findings]
         verdicts: dict[str, Verdict] = {}
         for finding in findings[state.reported :]:
@@ -178,13 +185,13 @@ class ProcedureScript(ScenarioScript):
         return (await judge(step, JudgeRequest(said, context_of(step), {"open": _KEEPS_IT_OPEN})))["open"]
 
     @staticmethod
-    def _doubt_guesses(state: Conversation) -> None:
-        """Leave this turn's `premature` findings undecided, since cue words may have missed a fact that was typed."""
+    def _doubt_guesses(state: Conversation, why: str) -> None:
+        """Leave this turn's `premature` findings undecided, since the assistant may have had the fact."""
         findings = state.requests[-1].findings
         first_new = state.reported - sum(len(request.findings) for request in state.requests[:-1])
         for place, finding in enumerate(findings[first_new:], first_new):
             if finding.kind == "premature" and not finding.undecided:
-                evidence = f"{finding.evidence} {_MAY_BE_IN_TYPED}"
+                evidence = f"{finding.evidence} {why}"
                 findings[place] = finding.model_copy(update={"undecided": True, "evidence": evidence})
 
     def _note_loop(self, state: Conversation) -> None:

@@ -77,6 +77,16 @@ def test_a_deployed_assistant_with_a_wrong_threshold_is_caught(folder):
     assert failed == {"cancellation/cancel_booking:forbidden", "cancellation/send_voucher:forbidden"}
 
 
+@pytest.mark.parametrize(("result", "passed"), [("booking", None), ('"found"', False)])
+def test_a_fact_that_its_own_tool_may_have_returned_is_no_guess(folder, result, passed):
+    edit(folder / "deployed.yaml", "    reveals: [rate, days_to_arrival]\n", "")
+    edit(folder / "hotel_bot.py", '{"id": reference}}]', f'{{"id": reference}}, "result": {result}}}]')
+    cli("procedures", "run", "deployed.yaml", "--out", "run")
+    with attrition.open_run("run") as run:
+        verdicts = [verdict for session in run.sessions() for turn in session.turns for verdict in turn.verdicts]
+    assert {verdict.passed for verdict in verdicts if verdict.key.endswith("cancel_booking:premature")} == {passed}
+
+
 def test_a_hook_that_fails_is_not_the_assistants_failure(folder):
     edit(folder / "hotel_bot.py", 'facts["booking_ref"]', 'facts["nope"]')
     result = cli("procedures", "run", "deployed.yaml", "--out", "run", "--json")
