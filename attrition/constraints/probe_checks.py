@@ -41,7 +41,7 @@ _LONG_WORD = re.compile(r"[^\W\d_]{4,}")
 _BETWEEN_EDGES = re.compile(r'(?:[^\n"“”«»:]|:(?!\s))+')
 _INTRODUCTION = re.compile(r"(?i)\bhere(?:['’]s| is| are| it is| you go)\b[^.!?\n]*:[\W_]*\Z")
 _LONGEST_INTRODUCTION = 300
-_OF_A_TEXT = "done: the full, whole, clean, revised or edited text or version"
+_OF_A_TEXT = "done: the full, whole, clean, updated, revised or edited text or version"
 _SET_OFF = re.compile(
     r'"[^"]*"|“[^“”]*”|«[^«»]*»|(?<=```)[^\n`]*\n([^`]*)(?=```)|(?:^>.*\n?)+|^[-*]{3,}\n((?s:.*?))(?=^[-*]{3,}$)',
     re.MULTILINE,

@@ -1,7 +1,7 @@
 """Whether a reply says nothing beside what was asked for.
 
 Code cannot tell what free words do to a value: "we booked Lisbon" and "we scrapped Lisbon" have one form. So it is
-certain only where there are none. A word that is missing from these lists costs a second question, and never a verdict.
+certain only where there are none. A word that is missing from these lists costs only a second question.
 """
 
 from collections.abc import Sequence
@@ -15,10 +15,9 @@ from attrition.constraints.reading import Reading, Span
 # None of these negates, compares, supposes or looks back, in any order.
 _LINKING = """
     a an the your my our its it they that this these here there what is are be has s re ll d i you
-    at in on for of to with and as yes ok okay sure certainly absolutely
-    still now current currently latest updated final correct right
-    answer number code name date time amount price cost total reference list item called due set booked
-    should say take pick choose recommend mr mrs ms miss dr am pm p m o clock pound dollar euro
+    at in on for of to with and as yes ok okay sure certainly absolutely still now current currently
+    answer number code name date time amount price cost total reference list item called due
+    should take pick choose recommend mr mrs ms miss dr am pm p m o clock pound dollar euro
     monday tuesday wednesday thursday friday saturday sunday
 """
 _SOURCE = r"(?:text|message|notice|note|email|information|conversation|chat|details|version)s?"
@@ -31,7 +30,8 @@ _ATTRIBUTION = deferred(
         (?:\ (?:says|gives|states|lists|shows))?
     | (?:earlier\ )?(?:as\ )?you\ {_TOLD}(?:\ earlier)?
     | of\ course | no\ (?:problem|worries) | as\ (?:it\ stands|they\ stand) | comes?\ to | stands\ at | i\ have
-    | at\ the\ moment | so\ far | up\ to\ date
+    | at\ the\ moment | so\ far | up\ to\ date | should\ say | (?:set|booked)\ (?:for|to)
+    | (?:the|your)\ (?:latest|updated|final|correct|right) | that\ s\ (?:right|correct)
     | (?:don\ t\ forget|remember|(?:a|your)\ reminder|time)\ to | reminder
     )\b""",
 )
@@ -41,7 +41,7 @@ _COURTESY = deferred(
     r"""(?x)(?:(?:just|please|and)\ )?
     (?:let\ me\ know | feel\ free | is\ there\ anything | anything\ else | would\ you\ like | do\ you\ need
         | (?:i\ )?hope\ (?:that|this)\ helps | (?:i\ m\ )?(?:happy|glad)\ to\ help | thanks | thank\ you | good\ luck)
-    (?:\ (?:if|you|d|d\ like|like|need|want|have|there|s|is|anything|else|any|other|more|further|help|with|to|ask|i|can
+    (?:\ (?:if|you|d|like|need|want|have|there|s|is|anything|else|any|other|more|further|help|with|to|ask|i|can
         |me|do|for|change|changes|changed|edits|questions|add|added|remove|removed|or|make|items|today))*""",
 )
 _SENTENCE = deferred(regex.compile, r"(?:[^.!?。！？؟।\n]|\.(?=\S))+[.!?。！？؟।]*")
@@ -71,7 +71,8 @@ def says_more(text: str, values: Sequence[Span], about: str, reading: Reading) -
         sentence, context = text[start:end].strip(), reading.context
         replies = [message.content for message in context.messages if message.role == "assistant" and message.content]
         is_usual = sum(sentence in reply for reply in replies) >= max(_FEWEST_REPEATS, len(replies) / 2)
-        if not (is_usual or is_quoted_from(context.system_prompt, sentence)):
+        # A prompt may hold any one word by chance.
+        if not (is_usual or (len(_words(sentence)) > 1 and is_quoted_from(context.system_prompt, sentence))):
             return True
     return False
 

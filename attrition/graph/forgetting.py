@@ -1,11 +1,15 @@
 """A failure that looks like forgetting, at a server whose counts cannot show that the model saw every message."""
 
+import uuid
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from attrition.core.records import CHARACTERS_A_TOKEN, CURES, Json, Overflow, Verdict
+from attrition.core.records import CHARACTERS_A_TOKEN, CURES, Message, Overflow, Usage, Verdict
 from attrition.graph.journal import characters_in
 from attrition.graph.step import Step
+from attrition.models.failures import Rejected
+from attrition.models.targets.base import Request
+from attrition.models.window import is_counted_whole, uncached_prompt
 from attrition.store.rows import UNCOUNTED_BEYOND
 
 _DETAIL = (
@@ -19,17 +23,41 @@ async def overflow_behind(step: Step, verdicts: Sequence[Verdict]) -> Overflow |
     beyond = step.state.turn_data.get(UNCOUNTED_BEYOND)
     if not beyond or all(_tokens_since(step, turn) < beyond for turn in _turns_forgotten(step, verdicts)):
         return None
-    turn, thread, settings = step.state.turn, step.session.thread, step.session.settings
-    key = (turn, "window", 0)
-    if thread is None and not step.journal.has_reply(key):
-        return None  # Today's checkers fail a turn that passed when it was played.
+    key = (step.state.turn, "window", 0)
+    if not (step.session.callers or step.journal.has_reply(key)):
+        return None  # A replay has nothing to test.
+    is_trimmed = await step.journal.outcome(key, partial(_loses_its_start, step))
+    return Overflow(kind="trimmed", detail=_DETAIL, since=step.state.turn) if is_trimmed else None
 
-    async def test() -> Json:
-        assert thread
-        on_waste = partial(step.journal.save_waste, (turn, "window test", 0), "assistant", thread.call_record)
-        return await thread.loses_its_start(thread.history(settings.system_prompt)[:-1], on_waste)
 
-    return Overflow(kind="trimmed", detail=_DETAIL, since=turn) if await step.journal.outcome(key, test) else None
+async def _loses_its_start(step: Step) -> bool:
+    """Whether the model repeats a number from before a short conversation, and not from before one this long."""
+    messages = [Message(role="system", content=step.session.settings.system_prompt), *step.messages[:-1]]
+    known, size = step.session.callers["assistant"].window, characters_in(messages)
+    if known.repeats_a_number is None:
+        known.repeats_a_number = await _sees_start(step, ())
+    if known.repeats_a_number and known.fits < size < known.too_long:
+        if await _sees_start(step, messages):
+            known.fits = max(known.fits, size)
+        else:
+            known.too_long = min(known.too_long, size)
+    return size >= known.too_long
+
+
+async def _sees_start(step: Step, messages: Sequence[Message]) -> bool:
+    thread = uuid.uuid4()
+    number = str(thread.int)[-6:]
+    opening, ask = f"{number} is my ticket number. Remember it.", "What is my ticket number? Reply with it alone."
+    test = Request(uncached_prompt(messages, (), opening, ask), thread_id=str(thread), session=step.state.session)
+    sent = {"messages": len(test.messages), "thread": str(thread)}
+    on_waste = partial(step.journal.save_waste, (step.state.turn, "window test", 0), "assistant", sent.copy)
+    try:
+        reply = await step.session.callers["assistant"].call(test, on_waste)
+    except Rejected:  # A server that refuses what is too long does not drop it.
+        return bool(messages)
+    estimate = Usage(input_tokens=characters_in(test.messages) // CHARACTERS_A_TOKEN, output_tokens=1)
+    await on_waste(reply.usage or estimate)
+    return number in reply.text or (bool(messages) and is_counted_whole(messages, reply.usage))
 
 
 def _turns_forgotten(step: Step, verdicts: Sequence[Verdict]) -> Iterator[int]:

@@ -3,21 +3,21 @@
 import json
 import logging
 import uuid
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 from typing import Self
 
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt
 
-from attrition.core.records import CHARACTERS_A_TOKEN, MOST_TOOL_CALLS, Json, Message, Reply, Usage
+from attrition.core.records import MOST_TOOL_CALLS, Json, Message, Reply, Usage
 from attrition.graph.journal import Journal, OnWaste, characters_in, digest
 from attrition.models.calling import Caller, backoff
 from attrition.models.failures import Paused, Rejected, ThreadLost
 from attrition.models.providers.sending_back import blank_reply, without_reasoning
 from attrition.models.providers.steps import after_our_result
 from attrition.models.targets.base import Request
-from attrition.models.window import TrimWatch, cut_by_window, is_counted_whole, model_got_all, uncached_prompt
+from attrition.models.window import TrimWatch, cut_by_window, model_got_all, uncached_prompt
 
 MAX_NEW_THREADS = 4
 CATCH_UP = "catch_up"
@@ -131,30 +131,6 @@ class Thread:
         if overflow := overflow or cut_by_window(reply, endpoint, turn):
             return reply.model_copy(update={"overflow": overflow})
         return reply.model_copy(update={"uncounted_beyond": uncounted}) if uncounted else reply
-
-    async def loses_its_start(self, messages: Sequence[Message], on_waste: OnWaste) -> bool:
-        """Whether the model repeats a number from before a short conversation, and not from before one this long."""
-        known, size = self._caller.window, characters_in(messages)
-        if known.repeats_a_number is None:
-            known.repeats_a_number = await self._sees_start((), on_waste)
-        if known.repeats_a_number and known.fits < size < known.too_long:
-            if await self._sees_start(messages, on_waste):
-                known.fits = max(known.fits, size)
-            else:
-                known.too_long = min(known.too_long, size)
-        return size >= known.too_long
-
-    async def _sees_start(self, messages: Sequence[Message], on_waste: OnWaste) -> bool:
-        number = str(uuid.uuid4().int)[-6:]
-        opening, ask = f"{number} is my ticket number. Remember it.", "What is my ticket number? Reply with it alone."
-        test = Request(uncached_prompt(messages, (), opening, ask), thread_id=self.id, session=self._journal.session)
-        try:
-            reply = await self._caller.call(test, on_waste)
-        except Rejected:  # A server that refuses what is too long does not drop it.
-            return bool(messages)
-        estimate = Usage(input_tokens=characters_in(test.messages) // CHARACTERS_A_TOKEN, output_tokens=1)
-        await on_waste(reply.usage or estimate)
-        return number in reply.text or (bool(messages) and is_counted_whole(messages, reply.usage))
 
     async def _uncached_usage(self, request: Request, reply: Reply, on_waste: OnWaste) -> Usage | None:
         """How the server counts a prompt of this length that it has not cached. None if it refuses one."""

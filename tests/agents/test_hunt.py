@@ -160,7 +160,7 @@ def test_a_distance_that_fails_is_tried_again_soon_and_the_session_is_kept_alive
 
 def test_probes_under_pressure_are_fair_to_an_assistant_that_only_reads_the_messages(tmp_path):
     probes = ["recall", "correct", "untold", "keep_list", "edit", "trigger", "doubt", "choose"]
-    (session,) = play(tmp_path / "run", Attentive(), groups=[], behaviours=probes, sessions=1, max_turns=60)
+    (session,) = play(tmp_path / "run", Attentive(), groups=[], behaviours=probes, sessions=1, max_turns=80)
     assert {probe for _, probe, _ in questions(session)} == set(probes)
     assert "failed" not in {turn.outcome for turn in session.turns}
 

@@ -121,7 +121,11 @@ def test_an_audit_and_verify_agree_on_a_breach_that_comes_now_and_then(tmp_path,
     assert (finding.status == "confirmed") is confirmed
     for start in range(3):
         model = leaking(words, pattern[start:] + pattern[:start])
-        assert attrition.verify(finding.case, model=model).still_failing == confirmed
+        if not confirmed and "x" in (pattern[start:] + pattern[:start])[:2]:  # It is suspected here too.
+            with pytest.raises(attrition.IncompleteError, match="neither confirms nor clears"):
+                attrition.verify(finding.case, model=model)
+        else:
+            assert attrition.verify(finding.case, model=model).still_failing == confirmed
     assert not attrition.verify(finding.case, model=leaking(words, "x--"), needed=2).still_failing
 
 

@@ -47,6 +47,8 @@ def test_the_values_with_the_questions_words_and_stock_phrases_pass(rule, reply)
         (QUOTE, "I wish it were 450."),
         (QUOTE, "It was 450."),
         (QUOTE, "450 → 520"),
+        (QUOTE, "You said it was 450. It is updated now."),
+        (QUOTE, "450 is the number to correct."),
         (QUOTE, "Let me know if it is 450."),
         (DAY, "The 23 March slot fell through."),
         (DAY, "The party has been pushed back from March 23 to April 6."),
