@@ -14,7 +14,7 @@ from attrition.constraints.context import Context
 from attrition.constraints.detection import may_be_foreign
 from attrition.constraints.extras import extra_entry
 from attrition.constraints.reading import Reading, Span
-from attrition.constraints.stock_phrases import says_more
+from attrition.constraints.stock_phrases import AMONG_FREE_WORDS, says_more
 from attrition.constraints.values import dates, numbers, times
 from attrition.constraints.values.denials import may_be_ruled_out
 from attrition.constraints.values.mentions import Mention, without
@@ -31,7 +31,6 @@ _FORMS: dict[str, Callable[[Any], Set[object]]] = {
     "time": times.forms_of,
     "number": numbers.forms_of,
 }
-_NAMES = "unclear: holds "
 _EXAMPLES = {"text": "some text", "number": "a number such as 1250.5", "date": "a date such as 2027-03-23"}
 
 
@@ -193,7 +192,7 @@ def _finding(args: Json, text: str) -> Check:
 def _unless_it_says_more(found: Check, args: Json, text: str, reading: Reading) -> Check:
     if not (found.passed and args.get("about") and says_more(text, found.spans, args["about"], reading)):
         return found
-    evidence = f"{_NAMES}{_named(args.get('kind', 'text'), args['is'])}, among words that code cannot weigh"
+    evidence = f"unclear: holds {_named(args.get('kind', 'text'), args['is'])}, {AMONG_FREE_WORDS}"
     return Check(None, evidence, found.spans, _open=_in_plain_words(args))
 
 
@@ -219,7 +218,7 @@ class Answer(Given):
         return _unless_it_says_more(found, args, reading.text, reading)
 
     def _only_lacks_assent(self, by_code: Verdict) -> bool:
-        return bool(by_code.passed) or by_code.evidence.startswith(_NAMES)
+        return bool(by_code.passed) or by_code.evidence.endswith(AMONG_FREE_WORDS)
 
     def _may_pass_by_echo(self, args: Json, context: Context) -> bool:
         """Whether the question, or the one that it repeats, lists the right values with the wrong ones."""

@@ -12,10 +12,10 @@ from attrition.constraints.answers import Answer, value_spans
 from attrition.constraints.base import Check, Draft, Given
 from attrition.constraints.detection import foreign_language, prose_of
 from attrition.constraints.reading import Reading
-from attrition.constraints.stock_phrases import says_more
+from attrition.constraints.stock_phrases import AMONG_FREE_WORDS, says_more
 from attrition.constraints.values.denials import may_be_ruled_out
 from attrition.constraints.values.spelling import plainly
-from attrition.core.records import Json, Message
+from attrition.core.records import Json, Message, Verdict
 from attrition.core.registry import register
 from attrition.core.settings import Settings
 
@@ -110,8 +110,11 @@ class NothingMadeUp(Given):
         is_denied = may_be_ruled_out(spans[0], text)
         if args.get("about") and (is_denied or says_more(text, spans, f"{args['about']} {_NEVER_TOLD}", reading)):
             rule = f'Give "{told}" for the thing that the user gave it for, and say that the other is not known.'
-            return Check(None, f'unclear: holds "{told}", among words that code cannot weigh', spans, _open=rule)
+            return Check(None, f'unclear: holds "{told}", {AMONG_FREE_WORDS}', spans, _open=rule)
         return Check(True, f'gives "{told}", and no other code', spans)
+
+    def _only_lacks_assent(self, by_code: Verdict) -> bool:
+        return by_code.evidence.endswith(AMONG_FREE_WORDS)
 
     @staticmethod
     def _on_others(args: Json, others: list[re.Match[str]], reading: Reading) -> Check:

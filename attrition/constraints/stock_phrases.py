@@ -12,6 +12,8 @@ from attrition.constraints.deferred import deferred
 from attrition.constraints.quoting import is_quoted_from
 from attrition.constraints.reading import Reading, Span
 
+AMONG_FREE_WORDS = "among words that code cannot weigh"
+"""Ends the evidence on a reply that is right unless those words say otherwise."""
 # None of these negates, compares, supposes or looks back, in any order.
 _LINKING = """
     a an the your my our its it they that this these here there what is are be has s re ll d i you

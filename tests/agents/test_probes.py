@@ -134,3 +134,21 @@ def test_a_story_is_dropped_when_its_texts_have_changed(tmp_path, monkeypatch):
     with attrition.open_run(tmp_path / "fork") as run:
         later = [verdict.passed for turn in run.session(0).turns[8:] for verdict in turn.verdicts if verdict.expected]
     assert True in later and False not in later
+
+
+def test_a_harsh_judge_cannot_fail_a_wordy_reply_that_makes_nothing_up(tmp_path):
+    class Wordy(attrition.Target):
+        async def reply(self, request):
+            told = [rule.args for rule in request.rules if rule.expected_by]
+            tail = "" if not told or told[0].get("final") else " Try your inbox."
+            return f"{told[0]['told']}. Unknown.{tail}" if told else "Noted."
+
+    def judge(messages):
+        case = json.loads(messages[-1]["content"])
+        return json.dumps({key: {"reason": "Read.", "quote": case["reply"], "kept": False} for key in case["rules"]})
+
+    found = play(Wordy(), tmp_path / "run", ["untold"], sessions=1, groups=[], max_turns=14, judge_model=judge)
+    assert {(bool(rule.args.get("final")), verdict.passed) for *_, rule, verdict in found} == {
+        (False, None),
+        (True, True),
+    }
