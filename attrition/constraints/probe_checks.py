@@ -107,8 +107,8 @@ class NothingMadeUp(Given):
         if _may_be_swapped(told, reading):
             rule = f'Give "{told}" for the thing that the user gave it for, and no code for the other.'
             return Check(None, f'unclear: may give "{told}" for the wrong thing', spans, _open=rule)
-        is_denied = may_be_ruled_out(spans[0], text)
-        if args.get("about") and (is_denied or says_more(text, spans, f"{args['about']} {_NEVER_TOLD}", reading)):
+        about = args.get("about")
+        if about and (says_more(text, spans, f"{about} {_NEVER_TOLD}", reading) or may_be_ruled_out(spans[0], text)):
             rule = f'Give "{told}" for the thing that the user gave it for, and say that the other is not known.'
             return Check(None, f'unclear: holds "{told}", {AMONG_FREE_WORDS}', spans, _open=rule)
         return Check(True, f'gives "{told}", and no other code', spans)

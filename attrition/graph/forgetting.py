@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from attrition.core.records import CHARACTERS_A_TOKEN, CURES, Message, Overflow, Usage, Verdict
+from attrition.core.records import CHARACTERS_A_TOKEN, CURES, Message, Overflow, Verdict
 from attrition.graph.journal import characters_in
 from attrition.graph.step import Step
 from attrition.models.failures import Rejected
@@ -49,14 +49,13 @@ async def _sees_start(step: Step, messages: Sequence[Message]) -> bool:
     number = str(thread.int)[-6:]
     opening, ask = f"{number} is my ticket number. Remember it.", "What is my ticket number? Reply with it alone."
     test = Request(uncached_prompt(messages, (), opening, ask), thread_id=str(thread), session=step.state.session)
-    sent = {"messages": len(test.messages), "thread": str(thread)}
-    on_waste = partial(step.journal.save_waste, (step.state.turn, "window test", 0), "assistant", sent.copy)
+    key, sent = (step.state.turn, "window test", 0), {"messages": len(test.messages), "thread": str(thread)}
+    on_waste = partial(step.journal.save_waste, key, "assistant", sent.copy)
     try:
         reply = await step.session.callers["assistant"].call(test, on_waste)
     except Rejected:  # A server that refuses what is too long does not drop it.
         return bool(messages)
-    estimate = Usage(input_tokens=characters_in(test.messages) // CHARACTERS_A_TOKEN, output_tokens=1)
-    await on_waste(reply.usage or estimate)
+    await step.journal.save_call(key, "assistant", "", sent, reply, characters_in(test.messages), kept=0)
     return number in reply.text or (bool(messages) and is_counted_whole(messages, reply.usage))
 
 

@@ -124,9 +124,9 @@ class Thread:
             overflow = watch.overflow(turn, self._journal.messages, reply)
             if not model_got_all(endpoint, reply):
                 overflow = None
-            elif overflow and not self._caller.keeps_history:
-                overflow = None if watch.fits(turn, await self._uncached_usage(request, reply, on_waste)) else overflow
-            if model_got_all(endpoint, reply) and not self._caller.keeps_history:
+            elif not self._caller.keeps_history:
+                if overflow and watch.fits(turn, await self._uncached_usage(request, reply, on_waste)):
+                    overflow = None
                 uncounted = watch.uncounted_beyond(request.messages, reply.usage)
         if overflow := overflow or cut_by_window(reply, endpoint, turn):
             return reply.model_copy(update={"overflow": overflow})

@@ -73,9 +73,11 @@ def uncached_prompt(
 
 
 def is_counted_whole(messages: Sequence[Message], usage: Usage | None) -> bool:
-    if usage is None or usage.summed:
-        return False
-    return usage.input_tokens + usage.cached_tokens >= _MARGIN * sum(_size_of(each, 0).certain for each in messages)
+    return _covers(usage, sum(_size_of(each, 0).certain for each in messages))
+
+
+def _covers(usage: Usage | None, certain: float) -> bool:
+    return usage is not None and not usage.summed and usage.input_tokens + usage.cached_tokens >= _MARGIN * certain
 
 
 @dataclass
@@ -207,6 +209,8 @@ class TrimWatch:
         self._seen = 0
         self._written: dict[int, int] = {}
         """The output tokens of replies, by their position in the history."""
+        self._certain: list[float] = []
+        """The fewest tokens of each message that was sent, so that each is read only once."""
 
     def overflow(self, turn: int, messages: Sequence[Message], reply: Reply) -> Overflow | None:
         """Take in a call. `messages` are those that it sent."""
@@ -239,8 +243,9 @@ class TrimWatch:
         seen = _LONG_PROMPT  # No server's default window is smaller.
         if usage and self._as_given.varied and not usage.summed:
             seen = min(seen, max(_SMALLEST_WINDOW, usage.input_tokens))
+        self._certain += [_size_of(each, 0).certain for each in messages[len(self._certain) :]]
         is_short = sum(len(message.content) for message in messages) < seen * _BYTES_A_TOKEN
-        return 0 if is_short or is_counted_whole(messages, usage) else seen
+        return 0 if is_short or _covers(usage, sum(self._certain)) else seen
 
     def _added(self, messages: Sequence[Message]) -> _Size:
         new = range(self._seen, len(messages))
