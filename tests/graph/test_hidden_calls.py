@@ -23,6 +23,11 @@ def verdicts(run):
     [
         ({"text": ANSWER}, {"reply_path": "text"}, None),
         ({"event": "message", "conversation_id": "1", "answer": ANSWER, "metadata": {}}, {}, None),
+        (
+            {"event": "message", "conversation_id": "1", "answer": ANSWER, "metadata": {"calls": []}},
+            {"actions_path": "metadata.calls"},
+            False,
+        ),
         ({"text": ANSWER, "calls": []}, {"reply_path": "text", "actions_path": "calls"}, False),
         ({"text": ANSWER, "calls": [{"name": "balance"}]}, {"reply_path": "text", "actions_path": "calls"}, True),
     ],

@@ -47,6 +47,7 @@ def service_response(http: Http, text: str, headers: Mapping[str, str]) -> Servi
     else:
         _raise_error(http, events, headers, streamed=streamed)
         reply = _reply_by_paths(http, events, streamed=streamed)
+    if reply.hides_calls or not protocol:
         reply = reply.model_copy(update={"hides_calls": not (http.actions_path or http.tool_calls_path)})
     return ServiceResponse(without_secrets(reply), _conversation_id(http, events), protocol is DIFY)
 
