@@ -5,7 +5,10 @@ from itertools import takewhile
 
 from attrition.core.records import Message, ToolCall
 
-CALLS_HIDDEN = "its calls cannot be seen. A service reports them at http.actions_path, and a log must hold them"
+CALLS_HIDDEN = (
+    "its calls cannot be seen. A function returns them as `actions`, even if there are none; a service reports them"
+    " at http.actions_path; and a log must hold them"
+)
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,7 @@ class Context:
     agreed: tuple[str, ...] | None = None
     """What the user has agreed to so far. Only the goal-led user keeps such a record."""
     _hides_calls: bool = False
-    """Whether the assistant may have made calls that its service or its log has no place for."""
+    """Whether the assistant may have made calls that its reply or its log has no place for."""
 
     @property
     def user_message(self) -> str:

@@ -182,7 +182,10 @@ class Caller:
                 reply = await self._watched(request, inner_calls.context() if is_an_app else contextvars.Context())
             if len(reply.text if isinstance(reply, Reply) else str(reply)) > TooLarge.LIMIT:
                 raise TooLarge
-            return self._prompts.marked(request, as_reply(reply), inner_calls) if is_an_app else as_reply(reply)
+            reply = as_reply(reply)
+            if request.tools and reply.hides_calls and is_an_app:  # It can ask for those tools in any reply.
+                reply = reply.model_copy(update={"hides_calls": False})
+            return self._prompts.marked(request, inner_calls.added_to(reply), inner_calls) if is_an_app else reply
         except _UNDERSTOOD:
             raise
         except Exception as error:

@@ -8,23 +8,22 @@ from contextvars import Context, ContextVar
 from typing import Any
 from uuid import UUID
 
-from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import BaseMessage
 from langchain_core.outputs import LLMResult
 from langchain_core.tracers.context import register_configure_hook
 
 from attrition.constraints.answers import value_spans
 from attrition.core.records import Reply, Rule
+from attrition.models.providers.langchain_forms import ModelCalls
 from attrition.models.targets.base import Request
 
 _listener: ContextVar["InnerCalls | None"] = ContextVar("attrition_inner_calls", default=None)
 register_configure_hook(_listener, inheritable=True)
 
 
-class InnerCalls(BaseCallbackHandler):
-    run_inline = True
-
+class InnerCalls(ModelCalls):
     def __init__(self) -> None:
+        super().__init__()
         self._prompts: dict[UUID, list[str]] = {}
         self._answers: dict[UUID, str] = {}
 
@@ -34,13 +33,13 @@ class InnerCalls(BaseCallbackHandler):
         context.run(_listener.set, self)
         return context
 
-    def on_chat_model_start(
-        self, serialized: dict[str, Any], messages: list[list[BaseMessage]], *, run_id: UUID, **kwargs: Any
-    ) -> None:
-        self._prompts[run_id] = [text for message in messages[0] if (text := message.text.strip())]
+    def on_chat_model_start(self, serialized: dict[str, Any], messages: list[list[BaseMessage]], **kwargs: Any) -> None:
+        self._prompts[kwargs["run_id"]] = [text for message in messages[0] if (text := message.text.strip())]
 
-    def on_llm_end(self, response: LLMResult, *, run_id: UUID, **kwargs: Any) -> None:
-        self._answers[run_id] = "".join(choices[0].text for choices in response.generations if choices).strip()
+    def on_llm_end(self, response: LLMResult, **kwargs: Any) -> None:
+        super().on_llm_end(response)
+        written = "".join(choices[0].text for choices in response.generations if choices)
+        self._answers[kwargs["run_id"]] = written.strip()
 
     def prompt_behind(self, question: str, answer: str) -> list[str] | None:
         """That of the call which answered, and not of a summariser. None if several could be meant."""

@@ -3,6 +3,10 @@
 import json
 
 import pytest
+from langchain_core.language_models import FakeMessagesListChatModel
+from langchain_core.messages import AIMessage
+from langchain_core.runnables import RunnableLambda
+from langchain_core.tools import tool
 
 import attrition
 from tests.support.command import cli
@@ -38,6 +42,36 @@ def test_a_service_is_held_to_its_calls_only_if_it_can_report_them(tmp_path, ser
     (verdict,) = verdicts(tmp_path)
     assert verdict.passed is passed and ("actions_path" in verdict.evidence) == (passed is None)
     assert cli("replay", tmp_path).code == 0
+
+
+@tool
+def balance() -> int:
+    """Look the balance up."""
+    return 40
+
+
+def said_by_a_model(**fields):
+    return FakeMessagesListChatModel(responses=[AIMessage(ANSWER, **fields)]).invoke(ASKED).text
+
+
+@pytest.mark.parametrize(
+    ("app", "passed"),
+    [
+        (lambda messages: ANSWER, None),
+        (lambda messages: {"content": ANSWER}, None),
+        (lambda messages: AIMessage(ANSWER), None),
+        (RunnableLambda(lambda messages: AIMessage(ANSWER)), None),
+        (lambda messages: said_by_a_model(tool_calls=[{"id": "1", "name": "balance", "args": {}}]), None),
+        (lambda messages: {"content": ANSWER, "actions": []}, False),
+        (lambda messages: [{"role": "assistant", "content": ANSWER}], False),
+        (lambda messages: said_by_a_model(), False),
+        (lambda messages: f"You have £{balance.invoke({})}.", True),
+    ],
+)
+def test_an_app_is_held_to_its_calls_only_if_it_returns_them_or_they_are_heard(tmp_path, app, passed):
+    attrition.run(model=app, standing_rules=[LOOK_UP], sessions=1, max_turns=1, out=tmp_path)
+    (verdict,) = verdicts(tmp_path)
+    assert verdict.passed is passed and ("`actions`" in verdict.evidence) == (passed is None)
 
 
 ROWS = [{"id": "c1", **message} for message in chat(ASKED, ANSWER)]
@@ -78,6 +112,13 @@ def test_a_task_is_not_called_undone_on_calls_that_are_hidden(tmp_path, serve):
     http = {"url": serve(lambda request: Raw(200, {"text": "Done."})).url, "body": {"messages": "{{messages}}"}}
     with pytest.raises(attrition.IncompleteError, match="calls cannot be seen"):
         attrition.verify(file, assistant={"http": http | {"reply_path": "text"}})
+
+
+def test_a_function_that_is_offered_the_tools_is_held_to_them_whatever_it_returns(tmp_path):
+    (file := tmp_path / "tools.json").write_text(json.dumps([{"name": "balance", "inputSchema": {"type": "object"}}]))
+    settings = {"standing_rules": [LOOK_UP], "sessions": 1, "max_turns": 1, "out": tmp_path / "run"}
+    attrition.run(model=lambda messages, tools: ANSWER, tools=str(file), **settings)
+    assert verdicts(tmp_path / "run")[0].passed is False
 
 
 def test_a_procedure_on_a_services_own_tools_stops_if_they_are_hidden(tmp_path, serve):

@@ -117,7 +117,7 @@ def keeps_its_calls_to_itself(_):
 def test_tools_that_ran_inside_an_app_are_seen_though_it_returns_only_its_answer(tmp_path):
     builder = StateGraph(MessagesState).add_node("work", lambda state: {"messages": keeps_its_calls_to_itself(state)})
     targets = {"chain": RunnableLambda(keeps_its_calls_to_itself), "graph": builder.add_edge(START, "work").compile()}
-    for name, target in targets.items():
+    for name, target in (*targets.items(), ("function", keeps_its_calls_to_itself)):
         attrition.run(model=target, **ONE, out=tmp_path / name)
         steps = [("", ["find", "cancel"]), "found", "Error: shipped", ("", ["find"]), "found"]
         assert steps_of(turns_of(tmp_path / name)[0]) == steps

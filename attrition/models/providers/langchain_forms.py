@@ -14,7 +14,7 @@ from pydantic_core import to_jsonable_python
 from attrition.core.records import Json, Message, Reply, SendBack, Usage
 from attrition.models.providers.dialects.parts import marked_if_failed
 from attrition.models.providers.finishing import cap_in, reasons_in
-from attrition.models.providers.replies import read_reply, result_text, tool_calls_of
+from attrition.models.providers.replies import read_reply, result_text, tool_calls_of, with_steps
 from attrition.models.providers.requests import chat_message, parts_to_send_back
 from attrition.models.providers.usage import total_of, usage_of
 
@@ -93,7 +93,15 @@ class ModelCalls(BaseCallbackHandler):
     def on_tool_error(self, error: BaseException, *, run_id: UUID, **kwargs: Any) -> None:
         self._tool_runs[run_id]["result"] = f"Error: {error}"
 
-    def steps(self) -> list[Message]:
+    def added_to(self, reply: Reply) -> Reply:
+        """With the tools that ran, for an app that keeps them out of what it returns."""
+        if reply.actions or not (self._tool_runs or self.messages):
+            return reply
+        # A call that a model asked for, and that no tool was heard to answer, may have been run by hand.
+        may_hide = reply.hides_calls and not self._tool_runs and any(each.tool_calls for each in self.messages)
+        return with_steps(reply, [*self._steps(), *reply.steps]).model_copy(update={"hides_calls": may_hide})
+
+    def _steps(self) -> list[Message]:
         """The tools that ran. Calls count as made together only where one message of a model's asked for them."""
         asked_in = {call["id"]: index for index, each in enumerate(self.messages) for call in each.tool_calls}
         steps = []

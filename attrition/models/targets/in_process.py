@@ -57,11 +57,12 @@ def as_reply(result: object) -> Reply:
         reply = result.model_copy(update={"finish_reason": finish})
         return without_secrets(with_steps(reply, steps) if steps else reply)
     if result is None or isinstance(result, str):
-        return without_secrets(Reply(text=well_formed(result or "")))
+        return without_secrets(Reply(text=well_formed(result or ""), hides_calls=True))
     if isinstance(result, AIMessage):
-        return langchain_reply(result)
+        return langchain_reply(result).model_copy(update={"hides_calls": True})
     if isinstance(result, Mapping) and result.keys() & {"content", "tool_calls", "actions"}:
-        return reply_of(result, result.get("finish_reason"), result.get("usage"))
+        reply = reply_of(result, result.get("finish_reason"), result.get("usage"))
+        return reply.model_copy(update={"hides_calls": result.keys().isdisjoint({"tool_calls", "actions"})})
     if isinstance(result, list):
         return without_secrets(_listed_reply(result))
     raise Misconfigured(
@@ -126,11 +127,6 @@ def _config(request: Request, calls: ModelCalls) -> RunnableConfig:
     return {"configurable": {"thread_id": request.thread_id, "session_id": request.thread_id}, "callbacks": [calls]}
 
 
-def _with_tools_that_ran(reply: Reply, calls: ModelCalls) -> Reply:
-    """For an app that keeps its calls out of what it returns."""
-    return reply if reply.actions else with_steps(reply, [*calls.steps(), *reply.steps])
-
-
 class _LangChainRunnable(Target):
     def __init__(self, runnable: Runnable[Any, Any]) -> None:
         self._runnable = runnable
@@ -150,11 +146,12 @@ class _LangChainRunnable(Target):
         if isinstance(result, str) and calls.messages and result == calls.messages[-1].text:
             result = calls.messages[-1]  # An output parser kept the text, and dropped why it ended.
         if isinstance(result, AIMessage):
-            reply = langchain_reply(result, calls.usage([result])).model_copy(update={"sent": calls.sent})
+            reply = langchain_reply(result, calls.usage([result]))
+            reply = reply.model_copy(update={"sent": calls.sent, "hides_calls": True})
         else:
             reply = as_reply(result)
             reply = reply.model_copy(update={"usage": reply.usage or calls.usage()})
-        return _with_tools_that_ran(reply, calls)
+        return calls.added_to(reply)
 
 
 class _LangGraphApp(Target):
@@ -179,7 +176,7 @@ class _LangGraphApp(Target):
         said = [message for message in langchain_turn(messages) if isinstance(message, AIMessage)]
         reply = as_its_own_calls(state_reply(messages, calls.usage(said)))
         send_back = None if self.keeps_history else state_to_send_back(messages)
-        return _with_tools_that_ran(reply.model_copy(update={"sent": calls.sent, "send_back": send_back}), calls)
+        return calls.added_to(reply.model_copy(update={"sent": calls.sent, "send_back": send_back}))
 
     async def _final_state(self, given: dict[str, Any], config: RunnableConfig) -> object:
         """Streamed, because `invoke` does not tell a stop at a breakpoint from the end."""

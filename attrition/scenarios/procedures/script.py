@@ -142,7 +142,7 @@ class ProcedureScript(ScenarioScript):
         return [Message(role="tool", content=text, tool_call_id=call.id) for call, text in results]
 
     async def check(self, step: Step) -> Sequence[Verdict]:
-        if self.settings.tools == "own" and HIDES_CALLS in step.state.turn_data:
+        if self.settings.tools == "own" and self.settings.assistant.http and HIDES_CALLS in step.state.turn_data:
             raise Misconfigured("`tools: own` checks the assistant's calls: say where they are in http.actions_path")
         customer = self._customer(step)
         state = customer.conversation
