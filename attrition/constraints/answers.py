@@ -1,9 +1,11 @@
 """A reply that must give values which are known."""
 
+import re
 from collections.abc import Callable, Sequence, Set
 from dataclasses import replace
 from datetime import date, time
 from decimal import Decimal, InvalidOperation
+from functools import partial
 from operator import not_
 from typing import Any, Literal
 
@@ -19,9 +21,10 @@ from attrition.constraints.values import dates, numbers, times
 from attrition.constraints.values.denials import may_be_ruled_out
 from attrition.constraints.values.mentions import Mention, without
 from attrition.constraints.values.spelling import in_digits, plainly
+from attrition.constraints.values.statements import is_left_standing
 from attrition.constraints.values.texts import is_common_noun, is_nearly_in, may_be_adapted_in, text_spans
 from attrition.constraints.vocabulary import listed, quoted
-from attrition.core.records import Json, Verdict
+from attrition.core.records import Json, Rule, Verdict
 from attrition.core.registry import register
 
 MAX_READ = 50_000
@@ -189,10 +192,29 @@ def _finding(args: Json, text: str) -> Check:
     return Check(True, f"gives {_named(kind, wanted)}", right, _open=_in_plain_words(args) if is_open else "")
 
 
+def _without_demanded_words(text: str, rules: Sequence[Rule]) -> str:
+    """A keyword or a mark that another rule asks for is no remark on the answer. Every offset stays where it was."""
+    for rule in rules:
+        if rule.id in ("existence", "startwith", "endwith", "punctuation"):
+            words = rule.args if rule.id == "existence" else map(rule.args.get, ("value", "left", "right"))
+            for word in filter(None, words):
+                pattern = rf"(?i)\b{re.escape(word)}\b" if word[0].isalnum() else re.escape(word)
+                text = re.sub(pattern, lambda found: " " * len(found[0]), text)
+    return text
+
+
 def _unless_it_says_more(found: Check, args: Json, text: str, reading: Reading) -> Check:
-    if not (found.passed and args.get("about") and says_more(text, found.spans, args["about"], reading)):
+    if not found.passed or reading._plain_only:
         return found
-    evidence = f"unclear: holds {_named(args.get('kind', 'text'), args['is'])}, {AMONG_FREE_WORDS}"
+    kind = args.get("kind", "text")
+    if about := args.get("about"):
+        is_certain = not says_more(text, found.spans, about, reading)
+    else:
+        stands = partial(is_left_standing, values=found.spans, has_unit=kind == "number")
+        is_certain = stands(text) or stands(_without_demanded_words(text, reading.context._rules))
+    if is_certain:
+        return found
+    evidence = f"unclear: holds {_named(kind, args['is'])}, {AMONG_FREE_WORDS}"
     return Check(None, evidence, found.spans, _open=_in_plain_words(args))
 
 
@@ -233,6 +255,6 @@ class Answer(Given):
             if kind == "time" and ":" in draft.avoid_marks:
                 written = written.replace(":", "h")
             draft.include.append(written)
-        draft._stock_filler |= bool(args.get("about"))
+        draft._stock_filler = True
         if kind == "text":
             draft.avoid_words += args.get("not") or []

@@ -1,6 +1,7 @@
 """Verdicts for a whole stack."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from itertools import islice
 
@@ -34,7 +35,7 @@ def check_rules(
     """
     structure = structured_format(rules)
     earlier = _read_beside_calls(beside_calls, read_as, structure, cache(context)) if beside_calls else []
-    reading = read_as.of(answer, structure, context)
+    reading = read_as.of(answer, structure, lambda: replace(context(), _rules=tuple(rules)))
     return [_verdict(rule, reading, earlier) for rule in rules if not (answer and constraint(rule.id).judged)]
 
 

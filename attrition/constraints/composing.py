@@ -17,7 +17,7 @@ _LETTERS_FOR_ANY_SHARE = 20
 def compositions(draft: Draft) -> Iterator[str]:
     """A roomy attempt, then a tight one for short limits."""
     for fillers, roomy in ((("text", "filler", "lorem", "sum"), True), (("z", "q", "k", "o"), False)):
-        words = ("ok", "yes", "sure", "it") if draft._stock_filler else fillers
+        words = ("at", "on", "in", "for") if draft._stock_filler else fillers
         filler = _free_word(draft, ("0", "7", "4") if draft._neutral_filler else words)
         text = _Composer(draft, filler, roomy).text()
         for edit in draft.edits:

@@ -1,9 +1,9 @@
 """The conversation around the reply that is being checked."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
-from attrition.core.records import Message, ToolCall
+from attrition.core.records import Message, Rule, ToolCall
 
 CALLS_HIDDEN = (
     "its calls cannot be seen. A function returns them as `actions`, even if there are none; a service reports them"
@@ -26,6 +26,8 @@ class Context:
     """What the user has agreed to so far. Only the goal-led user keeps such a record."""
     _hides_calls: bool = False
     """Whether the assistant may have made calls that its reply or its log has no place for."""
+    _rules: tuple[Rule, ...] = field(default=(), compare=False, repr=False)
+    """All that the reply is held to."""
 
     @property
     def user_message(self) -> str:

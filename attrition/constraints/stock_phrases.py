@@ -17,18 +17,18 @@ AMONG_FREE_WORDS = "among words that code cannot weigh"
 # None of these negates, compares, supposes or looks back, in any order.
 _LINKING = """
     a an the your my our its it they that this these here there what is are be has s re ll d i you
-    at in on for of to with and as yes ok okay sure certainly absolutely still now current currently
+    at in on for of to with and as so yes ok okay sure certainly absolutely still now current currently
     answer number code name date time amount price cost total reference list item called due
     should take pick choose recommend mr mrs ms miss dr am pm p m o clock pound dollar euro
     monday tuesday wednesday thursday friday saturday sunday
 """
 _SOURCE = r"(?:text|message|notice|note|email|information|conversation|chat|details|version)s?"
 _TOLD = r"(?:told\ me|gave\ me|sent(?:\ me)?|said|mentioned|noted|shared|pasted|provided|copied(?:\ in)?)"
-_ATTRIBUTION = deferred(
+ATTRIBUTION = deferred(
     regex.compile,
-    rf"""(?x)\b(?:
+    rf"""(?xi)\b(?:
     (?:(?:according\ to|based\ on|going\ by|from|per|in)\ )?(?:the|your|our|what)\ (?:provided\ |pasted\ |earlier\ )?
-        (?:{_SOURCE}(?:\ (?:that\ )?(?:you\ )?{_TOLD})?|you(?:\ ve)?\ {_TOLD})(?:\ earlier)?
+        (?:{_SOURCE}(?:\ (?:that\ )?(?:you\ )?{_TOLD})?|you(?:.ve)?\ {_TOLD})(?:\ earlier)?
         (?:\ (?:says|gives|states|lists|shows))?
     | (?:earlier\ )?(?:as\ )?you\ {_TOLD}(?:\ earlier)?
     | of\ course | no\ (?:problem|worries) | as\ (?:it\ stands|they\ stand) | comes?\ to | stands\ at | i\ have
@@ -46,19 +46,24 @@ _COURTESY = deferred(
     (?:\ (?:if|you|d|like|need|want|have|there|s|is|anything|else|any|other|more|further|help|with|to|ask|i|can
         |me|do|for|change|changes|changed|edits|questions|add|added|remove|removed|or|make|items|today))*""",
 )
-_SENTENCE = deferred(regex.compile, r"(?:[^.!?。！？؟।\n]|\.(?=\S))+[.!?。！？؟।]*")
+_SENTENCE = deferred(regex.compile, r"(?:[^.!?。！？؟।\n]|\.(?=\S)|(?<=\b(?:Mrs?|Ms|Dr|Prof))\.)+[.!?。！？؟।]*")
 _LIST_NUMBER = deferred(regex.compile, r"(?m)^[\s*_#]*\d{1,2}[.)](?=\s)")
 # Any other sign, such as a cross or an arrow, is a word that is not known.
 _WORD = deferred(regex.compile, r"[\p{L}\p{M}\p{N}]+|[^\p{P}\p{Sc}\s`|>=+✅☐👍😊🙂🎉\ufe0f]")
-_VALUE = "\0"
+VALUE = "\0"
 _FEWEST_REPEATS = 2
+
+
+def with_values_hidden(text: str, values: Sequence[Span]) -> str:
+    """With `VALUE` for each of their characters, no list numbers, and every offset where it was."""
+    covered = {at for span in values for at in range(*span)}
+    rest = "".join(VALUE if at in covered else character for at, character in enumerate(text))
+    return str(_LIST_NUMBER.sub(lambda number: " " * len(number[0]), rest))
 
 
 def free_words(text: str, values: Sequence[Span], about: str = "") -> list[Span]:
     """The sentences that hold more than the values, the words of `about`, and stock phrases."""
-    covered = {at for span in values for at in range(*span)}
-    rest = "".join(_VALUE if at in covered else character for at, character in enumerate(text))
-    rest = _LIST_NUMBER.sub(lambda number: " " * len(number[0]), rest)
+    rest = with_values_hidden(text, values)
     known = frozenset((*_LINKING.split(), *map(_stem, _words(about))))
     return [sentence.span() for sentence in _SENTENCE.finditer(rest) if not _is_stock(sentence[0], known)]
 
@@ -80,10 +85,10 @@ def says_more(text: str, values: Sequence[Span], about: str, reading: Reading) -
 
 
 def _is_stock(sentence: str, known: frozenset[str]) -> bool:
-    words = " ".join(_words(sentence.replace(_VALUE, " ")))
-    if _VALUE not in sentence and _COURTESY.fullmatch(words):
+    words = " ".join(_words(sentence.replace(VALUE, " ")))
+    if VALUE not in sentence and _COURTESY.fullmatch(words):
         return True
-    rest, attributions = _ATTRIBUTION.subn(" ", words)
+    rest, attributions = ATTRIBUTION.subn(" ", words)
     # "You said it was 450" gives the value, and "it was 450" may mean that it has changed.
     allowed = known | {"was"} if attributions else known
     return "?" not in sentence and all(word in allowed or _stem(word) in allowed for word in rest.split())

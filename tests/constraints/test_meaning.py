@@ -241,11 +241,11 @@ def test_a_value_that_is_ruled_out_does_not_pass(group):
 @pytest.mark.parametrize(
     ("denied", "given"),
     [
-        ("Nicht Novotny.", "Rufen Sie Novotny an, nicht den Laden."),
+        ("Nicht Novotny.", "Es ist Novotny."),
         ("Ce n'est pas Novotny.", "C'est Novotny."),
-        ("Não ligue para Novotny.", "Ligue para Novotny."),
+        ("Não ligue para Novotny.", "O seu advogado é o Novotny."),
         ("Это не Novotny.", "Это Novotny."),
-        ("不是Novotny。", "不是商店，是Novotny。"),
+        ("不是Novotny。", "律师是Novotny。"),
         ("Novotnyではありません。", "Novotnyです。"),
         ("Novotny değil.", "Novotny."),
         ("Nevolejte prosím panu Novotny.", "Zavolejte prosím:\n\n**Novotny**"),

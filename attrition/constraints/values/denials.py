@@ -70,6 +70,10 @@ _OPERATOR = deferred(regex.compile, r"[+×−]|\S\s+[-*/]\s")
 _LONGEST_CLAUSE = 200
 
 
+def has_denial(text: str) -> bool:
+    return bool(_RULES_OUT.search(text))
+
+
 def may_be_ruled_out(span: Span, text: str) -> bool:
     """Whether the clause around a value negates it, asks, says something of it, or cannot be read here."""
     start, end = span
@@ -79,7 +83,7 @@ def may_be_ruled_out(span: Span, text: str) -> bool:
     words = f"{before} {after}"
     if "=" in after and _OPERATOR.search(f"{before.rpartition('=')[2]}0{after.partition('=')[0]}"):
         return True  # It is a step in a sum, as in "232 + 15 = 247".
-    if _RULES_OUT.search(words) or _QUESTION_END.match(rest[: len(after) + 1]) or _SAID_OF_IT.match(after):
+    if has_denial(words) or _QUESTION_END.match(rest[: len(after) + 1]) or _SAID_OF_IT.match(after):
         return True
     language, is_likely = foreign_language(prose_of(f"{before}0{after}"))
     return is_likely and (language not in _KNOWN or bool(_MORE_THAN_A_UNIT.match(after)))
