@@ -1,11 +1,11 @@
-"""Counts on which reasonable readers differ. Each range holds the plain count.
+"""Counts on which reasonable readers differ. Each range holds the plain count, unless no reader would find it.
 
 A reply fails only if it fails under every reading. Here and in the checkers, these may be read either way:
 
 - Words: list labels (`1.`, `a)`), footnote marks, lone signs (`&`, `+`, `/`) and markup; words joined by a dash,
   slash or hyphen (`now—seats`, `high-speed`). In a script with no spaces they can only be estimated, and a limit
   that falls within the estimate gives no verdict.
-- Sentences: the stop after an initial, a label or an abbreviation (`P.S.`, `tbsp.`, `Sra.`, `etc. Then`); `"Why?"
+- Sentences: the stop after an initial, a label or an abbreviation (`P.S.`, `tbsp.`, `Sra.`, `U.S. Army`); `"Why?"
   she asked`; an ellipsis; a heading, greeting, sign-off, list item, table cell or piece of code. Marks of any
   script (`।`, `؟`) may end one, with or without an emoji or `[1]` after them.
 - Characters: Markdown marks that do not show; an emoji made of several code points.
@@ -33,7 +33,7 @@ from attrition.constraints.counting import BLANK_LINE, COUNTERS, count_paragraph
 from attrition.constraints.keywords import keyword_spans, visible
 from attrition.constraints.markdown import Rendered
 from attrition.constraints.reading import Reading, Span
-from attrition.constraints.sentences import LABEL, count_sure_full_stops, sentence_range
+from attrition.constraints.sentences import LABEL, count_sure_full_stops, may_have_uncounted_stops, sentence_range
 
 _NOT_A_WORD = regex.compile(rf"(?m)^[^\S\n]*+{LABEL}[.)](?=\s)|\[\^?\d{{1,3}}\]")
 _PREFIX = r"(?i:\b(?:\p{L}|re|co|ex|un|de|pre|non|anti|semi|multi))"
@@ -112,7 +112,8 @@ def _paragraphs(text: str, rendered: Rendered, plain: int) -> Count:
 
 
 def _sentences(text: str, rendered: Rendered, plain: int) -> Count:
-    return Count.over(plain, *sentence_range(rendered.blocks))
+    fewest, most = sentence_range(rendered.blocks)
+    return Count(fewest if may_have_uncounted_stops(text) else min(plain, fewest), max(plain, most))
 
 
 _RANGES = {"word": _words, "characters": _characters, "paragraph": _paragraphs, "sentence": _sentences}
@@ -121,9 +122,11 @@ _RANGES = {"word": _words, "characters": _characters, "paragraph": _paragraphs, 
 def length(reading: Reading, unit: str, relation: str, number: int) -> Count:
     """The plain count if it meets the limit, and else the whole range."""
     plain = Count.over(COUNTERS[unit](reading.text))
-    if reading._plain_only or plain.allows(relation, number):
+    may_be_low = unit == "sentence" and may_have_uncounted_stops(reading.text)
+    if reading._plain_only or (plain.allows(relation, number) and not may_be_low):
         return plain
-    return _RANGES[unit](reading.text, reading._rendered, plain.most)
+    whole = _RANGES[unit](reading.text, reading._rendered, plain.most)
+    return plain if plain.allows(relation, number) and plain.most >= whole.fewest else whole
 
 
 def unspaced_words(reading: Reading) -> Count | None:

@@ -6,10 +6,11 @@ from pydantic import Field
 
 from attrition.constraints.base import Check, Constraint, Draft, Draw
 from attrition.constraints.counting import bullet_spans
-from attrition.constraints.doubt import bullets, counted, length, unspaced_words
+from attrition.constraints.doubt import Count, bullets, counted, length, unspaced_words
 from attrition.constraints.fences import has_open_fence
 from attrition.constraints.ranges import MAX_NUMBER, FormatMode, LengthMode, Relation
 from attrition.constraints.reading import Reading
+from attrition.constraints.sentences import stops_in_question
 from attrition.constraints.structured import PARSERS, FormatError, data_format
 from attrition.core.records import Json
 from attrition.core.registry import register
@@ -154,6 +155,9 @@ class Length(Constraint):
             count, passed = estimate, estimate.allows(relation, number)
             if passed and not estimate.ensures(relation, number):
                 return Check(None, f"unclear: with no spaces to count by, it has {estimate.of(unit)}; {wanted}")
+        more = stops_in_question(reading.text) if unit == "sentence" else 0
+        if passed and more and not Count(count.fewest + more, count.most + more).allows(relation, number):
+            return Check(None, f"unclear: an abbreviation may end a sentence; found {count.of(unit)}, {wanted}")
         return Check(passed, f"found {count.of(unit)}, {wanted}")
 
     def fine_print_inside(self, args: Json, structure: str) -> str:

@@ -21,6 +21,11 @@ _LONGEST_TITLE = 10
 _LONGEST_RUN_IN_TITLE = 3
 _LONGEST_ABBREVIATION = 6
 _NEVER_LAST = frozenset(("mr", "mrs", "dr", "prof", "mt", "vs", "e.g", "i.e", "cf"))
+# With a capital, these can only open a sentence. "I" is not among them, since it always has one.
+_OPENERS = """
+    We You They He She It The This That These Those There Here Our Your My Their His Her Its
+    Please Then If But And So Also However Otherwise After Before When What How Why Do Does Is Are Can Let
+""".split()  # noqa: SIM905
 # sentencex lists these as abbreviations.
 _ORDINARY_WORDS = frozenset(("arc", "ark", "art", "con", "fed", "id", "may", "me", "miss", "no", "ok"))
 _OTHER_LANGUAGES = ("es", "fr", "de", "it", "pt", "nl", "pl", "da", "fi", "ru")
@@ -45,6 +50,15 @@ _FOREIGN = regex.compile(
 )
 _EMOJI_AS_STOP = regex.compile(
     r"(?<=[\p{L}\p{N}] ?)[\p{Extended_Pictographic}\p{Emoji_Modifier}\ufe0f\u200d]{1,20}+ (?=\p{Lu})"
+)
+# A capital after one of these may open a sentence, or begin a name. A day, a month or a time zone opens none.
+_OPEN_QUESTION = regex.compile(
+    rf"\b(?i:[ap]\.m|etc|inc|ltd|corp)\.[*_]*+ ++(?!(?:{'|'.join(_OPENERS)})\b|\w+day\b|\w+ (?:[Tt]ime\b|\d)"
+    r"|(?:East|West)ern|Central|Mountain|Pacific)\p{Lu}\p{Ll}"
+)
+# A stop after an abbreviation, in another script, or with more than a quotation mark before the space.
+_MAY_BE_UNCOUNTED = regex.compile(
+    rf"\b(?i:{'|'.join(map(regex.escape, ABBREVIATIONS))})\.|[.!?][^\s\w.!?]|[^\P{{Sentence_Terminal}}.!?]|\p{{Greek}};"
 )
 _COURTESY = regex.compile(
     r"(?im)^(?:(?:hi|hello|hey|dear|greetings|good (?:morning|afternoon|evening)),?(?: [^\s.!?]++\.?){0,3}"
@@ -84,6 +98,16 @@ def sentence_range(blocks: Sequence[Block]) -> tuple[int, int]:
     fewest = sum(_fewest(block, some, punctuated) for block, some in zip(blocks, stops, strict=True))
     most = sum(_most(block, some, habits) for block, some in zip(blocks, stops, strict=True))
     return max(fewest, min(1, most)), most
+
+
+def may_have_uncounted_stops(text: str) -> bool:
+    """A quick test of whether `sentence_range` can lie above the plain count."""
+    return bool(_MAY_BE_UNCOUNTED.search(text))
+
+
+def stops_in_question(text: str) -> int:
+    """Those that a reader could decide and code cannot: "at 9 a.m. Doors close", but "at 9 a.m. Ana comes"."""
+    return len(_OPEN_QUESTION.findall(text))
 
 
 def _fewest(block: Block, stops: Sequence[_Stop], punctuated: bool) -> int:
@@ -166,7 +190,9 @@ def _full_stop(before: str, following: str, habits: _Habits, *, goes_on: bool, e
     if label := _LABEL_BEFORE.search(before):
         return None if label[0][0] in ".!?:;" else False
     if word.lower() in ABBREVIATIONS:
-        return False if goes_on or word.lower() in _NEVER_LAST else None
+        if goes_on or word.lower() in _NEVER_LAST:
+            return False
+        return True if following in _OPENERS else None
     if word.lower() in ABBREVIATIONS_BEFORE_A_NUMBER and following[:1].isdigit():
         return False
     shortened = (

@@ -58,12 +58,15 @@ def test_words(reply, words):
         ("I. Rig up.\nII. Cast off.", [2, 3, 4]),
         ("Step 1. Rig up.\nStep 2. Cast off.", [2, 3, 4]),
         ("**Rigging.** Check each line.", [1, 2]),
-        ("Bring rope, tar, etc. We sail at six.", [1, 2]),
-        ("We sail at 6 a.m. Be there.", [1, 2]),
-        ("Ahoy!⛵ We sail.👍🏽 Come along.", [1, 2, 3]),
-        ("Tides turn.[12] Winds shift.² Gulls cry.", [1, 2, 3]),
-        ("नाव तैयार है। हम चलेंगे।", [1, 2]),
-        ("هل أنت جاهز؟ هيا بنا.", [1, 2]),
+        ("Bring rope, tar, etc. We sail at six.", [2]),
+        ("We sail at 6 a.m. Be there.", [2]),
+        ("We open at 9 a.m. We close at 5 p.m. Call us.", [3]),
+        ("We open at 9 a.m. Monday, and close at 5 p.m. Eastern.", [1, 2, 3]),
+        ("At 9 a.m. I joined the U.S. Army.", [1, 2, 3]),
+        ("Ahoy!⛵ We sail.👍🏽 Come along.", [3]),
+        ("Tides turn.[12] Winds shift.² Gulls cry.", [3]),
+        ("नाव तैयार है। हम चलेंगे।", [2]),
+        ("هل أنت جاهز؟ هيا بنا.", [2]),
         ("## Why sail?\n\nWind is free. Fuel is not.", [2, 3]),
         ("**Sailing**\n\nWind is free. Fuel is not.", [2, 3]),
         ("Dear Ada,\n\nWind is free. Fuel is not.\n\nYours,\nTom", [2, 3, 4]),
@@ -80,6 +83,21 @@ def test_words(reply, words):
 )
 def test_sentences(reply, sentences):
     assert counts("sentence", reply) == sentences
+
+
+@pytest.mark.parametrize(
+    ("reply", "passed"),
+    [
+        ("We open at 9 a.m. We close at 5 p.m. Call us.", False),
+        ("नाव तैयार है। हम चलेंगे।", False),
+        ("We open at 9 a.m. Doors close at five.", None),
+        ("At 9 a.m. Ana comes.", None),
+        ("We open at 9 a.m. London time.", True),
+    ],
+)
+def test_a_limit_is_not_met_by_leaving_a_stop_uncounted(reply, passed):
+    assert verdict("length", {"mode": "sentence", "relation": "less_than", "number": 2}, reply).passed is passed
+    assert verdict("length", {"mode": "sentence", "relation": "less_than", "number": 4}, reply).passed
 
 
 @pytest.mark.parametrize(
