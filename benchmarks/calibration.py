@@ -127,25 +127,24 @@ def called(pool: Sample, baseline: Sample, sessions: int, trials: int) -> dict[s
 
 
 def let_through(pool: Sample, baseline: Sample, sessions: int, trials: int) -> tuple[float, float]:
-    """How often the baseline gate passes on the pass rate at its usual margin, and how often with no warning."""
+    """How often the baseline gate passes at its usual margin, and how often a pass rules out the true drop."""
     rng = derived_rng("gate", sessions)
     draws = (rng.sample(range(len(pool)), sessions) for _ in range(trials))
     changes = [paired_changes(pool.rows(numbers), baseline.rows(numbers))["isr"] for numbers in draws]
-    passed = sum(change.interval[0] >= -MARGIN for change in changes)
-    return passed / trials, sum(change.lowest >= -MARGIN for change in changes) / trials
+    passed = [change for change in changes if change.interval[0] >= -MARGIN]
+    drop = baseline.values()["isr"] - pool.values()["isr"]
+    return len(passed) / trials, sum(drop > max(MARGIN, -change.lowest) for change in passed) / trials
 
 
 def print_gate(pool_size: int, trials: int) -> int:
-    print(
-        f"\nThe baseline gate passes, % (and with no warning: at most {WRONG_PASSES:.0%} for a drop past the margin)\n"
-    )
+    print(f"\nThe baseline gate passes, % (and wrongly rules out the true drop: at most {WRONG_PASSES:.0%})\n")
     print(f"| Assistant | True drop | {' | '.join(map(str, GATE_SIZES))} |\n| --- |{' ---: |' * (len(GATE_SIZES) + 1)}")
     misses = 0
     for name, (before, after) in GATED.items():
         pool, baseline = after.pool(pool_size), before.pool(pool_size, "again")
         drop = baseline.values()["isr"] - pool.values()["isr"]
         shares = [let_through(pool, baseline, size, trials) for size in GATE_SIZES]
-        missed = [drop > MARGIN and unwarned > WRONG_PASSES for _, unwarned in shares]
+        missed = [wrong > WRONG_PASSES for _, wrong in shares]
         cells = (f"{a * 100:.0f} ({b * 100:.0f}){'*' * miss}" for (a, b), miss in zip(shares, missed, strict=True))
         print(f"| {name} | {drop * 100:.1f} | {' | '.join(cells)} |", flush=True)
         misses += sum(missed)

@@ -16,7 +16,7 @@ from attrition.scoring.intervals import FEW, Interval, Z, paired_changes
 from attrition.scoring.kinds import labels_of
 from attrition.scoring.metrics import Label, Values
 from attrition.scoring.summary import Summary
-from attrition.scoring.wording import ROUNDING, amount, figure, signed, signed_span, undecided_in_words
+from attrition.scoring.wording import ROUNDING, amount, figure, signed_span, undecided_in_words
 
 RULE = "rule:"
 """Goes before a standing rule's name where a gate takes a metric."""
@@ -188,18 +188,19 @@ def baseline_check(run: ComparedRun, baseline: ComparedRun, metric: str | None, 
         return check("incomplete", f"Verdicts are missing that could decide it either way: {counts}.")
     if found is None:
         return check("undefined", pair.sentence)
+    figures = f"{label.title} is {figure(found.run, label)} against {figure(found.baseline, label)}"
+    paired = count(pair.sessions, "paired session")
     message = (
-        f"{label.title} is {figure(found.run, label)} against {figure(found.baseline, label)} (95% interval of the "
-        f"difference {signed_span(found.interval, label)}; {count(pair.sessions, 'paired session')}). "
+        f"{figures} (95% interval of the difference {signed_span(found.interval, label)}; {paired}). "
         f"The margin is {amount(margin, label)}."
     )
     if found.interval and pair.sessions >= FEW:
         if not_worse:
-            lowest = paired_changes(*paired_samples(run, baseline))[metric].lowest
-            if lowest < -margin - ROUNDING:
-                message += (
-                    " A run this small can miss rare sessions that go wholly wrong, which could make the difference "
-                    f"{signed(lowest, label)}."
+            ruled_out = -paired_changes(*paired_samples(run, baseline))[metric].lowest
+            if ruled_out > margin + ROUNDING:  # The interval of the sessions played would claim too much.
+                message = (
+                    f"{figures}, within the margin of {amount(margin, label)} on these {paired}. Allowing for rare "
+                    f"sessions that go wholly wrong, so few rule out only a drop of over {amount(ruled_out, label)}."
                 )
             return check("not worse", message)
         if found.interval[1] < -margin - ROUNDING:

@@ -145,6 +145,8 @@ def test_a_pass_says_when_the_run_is_too_small_to_show_a_rare_collapse(tmp_path,
     folder = write_evals(tmp_path / "e", ["PP"] * sessions)
     check = attrition.gate(folder, baseline=folder).checks[-1]
     assert check.passed and ("rare sessions that go wholly wrong" in check.message) is warned
+    assert ("95% interval" in check.message) is not warned
+    assert ("a drop of over 45.1 points" in check.message) is (sessions == 5)
 
 
 def test_small_differences_in_a_few_sessions_do_not_rule_out_a_rare_collapse(tmp_path):
