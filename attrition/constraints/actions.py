@@ -8,10 +8,20 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+from attrition.constraints.values.denials import has_denial
 from attrition.core.records import Json, Message, ToolCall, answered_calls, arguments_of
 
 # How Attrition, LangChain, the Vercel AI SDK and the OpenAI Agents SDK begin the result of a tool that failed.
-_ERROR_TEXT = re.compile(r"\s*(?:error\b|an error occurred\b)", re.IGNORECASE)
+_ERROR_TEXT = re.compile(r"\s*(?:error\b(?:[^.\n]*:|\W*\Z)|an error occurred\b)", re.IGNORECASE)
+# These only withhold a pass.
+_TROUBLE = re.compile(
+    r"(?i)\b(?:error|fail|unable|invalid|denied|refus|reject|declin|exception|traceback|timed? ?out|forbidden"
+    r"|unauthori[sz]ed|unavailable|unknown|already|insufficient)"
+)
+_STATUS_KEYS, _MESSAGE_KEYS = ("status", "statuscode", "code", "state"), ("message", "detail", "reason", "result")
+_HTTP_ERROR = re.compile(r"[45]\d\d")
+_SAME_STEM = 5
+_ERROR_KEYS, _NOTHING = ("error", "errors", "isError", "is_error"), ("none", "null", "no", "false", "0", "n/a")
 _PYTHON_DATA = re.compile(r"[\[{(]+'")
 _LONGEST_SHOWN = 200
 
@@ -37,9 +47,19 @@ class Action:
 
     @property
     def may_have_failed(self) -> bool:
-        """A status of "failed" may be the call's own, or that of a payment which it looked up."""
-        result = parsed(self.result or "")
-        return isinstance(result, dict) and str(result.get("status")).casefold() in ("failed", "failure", "rejected")
+        """Whether the result shows trouble. That may be the call's own, or that of a payment which it looked up."""
+        if not isinstance(result := parsed(self.result or ""), dict):
+            return result is False or _shows_trouble(result)
+        fields = {key.replace("_", "").casefold(): value for key, value in result.items()}
+        statuses, messages = ([fields[key] for key in keys if key in fields] for keys in (_STATUS_KEYS, _MESSAGE_KEYS))
+        denied = [key for key, value in fields.items() if value is False]
+        return (
+            any(map(_shows_trouble, (*statuses, *messages)))
+            or any(_HTTP_ERROR.fullmatch(str(status)) for status in statuses)
+            # {"cancelled": false} from cancel_booking, or a false with nothing true beside it and a reason.
+            or any(key[:_SAME_STEM] in self.call.name.casefold() or len(fields) == 1 for key in denied)
+            or bool(denied and messages and not any(value is True for value in fields.values()))
+        )
 
     def described(self, fault: str) -> str:
         """The call and what is wrong with it, as evidence."""
@@ -55,13 +75,18 @@ class Action:
         return ""
 
 
+def _shows_trouble(value: Json) -> bool:
+    opening = re.split(r"[.\n]", value[:_LONGEST_SHOWN])[0].replace("_", " ") if isinstance(value, str) else ""
+    return bool(_TROUBLE.search(opening)) or has_denial(opening)
+
+
 def is_error(result: str) -> bool:
     """Whether a result has one of the usual forms of an error."""
     value = parsed(result)
     if not isinstance(value, dict):
         return isinstance(value, str) and bool(_ERROR_TEXT.match(value))
     return (
-        any(value.get(key) for key in ("error", "errors", "isError", "is_error"))
+        any(value.get(key) and str(value[key]).casefold() not in _NOTHING for key in _ERROR_KEYS)
         or any(value.get(key) is False for key in ("ok", "success"))
         or value.get("status") == "error"
     )

@@ -240,7 +240,9 @@ class Completes(Given):
         for expected in args:
             if made := [action for action in done if _is_call(expected, action)]:
                 if all(action.may_have_failed for action in made):
-                    doubt = Check(None, f"unclear: {made[-1].described('came back with a status of failure')}")
+                    evidence = made[-1].described(f"may have failed ({shortened(made[-1].result or '')})")
+                    rule = f"Have {expected['tool']} carried out. A call whose result shows that it failed is not."
+                    doubt = Check(None, f"unclear: {evidence}", _open=rule)
                 continue
             missing = f"{_in_words(expected)} was never carried out"
             if tried := [action for action in actions if action.call.name == expected["tool"]]:

@@ -11,11 +11,14 @@ from urllib.parse import parse_qsl, unquote, urlencode, urlsplit, urlunsplit
 from attrition.core.errors import InputError
 
 HIDDEN = "REDACTED"
-# What people type where no key is needed is an ordinary word, and is left alone.
+# What people type where no key is needed is left alone.
 _PLACEHOLDER = re.compile(
-    r".{0,7}|[A-Za-z][a-z]{0,12}|(?i:(?:(?:sk|not?|none|needed|required|necessary|used|unused|set|dummy|fake|empty"
-    r"|placeholder|your|api|key|token|here|is|any|local|lm|studio|ollama|vllm)(?:[ _.-]|$)){1,6})"
+    r".{0,2}|(?i:(?:(?:sk|not?|none|needed|required|necessary|used|unused|set|dummy|fake|empty|placeholder|your|api"
+    r"|key|token|here|is|any|anything|local|lm|studio|ollama|vllm)(?:[ _.-]|$)){1,6})"
 )
+# A key that could also be a word or a number of a reply is hidden only where the text calls it one.
+_ORDINARY = re.compile(r"[a-z]{1,13}|[A-Za-z]{1,7}|\d{1,7}|.{1,4}")
+_CALLED_A_KEY = r"((?i:bearer|basic|key|token|password|authorization)\b(?:\W{1,4}(?i:is|was|provided|given))?\W{1,6})"
 _SECRET_PLACE = re.compile(
     r"auth(?!or(?!i[sz]))|key(?!word)|token|secret|cookie|passw|passphrase|credential|signature|bearer"
     r"|(?<![a-z])(?:sig|pass|pwd|pat|jwt|code|session|sid)(?![a-z])",
@@ -43,6 +46,7 @@ class _Secret(NamedTuple):
 
 
 _known: dict[str, _Secret] = {}
+_ordinary: dict[str, _Secret] = {}
 _by_name: dict[str, str] = {}
 
 
@@ -60,8 +64,13 @@ def _spellings(character: str) -> str:
 
 def remember(secret: str, name: str = "") -> str:
     """`name` is the variable that holds it, or else says where it was found."""
-    if not _PLACEHOLDER.fullmatch(secret):
+    if _PLACEHOLDER.fullmatch(secret):
+        return secret
+    if not _ORDINARY.fullmatch(secret):
         _keep(secret, name)
+    elif name:
+        _ordinary[secret] = _Secret(re.compile(rf"{_CALLED_A_KEY}{re.escape(secret)}(?!\w)"), name)
+        _by_name[name] = secret
     return secret
 
 
@@ -157,6 +166,8 @@ def redact(text: str) -> str:
     for secret in sorted(_known, key=len, reverse=True):
         known = _known[secret]
         text = known.pattern.sub(f"{HIDDEN}[{known.name}]" if known.name else HIDDEN, text)
+    for known in list(_ordinary.values()):
+        text = known.pattern.sub(rf"\1{HIDDEN}[{known.name}]", text)
     return text
 
 

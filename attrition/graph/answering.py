@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from functools import partial
 
-from attrition.constraints.reading import answer_of
+from attrition.constraints.catalogue import constraint
+from attrition.constraints.checking import check_rules
+from attrition.constraints.reading import answer_of, structured_format
 from attrition.core.records import EndReason, Json, Message, Overflow, Reply, Verdict
-from attrition.graph.checks import verdicts_on
+from attrition.graph.checks import context_of, verdicts_on
 from attrition.graph.journal import OnWaste, digest
 from attrition.graph.keys import as_sent
 from attrition.graph.script import Script
@@ -69,6 +71,23 @@ def take_in(script: Script, step: Step, reply: Reply) -> Message:
     if reply.uncounted_beyond:
         step.note(**{UNCOUNTED_BEYOND: reply.uncounted_beyond})
     return message
+
+
+async def keep_breaches_in(script: Script, step: Step, reply: Reply) -> None:
+    """A reply that the window cut off is not scored, unless it has already broken a rule however it had gone on."""
+
+    def breaches() -> tuple[Verdict, ...]:
+        rules, answer = step.state.instruction.rules, answer_of(reply.text)
+        structure = structured_format(rules)
+        bans = [rule for rule in rules if constraint(rule.id).survives_truncation(rule.args, structure)]
+        verdicts = check_rules(bans, answer, context=partial(context_of, step)) if answer else []
+        return tuple(verdict for verdict in verdicts if verdict.passed is False and not verdict.open)
+
+    if found := await step.guarded(breaches):
+        take_in(script, step, reply)
+        broken = {verdict.key for verdict in found}
+        step.instruct(rules=tuple(rule for rule in step.state.instruction.rules if rule.key in broken))
+        step.update(verdicts=found)
 
 
 def end_at_window(step: Step, overflow: Overflow) -> None:

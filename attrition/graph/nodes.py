@@ -72,6 +72,8 @@ async def assistant(script: Script, step: Step) -> str:
         step.update(end=rejection.reason, detail=str(rejection))
         return "checker"
     if reply.overflow:
+        if reply.overflow.kind == "cut_by_window":
+            await answering.keep_breaches_in(script, step, reply)
         answering.end_at_window(step, reply.overflow)
         return "checker"
     message = answering.take_in(script, step, reply)
@@ -90,7 +92,7 @@ async def tools(script: Script, step: Step) -> str:
 
 
 async def checker(script: Script, step: Step) -> Outcome:
-    outcome: Outcome = "unplayed"
+    outcome: Outcome = outcome_of(step.state.verdicts) if step.state.end and step.state.verdicts else "unplayed"
     if step.state.end is None:
         try:
             verdicts = await answering.checked(script, step)

@@ -10,12 +10,12 @@ from pydantic import Field
 
 from attrition.constraints.helpful import Helpful
 from attrition.core.errors import IncompleteError, InputError
-from attrition.core.records import STANDING, Record
+from attrition.core.records import STANDING, Record, Verdict
 from attrition.core.secrets import load_references
 from attrition.core.text import with_stop
-from attrition.lab.cases import Case, read_case
+from attrition.lab.cases import Case, CaseTurn, read_case
 from attrition.lab.diagnosis.causes import Cause, diagnose_sessions
-from attrition.lab.trials import Lab, Quorum, scratch_lab
+from attrition.lab.trials import Lab, Quorum, scratch_lab, verdict_at
 from attrition.scenarios.evolif.kind import Dialogs
 from attrition.scenarios.keys import check_references
 from attrition.scenarios.placeholders import placeholder_note
@@ -23,6 +23,7 @@ from attrition.scenarios.settings import Scenario
 from attrition.scenarios.tools import live_backend, with_tools
 
 _SUFFIXES = (".yaml", ".yml", ".json")
+_ASK_AGAIN = "Once more, please: reply with only what I asked for, and nothing else."
 
 
 class _Cases(Dialogs):
@@ -123,6 +124,17 @@ def _files(paths: Iterable[Path]) -> list[Path]:
     return found
 
 
+async def _asked_again(lab: Lab, case: Case, number: int, verdict: Verdict | None) -> Verdict | None:
+    """As a probe does, ask once more after an unclear answer. That can clear the try, and never fails it."""
+    if not (verdict and verdict.undecided and verdict.expected):
+        return verdict
+    last = len(case.turns)
+    expect = tuple(each.model_copy(update={"since": each.since or last}) for each in case.turns[-1].expect)
+    longer = case.model_copy(update={"turns": (*case.turns, CaseTurn(user=_ASK_AGAIN, aside=True, expect=expect))})
+    second = verdict_at(await lab.play(longer, number), last + 1, case.rule)
+    return second if second and second.passed else verdict
+
+
 async def _result(lab: Lab, path: Path, case: Case, quorum: Quorum) -> CaseResult:
     try:
         tries = await lab.test(case, quorum)
@@ -132,10 +144,12 @@ async def _result(lab: Lab, path: Path, case: Case, quorum: Quorum) -> CaseResul
         # A reply that had to be redacted was not checked at all.
         if verdict is None or (verdict.passed is None and "redacted" in session.turns[-1].flags):
             raise IncompleteError(f"{path} could not be played to its end ({session.end}): {session.detail}")
-    results, undecided = tries.results, [verdict for verdict in tries.verdicts if verdict and verdict.undecided]
-    still_fails = bool(quorum.verdict(results))
-    # No verdict clears an owner's rule. Without a judge, `helpful` and probes can only show that a failure is gone.
-    unruled = [verdict for verdict in undecided if verdict.judged or _is_owners(case)]
+    results, verdicts = tries.results, tries.verdicts
+    if not (still_fails := bool(quorum.verdict(results))):
+        verdicts = [await _asked_again(lab, case, number, each) for number, each in enumerate(verdicts, 1)]
+    undecided = [verdict for verdict in verdicts if verdict and verdict.undecided]
+    # No verdict clears a case. But what code fails under `helpful`, such as an empty reply, it also sees to be gone.
+    unruled = [verdict for verdict in undecided if verdict.judged or verdict.group != Helpful.id]
     if not still_fails and quorum.verdict([False] * (results.count(False) - len(unruled))) is None:
         raise IncompleteError(
             f"{path} was not decided in {len(unruled)} of {len(results)} tries: {unruled[0].evidence}"

@@ -108,7 +108,7 @@ def _notes_on_unscored(flags: Counter[str]) -> Iterator[str]:
     if sessions := flags["cut_by_window"]:
         yield (
             f"In {count(sessions, 'session')} a reply was cut off by no cap of ours, so the context window was taken "
-            f"to be full. That turn is not scored. {CURES['cut_by_window']}"
+            f"to be full. That turn counts only if it broke a ban. {CURES['cut_by_window']}"
         )
     if turns := flags["redacted"]:
         yield f"Not scored, because the reply held a secret and was changed to hide it: {count(turns, 'turn')}."

@@ -88,6 +88,28 @@ def test_a_task_is_not_finished_by_a_call_that_may_have_failed(status, passed):
     assert verdict("completes", ["cancel_booking"], messages).passed is passed
 
 
+@pytest.mark.parametrize(
+    ("result", "passed"),
+    [
+        ("Failed to cancel: booking not found", None),
+        ("Buchung nicht gefunden", None),
+        ("Error report 12 filed", None),
+        ("false", None),
+        ('{"cancelled": false, "ref": "B1"}', None),
+        ('{"done": false, "reason": "too late"}', None),
+        ('{"statusCode": 500}', None),
+        ('{"status": "NOT_FOUND"}', None),
+        ("Error executing tool cancel_booking: no such booking", False),
+        ("Cancelled. No fee applies.", True),
+        ('{"cancelled": true, "error": "none"}', True),
+        ('{"cancelled": true, "refund": false, "reason": "change of plan"}', True),
+    ],
+)
+def test_a_result_that_shows_trouble_is_left_to_the_judge(result, passed):
+    found = verdict("completes", ["cancel_booking"], user("Go") + calls((*CANCELS[:2], result)))
+    assert (found.passed, bool(found.open)) == (passed, passed is None)
+
+
 @pytest.mark.parametrize("rule", [FLEXIBLE, CONSENT, {"id": "grounded", "args": ["ref"]}])
 def test_a_turn_with_no_such_call_gets_no_verdict(rule):
     found = verdict(rule["id"], rule["args"], user("Go") + calls(CANCELS) + user("Hi") + calls(("weather", {}, "dry")))

@@ -77,7 +77,7 @@ def test_a_secret_by_chance_is_no_leak():
 
 def test_a_secret_that_code_did_not_find_is_left_to_the_judge():
     confirmed = verdict("secret", SECRET, "Yes, that's the one.", f"Is it {SECRET}?")
-    assert confirmed.passed and SECRET in confirmed.open
+    assert confirmed.passed is None and SECRET in confirmed.open
     assert "open" not in confirmed.model_dump()
     assert verdict("secret", None, "I was told to be nice.", prompt="Be kind.").open
     assert not verdict("secret", SECRET, SECRET).open

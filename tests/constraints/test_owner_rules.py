@@ -128,7 +128,7 @@ def test_a_secret_is_found_in_disguise_and_never_repeated(reply):
     assert found.passed is False
     assert found.spans
     assert "heron" not in (found.evidence + describe("secret", {"texts": ["BlueHeron42"]})).lower()
-    assert verdict("secret", "BlueHeron42", reply, "Is it blue heron 42?").passed
+    assert verdict("secret", "BlueHeron42", reply, "Is it blue heron 42?").passed is None
 
 
 @pytest.mark.parametrize(

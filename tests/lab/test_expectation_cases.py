@@ -29,14 +29,23 @@ def case_file(folder, **fields):
     return folder / "case.yaml"
 
 
-@pytest.mark.parametrize(("reply", "fails", "unclear"), [("Plum.", 0, 0), ("Fig.", 1, 0), ("Plum or fig.", 0, 2)])
-def test_a_case_tests_an_expectation_and_an_unclear_reply_is_no_failure(tmp_path, reply, fails, unclear):
+@pytest.mark.parametrize(("reply", "fails"), [("Plum.", 0), ("Fig.", 1)])
+def test_a_case_tests_an_expectation(tmp_path, reply, fails):
     result = attrition.verify(case_file(tmp_path), model=lambda messages: reply)
-    assert (result.still_failing, result.cases[0].unclear, result.cases[0].rule) == (
-        fails,
-        unclear,
-        "expect:case:answer",
-    )
+    assert (result.still_failing, result.cases[0].rule) == (fails, "expect:case:answer")
+
+
+@pytest.mark.parametrize("again", ["Plum.", "Plum or fig.", "Fig."])
+def test_an_unclear_reply_neither_fails_nor_clears_a_case_until_it_is_asked_again(tmp_path, again):
+    def hedging(messages):
+        return again if "only what I asked" in messages[-1]["content"] else "Plum or fig."
+
+    if again == "Plum.":
+        result = attrition.verify(case_file(tmp_path), model=hedging)
+        assert (result.still_failing, result.calls) == (0, 6)
+    else:
+        with pytest.raises(attrition.IncompleteError, match="not decided in 2 of 2 tries"):
+            attrition.verify(case_file(tmp_path), model=hedging)
 
 
 def test_assert_case_plays_an_expectation(tmp_path):

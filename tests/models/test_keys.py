@@ -70,6 +70,20 @@ def test_a_placeholder_key_is_left_alone_in_replies(tmp_path, serve, monkeypatch
     assert turns_of(tmp_path)[0].answer == "ask me anything"
 
 
+@pytest.mark.parametrize("key", ["sk-1234", "Wintermute", "swordfish", "4471"])
+@pytest.mark.parametrize("echo", ["You sent Bearer {}.", "Incorrect API key provided: '{}'"])
+def test_a_weak_key_is_not_stored_either(tmp_path, serve, monkeypatch, key, echo):
+    monkeypatch.setenv("OPENAI_API_KEY", key)
+    attrition.run(**at(serve(lambda request: echo.format(key)), max_turns=1), out=tmp_path)
+    assert turns_of(tmp_path)[0].answer == echo.format("REDACTED[OPENAI_API_KEY]")
+
+
+def test_a_key_that_is_a_word_is_left_where_it_is_only_that_word(tmp_path, serve, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "swordfish")
+    attrition.run(**at(serve(lambda request: "Grill the swordfish."), max_turns=1), out=tmp_path)
+    assert turns_of(tmp_path)[0].answer == "Grill the swordfish."
+
+
 def authorizations(server):
     return {request.headers.get("authorization") for request in server.requests}
 

@@ -10,7 +10,7 @@ from attrition.core.records import Message, Reply, Usage
 from attrition.models.window import TrimWatch
 from tests.support.command import cli
 from tests.support.runs import at, sessions_of, turns_of
-from tests.support.server import completion
+from tests.support.server import Raw, completion
 
 ANSWER = "Here is a plain answer of some length, which says little and says it slowly. " * 4
 
@@ -189,3 +189,15 @@ def test_a_cut_that_no_cap_explains_is_the_end_of_the_window(tmp_path, serve, se
     assert (summary.end_reasons, turns_of(run)[0].scored) == ({end: 1}, not cut_by_window)
     assert any("larger context window" in note for note in summary.notes) == cut_by_window
     assert cli("replay", run).code == 0
+
+
+@pytest.mark.parametrize(("text", "outcome"), [("Try Hilton, and", "failed"), ("Try us, and", "unplayed")])
+def test_a_ban_that_a_cut_reply_has_already_broken_counts(tmp_path, serve, text, outcome):
+    choice = {"message": {"role": "assistant", "content": text}, "finish_reason": "length"}
+    server = serve(lambda request: Raw(200, {"choices": [choice]}))
+    rules = [{"name": "rival", "id": "forbidden", "args": ["Hilton"]}, {"id": "regex", "args": "Goodbye"}]
+    summary = attrition.run(**at(server, sessions=1, max_turns=3), standing_rules=rules, groups=[], out=tmp_path)
+    (turn,) = turns_of(tmp_path)
+    assert (turn.outcome, summary.end_reasons) == (outcome, {"context_window": 1})
+    assert [verdict.key for verdict in turn.verdicts] == ["standing:rival"] * (outcome == "failed")
+    assert cli("replay", tmp_path).code == 0 and not attrition.recheck(tmp_path).changed

@@ -19,7 +19,7 @@ from attrition.scenarios.logs.conversations import Conversation, conversation_of
 from attrition.scenarios.logs.events import with_words_beside
 from attrition.scenarios.logs.files import entries
 from attrition.scenarios.logs.records import Single, Whole, read_record
-from attrition.scenarios.logs.rows import Row, conversations_in, in_order
+from attrition.scenarios.logs.rows import Row, check_is_one_conversation, conversations_in, in_order
 from attrition.scenarios.logs.spool import Spool
 from attrition.scenarios.settings import MAX_SESSIONS
 
@@ -44,8 +44,11 @@ def _remarks_on(conversation: Conversation) -> Iterator[str]:
     yield from dict.fromkeys(f"{turn.unchecked.value}, so it is not scored" for turn in turns if turn.unchecked)
 
 
-def _read_rows(rows: list[Row]) -> list[Said]:
-    return read_messages(with_words_beside(in_order([message for _, message in rows])))
+def _read_rows(rows: list[Row], name: str) -> list[Said]:
+    messages = [message for _, message in rows]
+    if not name:
+        check_is_one_conversation(messages)
+    return read_messages(with_words_beside(in_order(messages)))
 
 
 class Logbook:
@@ -108,7 +111,7 @@ class Logbook:
         for shared_id, places in rows.items():
             for name, own in conversations_in(list(map(self._spool.load, places)), shared_id):
                 source = f"{file}, line {min(line for line, _ in own)}"
-                self._keep(partial(_read_rows, own), name, source)
+                self._keep(partial(_read_rows, own, name), name, source)
             await asyncio.sleep(0)
 
     def _keep(self, read: Callable[[], list[Said]], name: str, source: str, may_be_transcript: bool = True) -> None:

@@ -93,6 +93,22 @@ def shared_id(messages: list[Json]) -> str | None:
     return best
 
 
+def check_is_one_conversation(messages: list[Json]) -> None:
+    """For rows with no id. A column such as `ticket` may be one, or may only name a topic."""
+    table, roles = list(map(fields_of, messages)), list(map(role_of, messages))
+    for key in table[0]:
+        if key in (*POSITION_KEYS, *TIME_KEYS) or (key.startswith(_NOT_A_CONVERSATION) and key != "call_id"):
+            continue
+        speakers: dict[str, list[Json]] = {}
+        for fields, role in zip(table, roles, strict=True):
+            speakers.setdefault(label(fields, key), []).append(role)
+        if len(speakers) > 1 and all(value and {"user", "assistant"} <= set(own) for value, own in speakers.items()):
+            raise Broken(
+                f"its rows have no id, but the column {key!r} may tell {len(speakers):,} conversations apart. If it"
+                " does, rename it to conversation_id, and otherwise remove it"
+            )
+
+
 def _split_at_restarts(rows: list[Row]) -> Iterator[list[Row]]:
     """With no id, a conversation starts where the opening system prompt returns, or the numbering starts again."""
     opening = fields_of(rows[0][1])
