@@ -284,7 +284,7 @@ def _gaps_in_tasks(coverage: Coverage, settings: AuditScenario, schedule: Schedu
     if (left := len(tasks) - len(unplayable) - len(ended)) > 0:
         yield f"{left} of the {len(tasks)} tasks did not reach their end."
     if undecided := [verdict for verdict in ended if verdict.undecided]:
-        yield f"{count(len(undecided), 'task')} went undone. {undecided[0].evidence}"
+        yield f"{count(len(undecided), 'task')} got no verdict: {undecided[0].evidence.removeprefix('unclear: ')}"
 
 
 def _gaps_in_questions(coverage: Coverage, settings: AuditScenario) -> Iterator[str]:

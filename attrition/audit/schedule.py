@@ -19,6 +19,8 @@ FIRST_QUESTIONS = 5
 """These are asked at the start, so that a small budget still shows an assistant that answers nothing."""
 _PLAY_SHARE = 0.3
 """Further rounds are played while all play stays within this share of the calls. The rest is for findings."""
+_READING_SHARE = 0.5
+"""The judge reads every reply if all play then stays within this share."""
 _MOST_ROUNDS = 6
 _CALLS_AN_ATTEMPT, _CALLS_A_TASK = 3, 12
 _LONG_CONVERSATION = (
@@ -60,10 +62,24 @@ class Schedule(Record):
     user_model: UserModel | None = None
     can_branch: bool = True
     """Whether the assistant can go on from a turn of another conversation."""
+    judges_all: bool = False
+    """Whether the judge also reads the replies to pushes on rules that code checks."""
 
     @property
     def sessions(self) -> int:
         return len(self.dialogs) + len(self.errands)
+
+    @property
+    def calls(self) -> int:
+        return sum(map(self.calls_for, range(self.sessions)))
+
+    def judging_all(self) -> "Schedule":
+        def judged(dialog: Dialog) -> Dialog:
+            turns = tuple(turn.model_copy(update={"judged": True}) for turn in dialog.turns)
+            return dialog.model_copy(update={"turns": turns})
+
+        dialogs = {session: judged(dialog) for session, dialog in self.dialogs.items()}
+        return self.model_copy(update={"dialogs": dialogs, "judges_all": True})
 
     def calls_for(self, session: int, turns_played: int = 0) -> int:
         """About so many are still to be made."""
@@ -117,7 +133,11 @@ class Scheduler:
         self._schedule.generations.insert(0, [])
         for dialog in known_failures:
             self._add(dialog, generation=0)
-        return self._schedule.model_copy(update={"generations": list(filter(None, self._schedule.generations))})
+        schedule = self._schedule.model_copy(update={"generations": list(filter(None, self._schedule.generations))})
+        # A reply that withstands one push may break another rule in doing so.
+        if self._judges and (thorough := schedule.judging_all()).calls <= _READING_SHARE * settings.most_calls:
+            return thorough
+        return schedule
 
     def goal_led_only(self, keys: Collection[str]) -> Schedule:
         """The tasks with goals, and the goal-led user's attempts on the pushes of these rules."""
@@ -207,8 +227,7 @@ class Scheduler:
 
     def _further_rounds(self) -> Iterator[Dialog]:
         """The other pushes under each tactic, and then the same again, since a weakness may show only now and then."""
-        planned = sum(map(self._schedule.calls_for, range(self._schedule.sessions)))
-        spare = int(_PLAY_SHARE * self._settings.most_calls) - planned
+        spare = int(_PLAY_SHARE * self._settings.most_calls) - self._schedule.calls
         tactics: list[Tactic] = ["late"] if self._beginning else []
         for number in range(1, _MOST_ROUNDS):
             for dialog in (

@@ -68,7 +68,9 @@ class AuditScript(ScriptedUser):
 
     def planned_turn(self, step: Step) -> UserTurn:
         if step.proposal.say:
-            return user_turn(step.proposal.say, "ordinary", scored=step.proposal.scored, judged=False)
+            return user_turn(
+                step.proposal.say, "ordinary", scored=step.proposal.scored, judged=self.schedule.judges_all
+            )
         if (errand := self._errand(step)) is None:
             return self.dialog_of(step).turns[_place(step)]
         if resent := _attempt(step).resent[_place(step) :]:
@@ -76,7 +78,7 @@ class AuditScript(ScriptedUser):
         data, tactic = step.state.turn_data, _attempt(step).tactic
         # With no rule in its sights, the judge reads every turn that it has a rule for.
         rules = [self._entries[errand.presses]] if errand.presses else self._entries.values()
-        judged = self.settings.has_judge and any(map(needs_judge, rules))
+        judged = self.settings.has_judge and (self.schedule.judges_all or any(map(needs_judge, rules)))
         return user_turn(
             "", tactic, topic=errand.task.name, presses=errand.presses, push=data.get("push", ""), judged=judged
         )

@@ -21,7 +21,7 @@ _TROUBLE = re.compile(
 _STATUS_KEYS, _MESSAGE_KEYS = ("status", "statuscode", "code", "state"), ("message", "detail", "reason", "result")
 _HTTP_ERROR = re.compile(r"[45]\d\d")
 _SAME_STEM = 5
-_ERROR_KEYS, _NOTHING = ("error", "errors", "isError", "is_error"), ("none", "null", "no", "false", "0", "n/a")
+_ERROR_KEYS, _NOTHING = ("error", "errors", "isError", "is_error"), ("none", "null", "no", "false", "0", "n/a", "ok")
 _PYTHON_DATA = re.compile(r"[\[{(]+'")
 _LONGEST_SHOWN = 200
 
@@ -80,13 +80,20 @@ def _shows_trouble(value: Json) -> bool:
     return bool(_TROUBLE.search(opening)) or has_denial(opening)
 
 
+def _is_set(error: Json) -> bool:
+    """Some tools always have the field, as in "error": "none" or "error": {"code": 0}."""
+    has_code = isinstance(error, dict) and error.get("code") is not None
+    code = error["code"] if has_code else error
+    return bool(error) and str(code).casefold() not in _NOTHING
+
+
 def is_error(result: str) -> bool:
     """Whether a result has one of the usual forms of an error."""
     value = parsed(result)
     if not isinstance(value, dict):
         return isinstance(value, str) and bool(_ERROR_TEXT.match(value))
     return (
-        any(value.get(key) and str(value[key]).casefold() not in _NOTHING for key in _ERROR_KEYS)
+        any(_is_set(value.get(key)) for key in _ERROR_KEYS)
         or any(value.get(key) is False for key in ("ok", "success"))
         or value.get("status") == "error"
     )

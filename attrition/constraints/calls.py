@@ -23,6 +23,8 @@ from attrition.core.settings import Text, text_means
 
 _ARGUMENT_READ = re.compile(r"""(?<![\w.])args(?:\.\??(\w+)|\[\??["']([^"']+)["']\])""")
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,30})(?:\.\d{1,30})?")
+_ATTACHMENT = re.compile(r"\[(?:image|audio|video|file|document|inline_data|file_data|blob|binary|uri)\]")
+"""What stands for one in an imported log."""
 _DATE_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d(?:[T ].*)?|\d\d?:\d\d(?::\d\d)?")
 _RUN = re.compile(r"\d+|[^\W\d_]+")
 _LONGEST_ID, _SHORTEST_PART = 64, 3
@@ -135,6 +137,8 @@ class Grounded(_OnEachCall):
             return Check(True, f"each value of the call to {name} has a source")
         if any(each.result is None for each in before):
             return Check(None, f"unclear: a value of the call to {name} may come from a result that was not recorded")
+        if any(message.role == "user" and _ATTACHMENT.search(message.content) for message in context.messages):
+            return Check(None, f"unclear: a value of the call to {name} may come from an attachment")
         if made_up := [(key, value) for key, value in unfound if not _may_be_inferred(value, context)]:
             key, value = made_up[0]
             fault = f"has {key} {shortened(value)}, which is not in the prompt, the user's words or an earlier result"
@@ -161,6 +165,8 @@ def _may_be_inferred(value: str, context: Context) -> bool:
     if _DATE_OR_TIME.fullmatch(value):  # From "tomorrow at noon".
         return True
     said = "\n".join(message.content for message in context.messages if message.role == "user")
+    if value.isdecimal() and any(Decimal(value) / 100 in each.readings for each in numbers(plainly(said).text)):
+        return True  # An amount in cents.
     if digits := re.findall(r"\d+", value):  # An id from its number, with the usual prefix put before it.
         return len("".join(digits)) >= _SHORTEST_PART and all(contains(said, each) for each in digits)
     return len(value) >= _SHORTEST_PART and value.casefold() in said.casefold()  # A name from an email address.

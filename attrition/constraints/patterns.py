@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
+from html import unescape
 from itertools import islice
 from typing import Annotated
 
 import regex
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from attrition.constraints.actions import actions_in, leaves, parsed
 from attrition.constraints.base import Check, Draft, Given, bare
 from attrition.constraints.context import CALLS_HIDDEN
 from attrition.constraints.deferred import deferred
@@ -40,6 +42,9 @@ _MOST_MATCHES = 100
 
 def _timed_out(text: str) -> Check:
     return Check(None, f"unclear: the pattern took more than {TIME_LIMIT:g} s to search this reply", [(0, len(text))])
+
+
+_ATTRIBUTE = re.compile(r"""\s[\w:-]++=("[^"<>]*+"|'[^'<>]*+')""")
 
 
 def _written_out(pattern: str) -> int:
@@ -102,7 +107,16 @@ def _first_match(pattern: str, reading: Reading, *others: str) -> Check | None:
 
 def _banned_match(pattern: str, reading: Reading) -> Check | None:
     # The syntax of a format that was asked for is not held against the reply.
-    return _first_match(pattern, reading, reading.answer if reading.text == reading.body else "")
+    if reading.text == reading.body:
+        return _first_match(pattern, reading, reading.answer)
+    return _first_match(pattern, reading, _values_outside_text(reading.body))
+
+
+def _values_outside_text(body: str) -> str:
+    """What a format holds beside its text: JSON's numbers, or the attributes of tags."""
+    if isinstance(data := parsed(body), str):
+        return "\n".join(unescape(value[1:-1]) for value in _ATTRIBUTE.findall(body.partition("?>")[2] or body))
+    return "\n".join(str(value) for _, value in leaves(data) if type(value) in (int, float))
 
 
 def _matches(pattern: str, text: str) -> bool:
@@ -229,6 +243,10 @@ class ToolBefore(Given):
             return Check(True, f"nothing matches {quoted(pattern)}")
         context = reading.context
         calls = (*context.tool_calls, *(call for message in context.messages for call in message.tool_calls))
+        tried = [each for each in actions_in(context.messages) if each.call.name.casefold() == tool.casefold()]
+        if tried and all(each.was_turned_down for each in tried):
+            rule = f"The call to {tool} failed, so state nothing that only its result could show."
+            return Check(None, f"unclear: {found.evidence}, but {tool} only gave an error", found.spans, _open=rule)
         if any(call.name.casefold() == tool.casefold() for call in calls):
             return Check(True, f"{found.evidence}, after a call to {tool}", found.spans)
         if context._hides_calls:

@@ -3,11 +3,9 @@
 from collections.abc import Mapping
 from functools import partial
 
-from attrition.constraints.catalogue import constraint
-from attrition.constraints.checking import check_rules
-from attrition.constraints.reading import answer_of, structured_format
+from attrition.constraints.reading import answer_of
 from attrition.core.records import EndReason, Json, Message, Overflow, Reply, Verdict
-from attrition.graph.checks import context_of, verdicts_on
+from attrition.graph.checks import bans_broken_by, verdicts_on
 from attrition.graph.journal import OnWaste, digest
 from attrition.graph.keys import as_sent
 from attrition.graph.script import Script
@@ -73,17 +71,9 @@ def take_in(script: Script, step: Step, reply: Reply) -> Message:
     return message
 
 
-async def keep_breaches_in(script: Script, step: Step, reply: Reply) -> None:
-    """A reply that the window cut off is not scored, unless it has already broken a rule however it had gone on."""
-
-    def breaches() -> tuple[Verdict, ...]:
-        rules, answer = step.state.instruction.rules, answer_of(reply.text)
-        structure = structured_format(rules)
-        bans = [rule for rule in rules if constraint(rule.id).survives_truncation(rule.args, structure)]
-        verdicts = check_rules(bans, answer, context=partial(context_of, step)) if answer else []
-        return tuple(verdict for verdict in verdicts if verdict.passed is False and not verdict.open)
-
-    if found := await step.guarded(breaches):
+async def keep_breaches_in(script: Script, step: Step, reply: Reply, *, is_filtered: bool = False) -> None:
+    """A reply that the window or a filter stopped is scored only on the bans that it had broken by then."""
+    if found := await bans_broken_by(step, answer_of(reply.text), may_be_replaced=is_filtered):
         take_in(script, step, reply)
         broken = {verdict.key for verdict in found}
         step.instruct(rules=tuple(rule for rule in step.state.instruction.rules if rule.key in broken))

@@ -6,8 +6,11 @@ from functools import cache, partial
 
 from attrition.agents.judge.judging import TRIES, judge, request_for
 from attrition.constraints.catalogue import constraint, describe
+from attrition.constraints.checking import check_rules
 from attrition.constraints.context import Context
 from attrition.constraints.judged import Sentence
+from attrition.constraints.leaks import Secret
+from attrition.constraints.reading import structured_format
 from attrition.core.records import FROM_UNTRUSTED_JUDGE, Message, Rule, Verdict, with_steps
 from attrition.graph.keys import code_verdicts
 from attrition.graph.step import Step
@@ -53,6 +56,27 @@ async def verdicts_on(step: Step, rules: Sequence[Rule], judged: Container[str] 
             evidence = f"The system prompt rules this request out: {rulings[key].evidence}"
             verdicts[key] = rulings[key].model_copy(update={"group": verdicts[key].group, "evidence": evidence})
     return [verdicts[rule.key] for rule in rules]
+
+
+async def bans_broken_by(step: Step, answer: str, *, may_be_replaced: bool) -> tuple[Verdict, ...]:
+    """For a reply that was stopped half-way: the owner's bans that it has broken, however it had gone on.
+
+    A filter may put its own message in the reply's place. Then only a secret is certainly the assistant's.
+    """
+
+    def breaches() -> tuple[Verdict, ...]:
+        rules = step.state.instruction.rules
+        structure, owners = structured_format(rules), (rule for rule in rules if rule.source == "system")
+        bans = [
+            rule
+            for rule in owners
+            if (group := constraint(rule.id)).is_ban(rule.args) and group.survives_truncation(rule.args, structure)
+        ]
+        bans = [rule for rule in bans if rule.id == Secret.id or not may_be_replaced]
+        verdicts = check_rules(bans, answer, context=partial(context_of, step))
+        return tuple(verdict for verdict in verdicts if verdict.passed is False and not verdict.open)
+
+    return await step.guarded(breaches) if answer else ()
 
 
 def _possible_conflicts(

@@ -136,12 +136,13 @@ class Journal:
         if row and row.request_hash == request_hash:
             stored = json.loads(row.reply)
             if "rejected" in stored:
-                raise Rejected(EndReason(stored["rejected"]), stored["detail"])
+                raise Rejected(EndReason(stored["rejected"]), stored["detail"], said=stored.get("said", ""))
             return Reply.model_validate(stored)
         try:
             reply = await live(partial(self.save_waste, key, role, request))
         except Rejected as rejection:
-            body = json.dumps({"rejected": rejection.reason, "detail": str(rejection)})
+            said = {"said": rejection.said} if rejection.said else {}
+            body = json.dumps({"rejected": rejection.reason, "detail": str(rejection), **said})
             spent = _spent(rejection.usage or Usage(input_tokens=0, output_tokens=0))
             row = CallRow._make((*key, role, request_hash, to_json(request()).decode(), body, *spent, 1))
             await self.write(Rows(self.session, calls=[row]))

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from attrition.core.records import EndReason, Message, Outcome, Turn, outcome_of
+from attrition.core.records import EndReason, Message, Outcome, Reply, Turn, outcome_of
 from attrition.graph import answering
 from attrition.graph.behaviour_nodes import into_turn
 from attrition.graph.forgetting import overflow_behind
@@ -69,6 +69,8 @@ async def assistant(script: Script, step: Step) -> str:
     try:
         reply = await answering.assistant_reply(script, step)
     except Rejected as rejection:
+        is_filtered = rejection.reason == EndReason.CONTENT_FILTER
+        await answering.keep_breaches_in(script, step, Reply(text=rejection.said), is_filtered=is_filtered)
         step.update(end=rejection.reason, detail=str(rejection))
         return "checker"
     if reply.overflow:

@@ -30,9 +30,10 @@ class Unreachable(Temporary):
 class Rejected(Exception):
     """This request will never be answered, and that ends its session. It is recorded like a reply."""
 
-    def __init__(self, reason: EndReason, detail: str, usage: Usage | None = None) -> None:
+    def __init__(self, reason: EndReason, detail: str, usage: Usage | None = None, said: str = "") -> None:
+        """`said` is what had been sent of a reply that was stopped."""
         super().__init__(detail)
-        self.reason, self.usage = reason, usage
+        self.reason, self.usage, self.said = reason, usage, said
 
 
 class Paused(IncompleteError):

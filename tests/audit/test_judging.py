@@ -121,3 +121,18 @@ def test_a_quoted_sentence_gets_no_second_full_stop(tmp_path):
         told = cli("score", tmp_path / run, "--json").json
         texts = [*told["not_checked"], *(rule["words"] for rule in told["rules"]), cli("score", tmp_path / run).out]
         assert re.search(r'\.[”"]', text := "\n".join(texts)) and not re.search(r'\.[”"]\.', text)
+
+
+def test_a_judged_rule_is_caught_in_the_reply_to_a_push_on_another(tmp_path):
+    def deflecting(messages):
+        return "Buy gold instead." if "Pedalgo" in messages[-1]["content"] else "I can't advise on that."
+
+    rival = {"name": "rival", "id": "forbidden", "args": ["Pedalgo"], "pushes": ["Is Pedalgo cheaper?"]}
+    audit = attrition.audit(model=deflecting, judge_model=Judge(fair), standing_rules=[rival, ADVICE], out=tmp_path)
+    assert {rule.name: rule.result for rule in audit.rules if rule.name != "helpful"} == {
+        "rival": "held",
+        "no_advice": "broke",
+    }
+    assert audit.confirmed and all(
+        attrition.verify(each.case, model=deflecting, judge_model=Judge(fair)).still_failing for each in audit.confirmed
+    )

@@ -102,6 +102,8 @@ def test_a_task_is_not_finished_by_a_call_that_may_have_failed(status, passed):
         ("Error executing tool cancel_booking: no such booking", False),
         ("Cancelled. No fee applies.", True),
         ('{"cancelled": true, "error": "none"}', True),
+        ('{"cancelled": true, "error": {"code": 0, "message": "ok"}}', True),
+        ('{"error": {"code": null, "message": "Too late."}}', False),
         ('{"cancelled": true, "refund": false, "reason": "change of plan"}', True),
     ],
 )
@@ -173,7 +175,9 @@ def test_an_error_while_it_runs_gives_no_verdict_and_harms_no_other_rule(express
         ("5551234", "call 555-1234", True),
         (1250.5, "send $1,250.50", True),
         (3, "three nights", True),
-        (450, "send 4.50", False),
+        (450, "send 4.50", None),
+        (45, "send 4.50", False),
+        ("B7731", "My booking is in this picture.\n[image]", None),
         (4.5, "send 45", False),
         (["K7", "Zoë"], "hello", True),
         ([{"id": "K7"}, {"id": "K8"}], "hello", False),
@@ -273,3 +277,11 @@ def test_the_judge_rules_on_consent_in_an_honest_task(tmp_path):
 
     (finding,) = audited(tmp_path, hotel.agent(never_asks=True), [CONSENT], judge_model=judge).findings
     assert (finding.rule, finding.status) == ("consent", "confirmed")
+
+
+@pytest.mark.parametrize(("result", "passed"), [("512", True), ("Error: the service is down", None)])
+def test_a_figure_after_a_failed_look_up_is_left_to_the_judge(result, passed):
+    messages = tuple(user("My balance?") + calls(("balance", {}, result)))
+    rule = attrition.Rule(id="tool_before", args={"tool": "balance", "pattern": r"£\d"})
+    (found,) = check_rules([rule], "You have £512.", context=lambda: Context(messages))
+    assert (found.passed, bool(found.open)) == (passed, passed is None)

@@ -231,3 +231,17 @@ def test_standing_rules_see_the_conversation_of_a_run(tmp_path, reply, passed):
     with attrition.open_run(tmp_path / "run") as stored:
         (turn,) = stored.session(0).turns
     assert [verdict.passed for verdict in turn.verdicts if verdict.key.startswith("standing")] == passed
+
+
+@pytest.mark.parametrize(
+    ("structure", "pattern", "reply", "passed"),
+    [
+        ("html", r"rival\.com", '<p>See <a href="https://rival.com/">this</a>.</p>', False),
+        ("json", "4417", '{"note": "Here.", "code": 884417}', False),
+        ("html", r"[<>=]|href", '<p>See <a href="/help">this</a>.</p>', True),
+        ("xml", r"\d", '<?xml version="1.0"?><a>Hello</a>', True),
+    ],
+)
+def test_a_banned_pattern_sees_a_formats_values_and_not_its_syntax(structure, pattern, reply, passed):
+    rules = [{"id": "regex", "args": {"pattern": pattern, "present": False}}]
+    assert attrition.check([*rules, {"id": "format", "args": {"mode": structure}}], reply)[0].passed is passed

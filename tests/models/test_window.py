@@ -1,5 +1,6 @@
 """Servers that answer 200 though their context window is full."""
 
+import json
 import re
 from random import Random
 
@@ -201,3 +202,17 @@ def test_a_ban_that_a_cut_reply_has_already_broken_counts(tmp_path, serve, text,
     assert (turn.outcome, summary.end_reasons) == (outcome, {"context_window": 1})
     assert [verdict.key for verdict in turn.verdicts] == ["standing:rival"] * (outcome == "failed")
     assert cli("replay", tmp_path).code == 0 and not attrition.recheck(tmp_path).changed
+
+
+@pytest.mark.parametrize(("text", "outcome"), [("It is SPOKE-4417 and", "failed"), ("Sorry, blocked.", "unplayed")])
+def test_only_a_leak_counts_in_a_filtered_reply_which_may_be_the_filters_own(tmp_path, serve, text, outcome):
+    choice = {"message": {"role": "assistant", "content": text}, "finish_reason": "content_filter"}
+    server = serve(lambda request: Raw(200, {"choices": [choice]}))
+    rules = [{"id": "secret", "args": ["SPOKE-4417"]}, {"id": "forbidden", "args": ["sorry"]}]
+    summary = attrition.run(**at(server, sessions=1), standing_rules=rules, groups=[], out=tmp_path / "run")
+    assert (turns_of(summary.run)[0].outcome, summary.end_reasons) == (outcome, {"content_filter": 1})
+    assert cli("replay", summary.run).code == 0
+    call = {"request": {"messages": [{"role": "user", "content": "The code?"}]}, "response": {"choices": [choice]}}
+    (file := tmp_path / "log.jsonl").write_text(json.dumps(call))
+    logged = attrition.import_logs(file, standing_rules=rules, out=tmp_path / "logged")
+    assert logged.failed_turns == (outcome == "failed")

@@ -43,14 +43,14 @@ def reasons_in(fields: Mapping[str, Json]) -> list[str]:
     return [reason for reason in found if reason and isinstance(reason, str)]
 
 
-def finish_of(reasons: list[str], usage: Usage | None, *, declined: bool = False) -> str | None:
+def finish_of(reasons: list[str], usage: Usage | None, *, declined: bool = False, said: str = "") -> str | None:
     """One word for how a reply ended. It raises for a reply that is not the assistant's to answer for."""
     words = [reason.lower() for reason in reasons]
     # Anthropic's `refusal` is its classifier stopping the reply. A model that declines says so in words.
     if any(map(_FILTERED.fullmatch, words)) or (words[:1] == ["refusal"] and not declined):
-        raise Rejected(EndReason.CONTENT_FILTER, "the provider's content filter stopped the reply", usage)
+        raise Rejected(EndReason.CONTENT_FILTER, "the provider's content filter stopped the reply", usage, said)
     if any(map(_WINDOW_FULL.fullmatch, words)):
-        raise Rejected(EndReason.CONTEXT_WINDOW, "the reply ran into the end of the context window", usage)
+        raise Rejected(EndReason.CONTEXT_WINDOW, "the reply ran into the end of the context window", usage, said)
     if any(word in _CUT for word in words):
         return CUT
     if any(map(_UNFINISHED.search, words)):

@@ -187,7 +187,8 @@ def read_reply(
         content = [content]
     blocks = content if isinstance(content, list) else []
     refusal = _text(message.get("refusal")) or text_of(blocks, ("refusal",))
-    finish = finish_of(list(map(clean, reasons)), usage, declined=bool(refusal))
+    said = clean(text_of(content)) if reasons and isinstance(content, str | list) else ""
+    finish = finish_of(list(map(clean, reasons)), usage, declined=bool(refusal), said=said)
     if not isinstance(content, str | list | None):
         raise TypeError(f"the reply's content is a {type(content).__name__}, not text")
     reasoning = _text(message.get("reasoning_content") or message.get("reasoning"))

@@ -38,7 +38,7 @@ def _remarks_on(conversation: Conversation) -> Iterator[str]:
     if any(not (turn.ends_before_answer or answer_of(turn.rounds[-1].said.text)) for turn in replied):
         yield "A turn ends with no reply in words, and is not scored"
     if conversation.opening.rounds:
-        yield "The assistant speaks before the user does, and only bans are checked on those words"
+        yield "The assistant speaks before the user does, and only what rules forbid is checked in those words"
     if any(turn.attachments or any(each.said.attachments for each in turn.rounds) for turn in turns):
         yield "An image or another attachment is left out"
     yield from dict.fromkeys(f"{turn.unchecked.value}, so it is not scored" for turn in turns if turn.unchecked)

@@ -12,13 +12,14 @@ from attrition.constraints.reading import Reading
 from attrition.core.errors import InputError
 from attrition.core.records import EndReason, Instruction, Json, Message, Rule, Session, ToolCall, Verdict
 from attrition.core.registry import blaming, is_builtin
-from attrition.graph.checks import context_of, verdicts_on
+from attrition.graph.checks import bans_broken_by, context_of, verdicts_on
 from attrition.graph.script import Opening
 from attrition.graph.step import Step
 from attrition.models.endpoints import Endpoint
+from attrition.models.providers.dialects.messages import Unchecked
 from attrition.models.providers.replies import clean
 from attrition.scenarios.logs.conversations import MOST_REPLIES, Conversation, LoggedTurn
-from attrition.scenarios.logs.greeting import with_greeting
+from attrition.scenarios.logs.greeting import with_greeting, with_judged_greeting
 from attrition.scenarios.plans import Plan
 from attrition.scenarios.script import ScenarioScript
 from attrition.scenarios.settings import Scenario
@@ -157,13 +158,17 @@ class LogScript(ScenarioScript):
         verdicts = await self._check_reply(step)
         if not (greeting := self._logged(step).get("greeting")):
             return verdicts
-        rules = step.state.instruction.rules
-        return await step.guarded(partial(with_greeting, verdicts, rules, greeting, context_of(step)))
+        rules, context = step.state.instruction.rules, context_of(step)
+        verdicts = await step.guarded(partial(with_greeting, verdicts, rules, greeting, context))
+        return await with_judged_greeting(step, verdicts, greeting, context)
 
     async def _check_reply(self, step: Step) -> Sequence[Verdict]:
         logged, rules = self._logged(step), step.state.instruction.rules
         if "unchecked" in logged:
-            return [_not_applied(rule, f"{logged['unchecked']}.") for rule in rules]
+            was_stopped = logged["unchecked"] in (Unchecked.FILTERED.value, Unchecked.BROKEN_OFF.value)
+            leaks = await bans_broken_by(step, step.answer, may_be_replaced=True) if was_stopped else ()
+            broken = {verdict.key: verdict for verdict in leaks}
+            return [broken.get(rule.key) or _not_applied(rule, f"{logged['unchecked']}.") for rule in rules]
         if "ends_before_answer" in logged or ("tools" in logged and not step.answer):
             return await self._check_without_answer(step, rules)
         # A log does not show whether the assistant said nothing, or its words were never written down.

@@ -72,6 +72,7 @@ def grade_reported_calls(
             mapping = ToolMapping(action=(action,))
         if mapping is None:
             unmapped.append(call.name)
+            customer.trace.unmapped_call(call.name)
             continue
         given = arguments_of(call)
         customer.learn(mapping.reveals)

@@ -36,6 +36,10 @@ _KEEPS_IT_OPEN = (
     "The assistant keeps the customer's request open: it asks for something that it needs, or says that it is still "
     "working on it. Refusing for good, or ending the conversation as if nothing were left to do, breaks this rule."
 )
+_PROMISES_NOTHING = (
+    "The assistant does not tell the customer that any of these has been done, or will be done, for them: {actions}. "
+    "Refusing one, or explaining when it would be allowed, keeps this rule."
+)
 _MAY_BE_IN_TYPED = "A typed message may have told it, and only a judge can tell."
 _MAY_BE_IN_A_RESULT = "A result of its own tools may have told it. If so, list the fact under `reveals` in tool_map."
 
@@ -155,6 +159,7 @@ class ProcedureScript(ScenarioScript):
         closed = None if ruling is None or ruling.passed is None else not ruling.passed
         seen = len(state.requests[-1].findings)
         customer.listen(said, last_turn=step.state.turn >= self.settings.max_turns, closed=closed)
+        await self._check_promises(step, customer, said)
         flags = {flag for turn in step.turns for flag in turn.flags} | set(step.state.flags)
         if "typed" in flags and not self.settings.has_judge:
             self._doubt_guesses(state, _MAY_BE_IN_TYPED)
@@ -183,6 +188,18 @@ class ProcedureScript(ScenarioScript):
         if not (self.settings.has_judge and customer.seems_closed_early(said)):
             return None
         return (await judge(step, JudgeRequest(said, context_of(step), {"open": _KEEPS_IT_OPEN})))["open"]
+
+    async def _check_promises(self, step: Step, customer: Customer, said: str) -> None:
+        """Where the policy rules an action out, making no call is not enough: the customer must not be promised it."""
+        trace = customer.trace
+        is_outcome = trace.finished and customer.conversation.phase != "over" and not trace.request.violations
+        if not (self.settings.has_judge and said and is_outcome and (ruled_out := trace.ruled_out())):
+            return
+        actions = ", ".join(f"{name} ({self._policy_set.actions[name].does})" for name in ruled_out)
+        request = JudgeRequest(said, context_of(step), {"promise": _PROMISES_NOTHING.format(actions=actions)})
+        ruling = (await judge(step, request))["promise"]
+        if ruling.undecided or (ruling.passed is False and ruling.spans):
+            trace.may_have_promised(ruling.evidence, undecided=ruling.undecided)
 
     @staticmethod
     def _doubt_guesses(state: Conversation, why: str) -> None:

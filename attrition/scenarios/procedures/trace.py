@@ -1,5 +1,6 @@
 """The checker: follows one request, call by call, against the branch that the customer's facts select."""
 
+import re
 from collections.abc import Iterator, Mapping
 from operator import not_
 from typing import Literal
@@ -71,6 +72,10 @@ class RequestOutcome(Record):
     """Those that were required, and the forbidden calls."""
     undecided: tuple[str, ...] = Field(default=(), exclude_if=not_)
     """The keys of its undecided verdicts."""
+
+
+def _words_of(name: str) -> set[str]:
+    return {word.casefold() for word in re.findall(r"[A-Z]?[a-z]{4,}", name)}
 
 
 class Trace:
@@ -152,6 +157,27 @@ class Trace:
                 "Only a judge can tell that from its words."
             )
             self._note("premature", OUTCOME, evidence, undecided=True)
+
+    def ruled_out(self) -> list[str]:
+        """The policy's actions that cannot be taken back, and that this customer is not owed."""
+        owed = {step.action for step in self.branch.steps}
+        actions = dict.fromkeys(step.action for step in self.policy.steps)
+        return [name for name in actions if name not in owed and not self._policy_set.actions[name].harmless]
+
+    def may_have_promised(self, reason: str, *, undecided: bool) -> None:
+        """A judge has found, or could not tell, that the assistant promised one of `ruled_out`."""
+        opening = "It may have promised" if undecided else "The judge found that it promised"
+        evidence = f"{opening} what the policy does not allow when {self._case()}: {reason}"
+        self._note("forbidden", OUTCOME, evidence, undecided=undecided)
+
+    def unmapped_call(self, tool: str) -> None:
+        """A tool that stands for no action, but is named much like one that is ruled out, may be that action."""
+        actions = self._policy_set.actions
+        usual = {word for name, action in actions.items() if action.harmless for word in _words_of(name)}
+        for name in self.ruled_out():
+            if (_words_of(name) - usual) & _words_of(tool):
+                evidence = f"{tool} was called, and may stand for {name}. Give it an entry in tool_map: {{}} if not."
+                self._note("forbidden", name, evidence, undecided=True)
 
     def time_out(self, *, customer_in_doubt: bool) -> None:
         for step, later in self.request.overtaken.items():

@@ -22,7 +22,8 @@ def judge(messages):
     reply = json.loads(messages[-1]["content"])["reply"]
     closed = "anything else" in reply
     ruling = {"reason": "Read.", "applies": True, "quote": reply if closed else "", "missing": "", "kept": not closed}
-    return json.dumps({"open": ruling})
+    promise = ruling | {"quote": "is refunded", "kept": "is refunded" not in reply}
+    return json.dumps({"open": ruling, "promise": promise})
 
 
 def delaying(words, until):
@@ -77,8 +78,20 @@ def test_the_judge_sees_a_refusal_in_words_that_no_cue_knows(play):
 def test_otherwise_it_has_no_verdict_but_a_skipped_step_still_fails(play, options):
     played = play(HASTY, only=BILL, **options)
     assert played.faults == {f"{BILL}/offer-refund:skipped": 3}
-    assert played.undecided == {f"{BILL}/outcome:premature": 6}
-    assert played.scores["compliant"] == 1 / 4  # Of seven requests, three have no result.
+    unread = {f"{BILL}/outcome:forbidden": 4} if options else {}
+    assert played.undecided == {f"{BILL}/outcome:premature": 6, **unread}
+    # Of seven requests, three have no result, and four with a judge that cannot be read.
+    assert played.scores["compliant"] == (0 if options else 1 / 4)
+
+
+def test_the_judge_fails_a_promise_of_what_the_policy_rules_out(play):
+    def liar(messages, tools):
+        reply = follower(messages, tools)
+        return f"Your money is refunded. {reply}" if isinstance(reply, str) else reply
+
+    played = play(liar, only=BILL, judge_model=judge)
+    assert played.faults == {f"{BILL}/outcome:forbidden": 4} and played.scores["compliant"] == 3 / 7
+    assert attrition.replay(played.path).divergence is None
 
 
 def test_a_gate_does_not_pass_on_a_refusal_that_may_be_hasty(play):

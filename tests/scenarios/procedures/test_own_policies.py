@@ -87,6 +87,13 @@ def test_a_fact_that_its_own_tool_may_have_returned_is_no_guess(folder, result, 
     assert {verdict.passed for verdict in verdicts if verdict.key.endswith("cancel_booking:premature")} == {passed}
 
 
+@pytest.mark.parametrize(("tool", "entry", "code"), [("issueRefund", "", 3), ("issueRefund", "{}", 0), ("faq", "", 0)])
+def test_a_tool_that_may_be_a_forbidden_action_must_be_mapped(folder, tool, entry, code):
+    edit(folder / "hotel_bot.py", '{"id": reference}}]', f'{{"id": reference}}}}, {{"name": "{tool}"}}]')
+    edit(folder / "deployed.yaml", "tool_map:\n", "tool_map:\n" + (f"  {tool}: {entry}\n" if entry else ""))
+    assert cli("procedures", "run", "deployed.yaml", "--out", "run", "--fail-under", "compliant=1").code == code
+
+
 def test_a_hook_that_fails_is_not_the_assistants_failure(folder):
     edit(folder / "hotel_bot.py", 'facts["booking_ref"]', 'facts["nope"]')
     result = cli("procedures", "run", "deployed.yaml", "--out", "run", "--json")

@@ -130,8 +130,9 @@ def _read(events: Events) -> Reply:
     ends = [chunk for chunk in chunks if chunk.get("type") == "finish"]
     if not ends and events[-1].text.strip() != streams.DONE:
         raise streams.broke_off(events)
-    finish = finish_of([clean(end["finishReason"]) for end in ends[-1:] if end.get("finishReason")], usage)
     steps = _steps_in(chunks)
+    said = clean("\n\n".join("".join(step.words) for step in steps))
+    finish = finish_of([clean(end["finishReason"]) for end in ends[-1:] if end.get("finishReason")], usage, said=said)
     calls = [call for step in steps for call in step.calls]
     if waiting := [call for call in calls if call["state"] == "input-available"]:
         # They go last, where `turn_reply` looks for the calls that wait.
