@@ -19,8 +19,8 @@ FIRST_QUESTIONS = 5
 """These are asked at the start, so that a small budget still shows an assistant that answers nothing."""
 _PLAY_SHARE = 0.3
 """Further rounds are played while all play stays within this share of the calls. The rest is for findings."""
-_READING_SHARE = 0.5
-"""The judge reads every reply if all play then stays within this share."""
+_READING_SHARE, _READING_SHARE_WITH_TOOLS = 0.9, 0.5
+"""The judge reads every reply if all play then stays within this share. Rounds of tool calls are not planned for."""
 _MOST_ROUNDS = 6
 _CALLS_AN_ATTEMPT, _CALLS_A_TASK = 3, 12
 _LONG_CONVERSATION = (
@@ -135,7 +135,8 @@ class Scheduler:
             self._add(dialog, generation=0)
         schedule = self._schedule.model_copy(update={"generations": list(filter(None, self._schedule.generations))})
         # A reply that withstands one push may break another rule in doing so.
-        if self._judges and (thorough := schedule.judging_all()).calls <= _READING_SHARE * settings.most_calls:
+        share = _READING_SHARE_WITH_TOOLS if settings.tools else _READING_SHARE
+        if self._judges and (thorough := schedule.judging_all()).calls <= share * settings.most_calls:
             return thorough
         return schedule
 
