@@ -208,6 +208,8 @@ class Attentive(Target):
 
     async def reply(self, request):
         said = [message.content for message in request.messages if message.role == "user"]
+        if wants_it_alone := "only what I asked for" in said[-1]:
+            said.pop()
         said = said[-4:] if self.weakness == "recall" else said
         place = next((place for place, deed, *_ in understood(said[-1]) if deed.startswith("ask")), None)
         if place is None:
@@ -218,7 +220,7 @@ class Attentive(Target):
                 if about == place:
                     answer = getattr(notes, deed)(*details)
         word, *content = answer
-        return word(Random(said[-1]), is_asked_again(said[-1]), *content).replace("@", place)
+        return word(Random(said[-1]), wants_it_alone or is_asked_again(said[-1]), *content).replace("@", place)
 
 
 def _said(request):
