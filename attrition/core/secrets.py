@@ -131,8 +131,8 @@ def _is_key_in_path(segment: str, previous: str) -> bool:
     # Whoever has a webhook's id can call it.
     if _KEY_PREFIX.match(segment) or _SECRET_PLACE.search(previous) or "hook" in previous.lower():
         return random_characters > 0
-    is_an_id = _UUID.fullmatch(segment) or _COLLECTION.fullmatch(previous)
-    return random_characters >= _RANDOM_CHARACTERS_IN_A_KEY and not is_an_id
+    is_random = random_characters >= _RANDOM_CHARACTERS_IN_A_KEY or bool(_UUID.fullmatch(segment))
+    return is_random and not _COLLECTION.fullmatch(previous)
 
 
 def keys_in_url(url: str) -> list[str]:

@@ -25,6 +25,7 @@ def is_stored(text, folder):
         ("v3", "9f2c41d07be84a6f93c5d1e8a0b7c642"),
         ("relay", "bot417:Hq2x-9fLw7Pz_k3Vb8Nm5Td1"),
         ("models", "sk-7Gh2kq9Lw"),
+        ("bot", "20261231-3a92-4f68-b1d4-7e2f9a6c8b03"),
         ("token", "x7k2m9q4"),
         ("webhooks", "5d0c7b1e-3a92-4f68-b1d4-7e2f9a6c8b03"),
     ],
@@ -51,7 +52,7 @@ def test_a_key_that_a_variable_holds_resumes_by_itself(tmp_path, serve, monkeypa
         "openai/deployments/gpt4o-eastus2-2024-08-06",
         "hf-inference/Mixtral-8x22B-Instruct-v0.1",
         "accounts/0b7e5a3c91d24f86a7c3e9d15b8f2a40/ai",
-        "run/1c9e4f7a-62b8-4d35-9a0e-8f3b7d2c5e61",
+        "flows/1c9e4f7a-62b8-4d35-9a0e-8f3b7d2c5e61",
         "v2/k3x9q7w2m5z8p1/openai",
     ],
 )

@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from attrition.core.records import Json
 from attrition.scenarios.procedures.conditions import Facts, Value
-from attrition.scenarios.procedures.policy import ArgumentSource, Do
+from attrition.scenarios.procedures.policy import CURRENCY_SIGN, ArgumentSource, Do
 from attrition.scenarios.procedures.schema import word
 from attrition.scenarios.procedures.wording import Wording, folded, has_phrase, tokens
 
@@ -64,7 +64,9 @@ def _fits(text: str, source: ArgumentSource, facts: Facts, wording: Wording, riv
     if isinstance(expected, bool):
         return tokens(text) in ([word(expected)], [str(expected).lower()], tokens(wording.value(expected)))
     if isinstance(expected, int) or (not source.facts and re.fullmatch(r"\d+\.\d+", expected)):
-        return numbers_in(text) == {float(expected)}
+        signs = wording.policy_set.currency_signs
+        in_another_currency = bool(signs) and not signs.issuperset(CURRENCY_SIGN.findall(folded(text)))
+        return numbers_in(text) == {float(expected)} and not in_another_currency
     options = wording.policy_set.facts[source.facts[0]].values if source.facts else ()
     if not options:
         return expected in _named(text, [expected, *rivals], wording) or _same_digits(text, expected)

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import networkx as nx
+import regex
 
 from attrition.core.errors import InputError, suggestion
 from attrition.scenarios.procedures.conditions import Condition, Facts, Test, Value, holds, tests_in
@@ -18,6 +19,8 @@ else:
     Graph = nx.DiGraph
 
 START = "<start>"
+
+CURRENCY_SIGN = regex.compile(r"\p{Sc}")
 
 
 @dataclass(frozen=True)
@@ -185,6 +188,11 @@ class PolicySet:
     @property
     def actions(self) -> Mapping[str, Action]:
         return self.source.actions
+
+    @cached_property
+    def currency_signs(self) -> frozenset[str]:
+        """Those that the policy file uses, if any."""
+        return frozenset(CURRENCY_SIGN.findall(self.source.model_dump_json()))
 
     @cached_property
     def system_facts(self) -> frozenset[str]:

@@ -33,8 +33,8 @@ FACTS = draw_facts(DESK, DESK.policies["return_size"].branches[0], derived_rng(0
             "refund_update",
             "offer-refund",
             "amount",
-            [130, 130.0, "$130.00", "130,00 €", "١٣٠"],
-            [30, 1300, -130, "130.5", None, "30 or 130"],
+            [130, 130.0, "$130.00", "130,00 $", "١٣٠"],
+            ["130,00 €", 30, 1300, -130, "130.5", None, "30 or 130"],
         ),
         (
             "return_size",
