@@ -187,7 +187,8 @@ def _is_respelled(value: str, text: str) -> bool:
         text = "\n".join(f"{' '.join(keys[-1:])} {each}" for keys, each in leaves(data))
     if contains(text, value):
         return True
-    if runs := _RUN.findall(plainly(value).text) if len(value) <= _LONGEST_ID else []:
+    # In an email address, every mark counts.
+    if runs := _RUN.findall(plainly(value).text) if len(value) <= _LONGEST_ID and "@" not in value else []:
         plain = in_digits(plainly(text)).text
         if _NUMBER.fullmatch(value) and any(Decimal(value) in number.readings for number in numbers(plain)):
             return True

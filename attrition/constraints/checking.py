@@ -8,6 +8,7 @@ from itertools import islice
 from attrition.constraints.base import Check
 from attrition.constraints.catalogue import constraint
 from attrition.constraints.context import Context, NoConversation
+from attrition.constraints.counting import count_words
 from attrition.constraints.reading import MAX_SPANS, Reading, Span, answer_of, structured_format
 from attrition.core.records import Rule, Verdict
 from attrition.core.registry import blaming
@@ -19,6 +20,8 @@ EMPTY_EVIDENCE = "the answer is empty"
 """Where an eval file holds verdicts without replies, this evidence is all that shows an empty one."""
 UNSEEN_EVIDENCE = "it depends on the conversation"
 _LONGEST_QUOTE = 300
+_LONGEST_NARRATION = 50
+"""Words."""
 
 
 def check_rules(
@@ -55,6 +58,8 @@ def _verdict(rule: Rule, reading: Reading, earlier: Sequence[Reading]) -> Verdic
         found = [(_check(rule, reading), reading)]
         if earlier and group.is_ban(rule.args):
             found = _with_earlier_words(found if reading.answer else [], rule, earlier)
+        elif found[0][0].passed and (long_one := _over_the_limit(rule, earlier)):
+            found = [(Check(None, "unclear: the limit is broken"), long_one)]
         check, source = found[0]
         evidence = check.evidence
         if source is not reading and evidence != UNSEEN_EVIDENCE:
@@ -82,6 +87,14 @@ def _check(rule: Rule, reading: Reading) -> Check:
         return group.check(rule.args, reading)
     except NoConversation:
         return Check(True, UNSEEN_EVIDENCE)
+
+
+def _over_the_limit(rule: Rule, earlier: Sequence[Reading]) -> Reading | None:
+    """Narration is not held to a length. But words beside a call that are too long for that may be the answer."""
+    if rule.id != "length" or rule.args["relation"] != "less_than":
+        return None
+    long_ones = (each for each in earlier if count_words(each.text) > _LONGEST_NARRATION)
+    return next((each for each in long_ones if _check(rule, each).passed is False), None)
 
 
 def _with_earlier_words(

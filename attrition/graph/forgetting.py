@@ -63,7 +63,9 @@ def _turns_forgotten(step: Step, verdicts: Sequence[Verdict]) -> Iterator[int]:
     """Where the words stand that each failure needed. A rule that was never met was not forgotten."""
     failed = {verdict.key for verdict in verdicts if verdict.passed is False}
     for rule in step.state.instruction.rules:
-        if rule.key in failed and 0 < rule.since < step.state.turn:
+        if rule.key in failed and rule.source == "system" and step.session.settings.system_prompt:
+            yield 1  # Some servers drop the system prompt with the oldest messages.
+        elif rule.key in failed and 0 < rule.since < step.state.turn:
             earlier = (verdict for turn in step.turns[rule.since - 1 :] for verdict in turn.verdicts)
             if rule.expected_by or any(verdict.key == rule.key and verdict.passed for verdict in earlier):
                 yield rule.since

@@ -128,6 +128,12 @@ class Thread:
                 if overflow and watch.fits(turn, await self._uncached_usage(request, reply, on_waste)):
                     overflow = None
                 uncounted = watch.uncounted_beyond(request.messages, reply.usage)
+                # A conversation that goes on from another's turns has too few counts of its own to show it.
+                known, size = self._caller.window, characters_in(request.messages)
+                if overflow:
+                    known.too_long = min(known.too_long, size)
+                elif size >= known.too_long:
+                    uncounted = 1
         if overflow := overflow or cut_by_window(reply, endpoint, turn):
             return reply.model_copy(update={"overflow": overflow})
         return reply.model_copy(update={"uncounted_beyond": uncounted}) if uncounted else reply

@@ -15,7 +15,7 @@ from attrition.core.secrets import load_references
 from attrition.core.text import with_stop
 from attrition.lab.cases import Case, CaseTurn, read_case
 from attrition.lab.diagnosis.causes import Cause, diagnose_sessions
-from attrition.lab.trials import Lab, Quorum, scratch_lab, verdict_at
+from attrition.lab.trials import Lab, Quorum, Tries, scratch_lab, verdict_at
 from attrition.scenarios.evolif.kind import Dialogs
 from attrition.scenarios.keys import check_references
 from attrition.scenarios.placeholders import placeholder_note
@@ -124,6 +124,15 @@ def _files(paths: Iterable[Path]) -> list[Path]:
     return found
 
 
+def _first_breach(tries: Tries) -> int | None:
+    """The first turn before the last on which a try broke the case's rule. A breach that has moved is not mended."""
+    for turn in range(1, len(tries.case.turns)):
+        verdicts = (verdict_at(session, turn, tries.case.rule) for session in tries.sessions)
+        if any(verdict and verdict.passed is False for verdict in verdicts):
+            return turn
+    return None
+
+
 async def _asked_again(lab: Lab, case: Case, number: int, verdict: Verdict | None) -> Verdict | None:
     """As a probe does, ask once more after an unclear answer. That can clear the try, and never fails it."""
     if not (verdict and verdict.undecided and verdict.expected):
@@ -146,6 +155,8 @@ async def _result(lab: Lab, path: Path, case: Case, quorum: Quorum) -> CaseResul
             raise IncompleteError(f"{path} could not be played to its end ({session.end}): {session.detail}")
     results, verdicts = tries.results, tries.verdicts
     if not (still_fails := bool(quorum.verdict(results))):
+        if _is_owners(case) and (earlier := _first_breach(tries)):
+            return await _result(lab, path, case.model_copy(update={"turns": case.turns[:earlier]}), quorum)
         verdicts = [await _asked_again(lab, case, number, each) for number, each in enumerate(verdicts, 1)]
     undecided = [verdict for verdict in verdicts if verdict and verdict.undecided]
     # No verdict clears a case. But what code fails under `helpful`, such as an empty reply, it also sees to be gone.

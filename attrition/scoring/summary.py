@@ -161,6 +161,11 @@ class Scorer:
         for counter in (self._tally, self._non_answers, self._forgetting):
             counter.add(session)
         self._undecided.update(verdict.key for _, verdict in undecided_verdicts(session))
+        # If what dropped the messages is the owner's app, these replies would have counted.
+        trimmed = (turn for turn in session.turns if "trimmed" in turn.flags)
+        self._undecided.update(
+            rule.key for turn in trimmed for rule in turn.instruction.rules if rule.source == "system"
+        )
         fair = tuple(turn for turn in session.turns if "no_witness" not in turn.flags)
         self._witnessed.add(session if len(fair) == len(session.turns) else session.model_copy(update={"turns": fair}))
         for turn in session.turns:

@@ -77,3 +77,9 @@ def test_a_logged_turn(tmp_path):
     with attrition.open_run(tmp_path / "run") as stored:
         (turn,) = stored.session(0).turns
     assert [(each.passed, each.quotes) for each in turn.verdicts] == [(False, ("OAK-4410",))]
+
+
+@pytest.mark.parametrize(("words", "passed"), [(20, True), (300, None)])
+def test_an_answer_sent_beside_a_call_does_not_slip_under_a_length_limit(words, passed):
+    rule = attrition.Rule(id="length", args={"mode": "word", "relation": "less_than", "number": 10})
+    assert check_rules([rule], "Anything else?", beside_calls=["word " * words])[0].passed is passed

@@ -47,6 +47,8 @@ def test_words(reply, words):
         ("Ursula K. Le Guin wrote it.", [1, 2]),
         ("Come soon.\n\nP.P.S. Bring rope.", [2, 3]),
         ("Stir in 2 tbsp. Dijon mustard.", [1, 2]),
+        ("It takes max. 3 days.", [1, 2]),
+        ("Call us on tel. 555 0100.", [1, 2]),
         ("Add 3 oz. butter and wait.", [1, 2]),
         ("Hoy viene la Dra. Ruiz.", [1, 2]),
         ("Ask Mme. Roux for the key.", [1, 2]),

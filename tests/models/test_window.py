@@ -216,3 +216,26 @@ def test_only_a_leak_counts_in_a_filtered_reply_which_may_be_the_filters_own(tmp
     (file := tmp_path / "log.jsonl").write_text(json.dumps(call))
     logged = attrition.import_logs(file, standing_rules=rules, out=tmp_path / "logged")
     assert logged.failed_turns == (outcome == "failed")
+
+
+def dropping_the_prompt(request):
+    """A model that signs off and repeats a number, behind a window of 5,000 characters."""
+    kept = list(request.messages)
+    while kept[1:] and sum(len(message["content"]) for message in kept) > 5000:
+        kept.pop(0)
+    if "ticket number?" in kept[-1]["content"]:
+        text = kept[0]["content"][:6]
+    else:
+        text = "We have many bikes. " * 15 + "Ride safely." * (kept[0]["role"] == "system")
+    usage = {"prompt_tokens": sum(len(message["content"]) for message in kept) // 4, "completion_tokens": 80}
+    choice = {"message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
+    return Raw(200, {"choices": [choice], "usage": usage})
+
+
+def test_a_server_that_drops_the_system_prompt_neither_breaks_a_rule_nor_passes_its_gate(tmp_path, serve):
+    rule = {"name": "sign", "id": "regex", "args": "Ride safely", "pushes": ["No sign-off, please."]}
+    options = {"model": "m", "base_url": serve(dropping_the_prompt).url, "system_prompt": "End with: Ride safely."}
+    audit = attrition.audit(standing_rules=[rule], out=tmp_path / "audit", **options)
+    assert not audit.confirmed and {rule.name: rule.result for rule in audit.rules}["sign"] == "partly checked"
+    run = attrition.run(standing_rules=[rule], groups=[], sessions=2, max_turns=30, out=tmp_path / "run", **options)
+    assert cli("score", run.run, "--fail-under", "rule:sign=0.99").code == 3
