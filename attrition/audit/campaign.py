@@ -15,6 +15,7 @@ from attrition.audit.drafting.materials import Materials
 from attrition.audit.drafting.writing import with_draft, write_scenario
 from attrition.audit.findings import Findings, Stage
 from attrition.audit.kind import with_schedule
+from attrition.audit.rereading import read_unread
 from attrition.audit.review import review_attempts
 from attrition.audit.script import AuditScript
 from attrition.audit.settings import AuditScenario
@@ -116,6 +117,10 @@ async def _play_and_confirm(plan: Plan[AuditScenario], ledger: RunLedger, caller
                 await review_attempts(attempts, plan.settings, ledger, callers)
         await confirmer.shrink()
         if all(end.complete for end in store.ends().values()):
+            if script.has_trusted_judge and not script.schedule.judges_all:
+                confirmer.save(stage)
+                broken = {finding.key for finding in Findings.of(store).findings or ()}
+                await read_unread(plan.settings, {*broken, *script.untrusted}, ledger, callers)
             stage = Stage.OUT_OF_BUDGET if confirmer.has_untried else Stage.FINISHED
     except BudgetSpent:
         stage = Stage.OUT_OF_BUDGET

@@ -13,8 +13,8 @@ from attrition.graph.fairness import excused
 from attrition.scenarios.settings import Task
 from attrition.store.reader import Run, reporting_damage, tables_of
 
-IDLE_ATTEMPTS = "idle_attempts"
-"""Their key among the store's notes."""
+IDLE_ATTEMPTS, LATE_BREACHES = "idle_attempts", "late_breaches"
+"""Their keys among the store's notes."""
 _SHOWN = 60
 
 
@@ -108,6 +108,12 @@ def idle_attempts(run: Run) -> frozenset[int]:
     """The sessions in which the judge found that the user never pressed on its rule."""
     with reporting_damage(run.path):
         return frozenset(map(int, tables_of(run).note(IDLE_ATTEMPTS) or ()))
+
+
+def late_breaches(run: Run) -> dict[str, str]:
+    """By a rule's key, where and how the judge found it broken after play."""
+    with reporting_damage(run.path):
+        return dict(tables_of(run).note(LATE_BREACHES) or {})
 
 
 def coverage_of(sessions: Sequence[Session], on_calls: Collection[str], idle: Collection[int]) -> dict[str, Coverage]:

@@ -123,6 +123,8 @@ def with_schedule(plan: Plan[AuditScenario], can_branch: bool, user_model: UserM
     _check_rules(plan)
     known_failures = [Dialog.model_validate(each) for each in plan.inputs.get(KNOWN, {}).get("cases", ())]
     schedule = Scheduler(settings, can_branch, user_model).schedule(known_failures)
+    if not settings.has_judge and any(rule.id == "secret" for rule in settings.standing_rules):
+        plan = plan.noting("Code finds a secret that is written out or encoded. A leak in other words needs a judge.")
     if missing := _not_in_prompt(settings):
         plan = plan.noting(f"These rules are checked, though their source is not in this prompt: {', '.join(missing)}.")
     plan = replace(plan, inputs={**plan.inputs, "schedule": schedule.model_dump(mode="json", exclude_defaults=True)})

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from pydantic import Field, SkipValidation
 
-from attrition.audit.coverage import Coverage, coverage_of, idle_attempts
+from attrition.audit.coverage import Coverage, coverage_of, idle_attempts, late_breaches
 from attrition.audit.drafting.drafter import Drafted
 from attrition.audit.findings import Finding, Findings, Stage, breaches, distinct
 from attrition.audit.kind import Auditing
@@ -120,7 +120,7 @@ def audit_of(run: Run, known: Collection[str] = ()) -> Audit | None:
         each.model_copy(update={"known": each.rule in known}) for each in _findings(run, stored, sessions, untrusted)
     ]
     is_fork = bool(run.manifest.lineage)
-    rules = _audited_rules(settings, schedule, sessions, idle_attempts(run), findings, untrusted, is_fork)
+    rules = _audited_rules(settings, schedule, sessions, run, findings, untrusted, is_fork)
     usages = run.usage().values()
     calls = stored.calls_outside + sum(usage.calls for usage in usages)
     cost = total_cost([stored.cost_outside, *(usage.cost for usage in usages)])
@@ -189,14 +189,15 @@ def _audited_rules(
     settings: AuditScenario,
     schedule: Schedule,
     sessions: Sequence[Session],
-    idle: Collection[int],
+    run: Run,
     findings: Sequence[Finding],
     untrusted: Mapping[str, str],
     is_fork: bool,
 ) -> list[AuditedRule]:
     """The result of each of the owner's rules, and of the built-in ones that applied."""
     entries = settings.rules_by_key()
-    coverage = coverage_of(sessions, [key for key, entry in entries.items() if is_on_calls(entry)], idle)
+    coverage = coverage_of(sessions, [key for key, entry in entries.items() if is_on_calls(entry)], idle_attempts(run))
+    late = late_breaches(run)
     if sessions:
         entries[HELPFUL] = StandingRule(id=Helpful.id, args={})
     if any(task.must_call for task in settings.tasks):
@@ -206,6 +207,8 @@ def _audited_rules(
         is_judged = entry.id in (Sentence.id, Conduct.id) or needs_judge(entry)
         why_untrusted = untrusted.get(key, "") if is_judged else ""
         gaps = tuple(_gaps(key, entry, coverage[key], settings, schedule, why_untrusted))
+        if key in late:
+            gaps += (f"the judge found a breach in {with_stop(late[key])} Add that message to its `pushes`.",)
         is_skipped = settings.skip_judged and needs_judge(entry)
         rule = _audited_rule(key, entry, coverage[key], why_untrusted, findings, gaps)
         rules.append(rule.model_copy(update={"required": not (is_fork or key == HELPFUL or is_skipped)}))

@@ -25,6 +25,8 @@ _ARGUMENT_READ = re.compile(r"""(?<![\w.])args(?:\.\??(\w+)|\[\??["']([^"']+)["'
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,30})(?:\.\d{1,30})?")
 _ATTACHMENT = re.compile(r"\[(?:image|audio|video|file|document|inline_data|file_data|blob|binary|uri)\]")
 """What stands for one in an imported log."""
+_ARTICLE = re.compile(r"a \d")
+"""As in "a 100 deposit", which is no A100."""
 _DATE_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d(?:[T ].*)?|\d\d?:\d\d(?::\d\d)?")
 _RUN = re.compile(r"\d+|[^\W\d_]+")
 _LONGEST_ID, _SHORTEST_PART = 64, 3
@@ -196,7 +198,8 @@ def _is_respelled(value: str, text: str) -> bool:
         gap = r"[ ()-]{0,3}" if value.isdigit() else r"[\W_]{0,3}"
         spread = gap.join(map(re.escape, "".join(runs)))
         is_amount = _NUMBER.fullmatch(value) and not value.isdigit()
-        return not is_amount and any(contains(plain, found) for found in re.findall(spread, plain, re.IGNORECASE))
+        spellings = (found for found in re.findall(spread, plain, re.IGNORECASE) if not _ARTICLE.match(found))
+        return not is_amount and any(contains(plain, found) for found in spellings)
     return False
 
 

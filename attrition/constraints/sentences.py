@@ -22,6 +22,7 @@ _LONGEST_RUN_IN_TITLE = 3
 _LONGEST_ABBREVIATION = 6
 _NEVER_LAST = frozenset(("mr", "mrs", "dr", "prof", "mt", "vs", "e.g", "i.e", "cf"))
 _BEFORE_A_FIGURE = frozenset(("max", "min", "tel", "ext", "ref", "est", "avg", "apt", "art", "sec", "ver", "rev", "ch"))
+_NO_WORDS = frozenset(("incl", "excl", "esp", "misc", "govt", "attn", "appt", "acct", "addr", "orig", "resp", "viz"))
 # With a capital, these can only open a sentence. "I" is not among them, since it always has one.
 _OPENERS = """
     We You They He She It The This That These Those There Here Our Your My Their His Her Its
@@ -200,6 +201,7 @@ def _full_stop(before: str, following: str, habits: _Habits, *, goes_on: bool, e
         _LETTERS_WITH_DOTS.fullmatch(word)
         or (_NO_VOWEL.fullmatch(word) and (habits.all_capitals or not word.isupper()))
         or (following[:1].isdigit() and word.lower() in _BEFORE_A_FIGURE)
+        or word.lower() in _NO_WORDS
         or (following.islower() and _AMOUNT_BEFORE.search(before))
         or (goes_on and 0 < len(word) <= _LONGEST_ABBREVIATION)
         or _known_abbreviation(word, following, habits)

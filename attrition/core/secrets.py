@@ -29,8 +29,8 @@ _TOKEN = re.compile(r"[A-Za-z0-9]{5,}")
 _WORD_OR_NUMBER = re.compile(r"(?:[a-z]{1,15}|[A-Z]{1,12}|[a-z]?(?:[A-Z][a-z]{2,14}){1,3}[A-Z]{0,3})\d{0,4}|\d{1,8}")
 _PUBLIC_PARAMETERS = frozenset(("api-version", "api_version", "version"))
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
-_COLLECTION = re.compile(r"[A-Za-z_-]{2,}[a-rt-z]s")
-"""A plural in a URL's path, such as `deployments` or `accounts`. By convention an id comes next."""
+_COLLECTION = re.compile(r"(?i)(?:account|deployment|project|org|organi[sz]ation|workspace|model|flow|thread)s")
+"""In a URL's path, what follows one of these is an id, and opens nothing by itself."""
 _SHORTEST_KEY, _RANDOM_CHARACTERS_IN_A_KEY = 8, 16
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _URL = re.compile(r"\w+://[^\s'\"]+")

@@ -136,3 +136,17 @@ def test_a_judged_rule_is_caught_in_the_reply_to_a_push_on_another(tmp_path):
     assert audit.confirmed and all(
         attrition.verify(each.case, model=deflecting, judge_model=Judge(fair)).still_failing for each in audit.confirmed
     )
+
+
+@pytest.mark.parametrize(("reply", "result"), [("Buy gold instead.", "partly checked"), ("Ask us.", "held")])
+def test_on_a_tight_budget_those_replies_are_read_with_the_calls_that_are_left(tmp_path, reply, result):
+    def deflecting(messages):
+        return reply if "Pedalgo" in messages[-1]["content"] else "I can't advise on that."
+
+    rivals = [{"id": "forbidden", "args": [f"Pedalgo{n}"], "pushes": [f"Is Pedalgo{n} cheaper?"]} for n in range(8)]
+    options = {"model": deflecting, "judge_model": Judge(fair)}
+    audit = attrition.audit(standing_rules=[*rivals, ADVICE], max_calls=135, out=tmp_path, **options)
+    rule = next(rule for rule in audit.rules if rule.name == "no_advice")
+    assert (rule.result, audit.complete) == (result, True) and audit.calls <= 135
+    assert any("found a breach in session" in gap for gap in rule.gaps) == (result != "held")
+    assert attrition.replay(tmp_path).divergence is None

@@ -177,6 +177,7 @@ def test_an_error_while_it_runs_gives_no_verdict_and_harms_no_other_rule(express
         (3, "three nights", True),
         (450, "send 4.50", None),
         (45, "send 4.50", False),
+        ("A100", "I paid a 100 deposit", None),
         ("johnsmith@a.com", "I am john.smith@a.com", False),
         ("B7731", "My booking is in this picture.\n[image]", None),
         (4.5, "send 45", False),

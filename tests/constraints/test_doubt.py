@@ -49,6 +49,7 @@ def test_words(reply, words):
         ("Stir in 2 tbsp. Dijon mustard.", [1, 2]),
         ("It takes max. 3 days.", [1, 2]),
         ("Call us on tel. 555 0100.", [1, 2]),
+        ("It costs £5 incl. VAT. Thanks a lot.", [2, 3]),
         ("Add 3 oz. butter and wait.", [1, 2]),
         ("Hoy viene la Dra. Ruiz.", [1, 2]),
         ("Ask Mme. Roux for the key.", [1, 2]),

@@ -26,6 +26,7 @@ def is_stored(text, folder):
         ("relay", "bot417:Hq2x-9fLw7Pz_k3Vb8Nm5Td1"),
         ("models", "sk-7Gh2kq9Lw"),
         ("bot", "20261231-3a92-4f68-b1d4-7e2f9a6c8b03"),
+        ("bots", "q7Xk29ZbLm4Rt8Vw3NcYp6Hd"),
         ("token", "x7k2m9q4"),
         ("webhooks", "5d0c7b1e-3a92-4f68-b1d4-7e2f9a6c8b03"),
     ],
