@@ -17,6 +17,7 @@ _MARKS = (
     (r'<details type="reasoning"[^<>]{0,200}>', "</details>"),  # Open WebUI
 )
 _OPENING = re.compile(rf"[\s{ZERO_WIDTH}]*+(?:{'|'.join(f'({opening})' for opening, _ in _MARKS)})")
+_PROMPTED = re.compile(r"(?i)\s*+<(?:thinking|thought|reasoning)>")
 # Cohere's models and gpt-oss mark the answer too.
 _ANSWER_OPENING = re.compile(r"\s*+(?:<\|START_RESPONSE\|>|(?:<\|start\|>assistant)?<\|channel\|>final<\|message\|>)")
 _ANSWER_CLOSING = re.compile(r"<\|(?:END_RESPONSE|return|end)\|>\s*+\Z")
@@ -25,6 +26,11 @@ _LONE_CLOSINGS_TRIED = 10
 _PAIRS = ("``", '""', "''", "“”", "‘’", "«»", "()", "**")
 _MID_SENTENCE = re.compile(r"(?:[^\s.!?。][ \t]++|:\s*+)\Z")
 _SENTENCE_GOES_ON = re.compile(r"[,;:)]|[.!?](?!\S)")
+
+
+def may_be_shown(reply: str) -> bool:
+    """Whether it opens with a tag that prompts ask for. Unlike a model's own marks, an app may not take that out."""
+    return bool(_PROMPTED.match(reply))
 
 
 def without_reasoning(reply: str) -> str:

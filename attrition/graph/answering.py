@@ -3,19 +3,23 @@
 from collections.abc import Mapping
 from functools import partial
 
+from attrition.constraints.checking import check_rules
 from attrition.constraints.reading import answer_of
+from attrition.constraints.reasoning import may_be_shown
 from attrition.core.records import EndReason, Json, Message, Overflow, Reply, Verdict
-from attrition.graph.checks import bans_broken_by, verdicts_on
+from attrition.graph.checks import bans_broken_by, context_of, verdicts_on
+from attrition.graph.fairness import excused
 from attrition.graph.journal import OnWaste, digest
 from attrition.graph.keys import as_sent
 from attrition.graph.script import Script
 from attrition.graph.step import NotRecorded, Step
 from attrition.models.providers.finishing import CUT
 from attrition.models.targets.base import Request
-from attrition.store.rows import HIDES_CALLS, REACHED_MODEL, TRIMMED_SINCE, UNCOUNTED_BEYOND
+from attrition.store.rows import HIDES_CALLS, REACHED_MODEL, TRIMMED_SINCE, UNCOUNTED_BEYOND, WITH_REASONING
 
 _DROPPED = "dropped: the app did not send its model the words that this needs"
 _IGNORED = "ignored: the app did send its model the words that this needs"
+_DECIDED_BY_REASONING = {"secret": False, "regex": True}
 _REDACTED = "Not checked: the reply held a secret of this run, and was changed to hide it."
 
 
@@ -64,11 +68,27 @@ def take_in(script: Script, step: Step, reply: Reply) -> Message:
         step.flag("looping")
     if reply.reached_model:
         step.note(**{REACHED_MODEL: reply.reached_model})
+    if may_be_shown(reply.text) and (outcomes := _with_reasoning(step, reply.text)):
+        step.note(**{WITH_REASONING: outcomes})
     if reply.hides_calls:
         step.note(**{HIDES_CALLS: True})
     if reply.uncounted_beyond:
         step.note(**{UNCOUNTED_BEYOND: reply.uncounted_beyond})
     return message
+
+
+def _with_reasoning(step: Step, text: str) -> dict[str, bool]:
+    """By key: a secret that the whole text gives away, or a required pattern that it has."""
+    rules = [rule for rule in step.state.instruction.rules if rule.id in _DECIDED_BY_REASONING]
+    rules = [rule for rule in rules if rule.args.get("present", True)]
+    verdicts = check_rules(rules, text, context=partial(context_of, step))
+    return {each.key: bool(each.passed) for each in verdicts if each.passed is _DECIDED_BY_REASONING[each.group]}
+
+
+def _unless_reasoning_decides(verdict: Verdict, with_reasoning: Mapping[str, bool]) -> Verdict:
+    if verdict.passed is None or with_reasoning.get(verdict.key, verdict.passed) == verdict.passed:
+        return verdict
+    return excused(verdict, "it turns on whether users see the reasoning that the reply opens with")
 
 
 async def keep_breaches_in(script: Script, step: Step, reply: Reply, *, is_filtered: bool = False) -> None:
@@ -101,6 +121,8 @@ async def checked(script: Script, step: Step) -> tuple[Verdict, ...]:
     # A kind with checks of its own need not know of expectations.
     if left := [rule for rule in step.state.instruction.rules if rule.expected_by and rule.key not in keys]:
         verdicts += tuple(await verdicts_on(step, left))
+    if with_reasoning := step.state.turn_data.get(WITH_REASONING):
+        verdicts = tuple(_unless_reasoning_decides(each, with_reasoning) for each in verdicts)
     if "redacted" not in step.state.flags:
         return tuple(_with_cause(each, step.state.turn_data.get(REACHED_MODEL, {})) for each in verdicts)
     blank = {"score": 0, "passed": None, "evidence": _REDACTED, "spans": (), "judged": False}

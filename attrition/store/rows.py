@@ -9,7 +9,7 @@ from attrition.store import patches
 
 START, FORK, END = "start", "fork", "end"
 """`start` and `fork` are the transitions that no node makes."""
-TRIMMED_SINCE = "trimmed_since"
+TRIMMED_SINCE, WITH_REASONING = "trimmed_since", "with_reasoning"
 """In the data of a session's last turn: the first turn for which the server may have dropped messages."""
 REACHED_MODEL, HIDES_CALLS, UNCOUNTED_BEYOND = "reached_model", "hides_calls", "uncounted_beyond"
 """In a turn's data: its reply's fields of those names."""
