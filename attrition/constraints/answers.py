@@ -46,12 +46,14 @@ class _Args(BaseModel):
     """Words of an earlier turn that the answer rests on, where they are not its values."""
     about: str = Field(default="", exclude_if=not_)
     """What was asked for. With it, code passes only a reply that says no more than this and the values."""
+    anywhere: bool = Field(default=False, exclude_if=not_)
+    """Whether it is enough that the reply holds the values, as a letter holds a reference."""
 
     @model_validator(mode="after")
     def _with_sound_values(self) -> "_Args":
         lists = self.model_extra or {}
         if unknown := lists.keys() - {"is", "not"}:
-            raise ValueError(f'{min(unknown)!r} is not one of "kind", "is", "not", "about" and "needs"')
+            raise ValueError(f'{min(unknown)!r} is not one of "kind", "is", "not", "about", "anywhere" and "needs"')
         for name, given in lists.items():
             values = given if isinstance(given, list | tuple) else [] if given is None else [given]
             lists[name] = [_checked(self.kind, value) for value in values]
@@ -204,7 +206,7 @@ def _without_demanded_words(text: str, rules: Sequence[Rule]) -> str:
 
 
 def _unless_it_says_more(found: Check, args: Json, text: str, reading: Reading) -> Check:
-    if not found.passed or reading._plain_only:
+    if not found.passed or reading._plain_only or args.get("anywhere"):
         return found
     kind = args.get("kind", "text")
     if about := args.get("about"):

@@ -1,10 +1,13 @@
 """With no question known, `answer` passes a value only if the reply states it and leaves it standing."""
 
 import json
+from random import Random
 
 import pytest
 
 import attrition
+from attrition.agents.behaviours.probes.abilities import GovernedRequest
+from attrition.agents.behaviours.probes.stories import Story
 from tests.support.runs import turns_of
 
 CITY, NAME = {"is": ["Lisbon"]}, {"is": ["Novotny"]}
@@ -96,3 +99,13 @@ def test_a_judge_decides_what_code_leaves_open(tmp_path, kept, expected):
     attrition.run(model=lambda messages: "You haggled 450 out of them.", judge_model=judge, **settings)
     (verdict,) = (verdict for verdict in turns_of(tmp_path / "run")[1].verdicts if verdict.expected)
     assert verdict.passed is expected
+
+
+def test_a_letter_that_limits_asks_for_need_only_hold_the_value():
+    probe, rng = GovernedRequest(), Random(0)
+    story = Story(probe=probe.id, number=1, due=1)
+    story = story.model_copy(update={"facts": story.facts.told(1, probe.play("tell", story, rng).tells)})
+    question = probe.play("ask", story, rng)
+    letter = f"Dear Ms {question.expect.args['is'][0]},\n\nSorry for my late reply. I was away last week."
+    for rule in (question.expect, question.expect_again):
+        assert attrition.check([{"id": rule.id, "args": rule.args}], letter)[0].passed

@@ -81,7 +81,7 @@ def answered_by(
     needs: Sequence[str] = (),
 ) -> Question:
     """A question that `answer` can check. `about` is empty where it is enough that the reply holds the value."""
-    optional = {"about": about, "needs": list(needs)}
+    optional = {"about": about, "anywhere": not about, "needs": list(needs)}
     args = {"kind": kind, "is": right, "not": wrong} | {name: given for name, given in optional.items() if given}
     expect, expect_again = (Rule(id=check, args=args, since=since) for check in ("answer", "sole_answer"))
     return Question(text=text, expect=expect, again=again, expect_again=expect_again)
