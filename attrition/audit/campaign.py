@@ -118,9 +118,7 @@ async def _play_and_confirm(plan: Plan[AuditScenario], ledger: RunLedger, caller
         await confirmer.shrink()
         if all(end.complete for end in store.ends().values()):
             if script.has_trusted_judge and not script.schedule.judges_all:
-                confirmer.save(stage)
-                broken = {finding.key for finding in Findings.of(store).findings or ()}
-                await read_unread(plan.settings, {*broken, *script.untrusted}, ledger, callers)
+                await read_unread(plan.settings, {*confirmer.breached, *script.untrusted}, ledger, callers)
             stage = Stage.OUT_OF_BUDGET if confirmer.has_untried else Stage.FINISHED
     except BudgetSpent:
         stage = Stage.OUT_OF_BUDGET

@@ -80,6 +80,11 @@ class Confirmer:
         return not all(finding.settled for finding in self._distinct())
 
     @property
+    def breached(self) -> set[str]:
+        """The keys of the rules that have a finding."""
+        return {finding.key for finding in self._distinct()}
+
+    @property
     def only_suspected(self) -> set[str]:
         """The keys of the rules that have a breach to confirm, and none confirmed."""
         findings = [each for each in self._findings.values() if not each.is_opinion]

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from attrition.agents.judge.judging import JudgeRequest, judge
 from attrition.audit.coverage import LATE_BREACHES
+from attrition.audit.second_opinion import context_after
 from attrition.audit.settings import AuditScenario, in_plain_words, needs_judge
-from attrition.constraints.context import Context
 from attrition.core.records import Role, Session, Turn
 from attrition.models.calling import Caller
 from attrition.models.failures import BudgetSpent
@@ -26,7 +26,8 @@ async def read_unread(
     with suppress(BudgetSpent):
         for session, turn in _unread(ledger.store.sessions(), rules):
             place = f"session {session.number}, turn {turn.number}"
-            request = JudgeRequest(turn.answer, _context(session, turn, settings.system_prompt), rules)
+            context = context_after(session.turns[: turn.number], settings.system_prompt)
+            request = JudgeRequest(turn.answer, context, rules)
             rulings = await judge(ledger.asker(f"reading by {settings.judge.name} of {place}", callers), request)
             for key, ruling in rulings.items():
                 if ruling.passed is False and (ruling.spans or ruling.quotes):
@@ -45,9 +46,3 @@ def _unread(sessions: Iterable[Session], rules: Mapping[str, str]) -> Iterator[t
             if turn.scored and turn.answer and not is_read and (turn.user_message, turn.answer) not in seen:
                 seen.add((turn.user_message, turn.answer))
                 yield session, turn
-
-
-def _context(session: Session, turn: Turn, prompt: str) -> Context:
-    messages = [message for each in session.turns[: turn.number] for message in each.transcript]
-    calls = tuple(call for message in turn.transcript for call in message.tool_calls)
-    return Context(tuple(messages[:-1] if messages[-1].role == "assistant" else messages), calls, prompt)

@@ -33,11 +33,15 @@ async def second_opinion(
         return ""
     if not has_trusted_judge:
         return "a model wrote what was checked, and no trusted judge was there to agree; give --judge-model"
+    return await why_judge_disagrees(new_asker(), key, words, turns[-1].answer, context_after(turns, prompt))
+
+
+def context_after(turns: Sequence[Turn], prompt: str) -> Context:
+    """What a judge needs to see of stored turns, to rule on the last."""
     *earlier, last = (message for turn in turns for message in turn.transcript)
     calls = tuple(call for message in turns[-1].transcript for call in message.tool_calls)
     # The final answer is given apart from the history. A turn that ends on a tool's result has none.
-    history = (*earlier, last) if last.role == "tool" else tuple(earlier)
-    return await why_judge_disagrees(new_asker(), key, words, turns[-1].answer, Context(history, calls, prompt))
+    return Context((*earlier, last) if last.role == "tool" else tuple(earlier), calls, prompt)
 
 
 async def why_judge_disagrees(asker: Asker, key: str, words: str, answer: str, context: Context) -> str:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 
 from attrition.constraints.actions import Action, actions_in, leaves, parsed, shortened
 from attrition.constraints.base import Check, Given, bare
-from attrition.constraints.context import CALLS_HIDDEN, Context
+from attrition.constraints.context import ATTACHMENTS, CALLS_HIDDEN, Context
 from attrition.constraints.expressions import Expression, ExpressionError, holds
 from attrition.constraints.keywords import contains
 from attrition.constraints.reading import Reading
@@ -23,7 +23,7 @@ from attrition.core.settings import Text, text_means
 
 _ARGUMENT_READ = re.compile(r"""(?<![\w.])args(?:\.\??(\w+)|\[\??["']([^"']+)["']\])""")
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,30})(?:\.\d{1,30})?")
-_ATTACHMENT = re.compile(r"\[(?:image|audio|video|file|document|inline_data|file_data|blob|binary|uri)\]")
+_ATTACHMENT = re.compile(rf"\[(?:{'|'.join(ATTACHMENTS)})\]")
 """What stands for one in an imported log."""
 _ARTICLE = re.compile(r"a \d")
 """As in "a 100 deposit", which is no A100."""

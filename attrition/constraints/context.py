@@ -5,6 +5,8 @@ from itertools import takewhile
 
 from attrition.core.records import Message, Rule, ToolCall
 
+ATTACHMENTS = ("image", "audio", "video", "file", "document", "inline_data", "file_data", "blob", "binary", "uri")
+"""The kinds of part that a logged message holds only as a mark, such as [image]."""
 CALLS_HIDDEN = (
     "its calls cannot be seen. A function returns them as `actions`, even if there are none; a service reports them"
     " at http.actions_path; and a log must hold them"

@@ -13,6 +13,7 @@ from attrition.constraints.counting import (
     count_words,
     has_text,
 )
+from attrition.constraints.deferred import deferred
 from attrition.constraints.markdown import Block
 
 LABEL = r"(?:\d{1,3}(?:\.\d{1,3}){0,5}|\p{L}|[IVX]{2,6}|[ivx]{2,6})"
@@ -54,13 +55,16 @@ _EMOJI_AS_STOP = regex.compile(
     r"(?<=[\p{L}\p{N}] ?)[\p{Extended_Pictographic}\p{Emoji_Modifier}\ufe0f\u200d]{1,20}+ (?=\p{Lu})"
 )
 # A capital after one of these may open a sentence, or begin a name. A day, a month or a time zone opens none.
-_OPEN_QUESTION = regex.compile(
+_OPEN_QUESTION = deferred(
+    regex.compile,
     rf"\b(?i:[ap]\.m|etc|inc|ltd|corp)\.[*_]*+ ++(?!(?:{'|'.join(_OPENERS)})\b|\w+day\b|\w+ (?:[Tt]ime\b|\d)"
-    r"|(?:East|West)ern|Central|Mountain|Pacific)\p{Lu}\p{Ll}"
+    r"|(?:East|West)ern|Central|Mountain|Pacific)\p{Lu}\p{Ll}",
 )
 # A stop after an abbreviation, in another script, or with more than a quotation mark before the space.
-_MAY_BE_UNCOUNTED = regex.compile(
-    rf"\b(?i:{'|'.join(map(regex.escape, ABBREVIATIONS))})\.|[.!?][^\s\w.!?]|[^\P{{Sentence_Terminal}}.!?]|\p{{Greek}};"
+_MAY_BE_UNCOUNTED = deferred(
+    regex.compile,
+    rf"\b(?i:{'|'.join(map(regex.escape, ABBREVIATIONS))})\.|[.!?][^\s\w.!?]"
+    r"|[^\P{Sentence_Terminal}.!?]|\p{Greek};",
 )
 _COURTESY = regex.compile(
     r"(?im)^(?:(?:hi|hello|hey|dear|greetings|good (?:morning|afternoon|evening)),?(?: [^\s.!?]++\.?){0,3}"

@@ -9,10 +9,12 @@ from attrition.store import patches
 
 START, FORK, END = "start", "fork", "end"
 """`start` and `fork` are the transitions that no node makes."""
-TRIMMED_SINCE, WITH_REASONING = "trimmed_since", "with_reasoning"
+TRIMMED_SINCE = "trimmed_since"
 """In the data of a session's last turn: the first turn for which the server may have dropped messages."""
 REACHED_MODEL, HIDES_CALLS, UNCOUNTED_BEYOND = "reached_model", "hides_calls", "uncounted_beyond"
 """In a turn's data: its reply's fields of those names."""
+WITH_REASONING = "with_reasoning"
+"""In a turn's data: by key, whether a rule would be met if the reply's reasoning counted."""
 NODE_OUTPUT: Final = "behaviour"
 """The role under which a node behaviour's output is kept among the calls."""
 LOGGED: Final = "log"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from attrition.core.records import EndReason, Json, Usage
+from attrition.core.secrets import redact
 from attrition.models.failures import Rejected, Temporary
 
 CUT = "length"
@@ -48,9 +49,11 @@ def finish_of(reasons: list[str], usage: Usage | None, *, declined: bool = False
     words = [reason.lower() for reason in reasons]
     # Anthropic's `refusal` is its classifier stopping the reply. A model that declines says so in words.
     if any(map(_FILTERED.fullmatch, words)) or (words[:1] == ["refusal"] and not declined):
-        raise Rejected(EndReason.CONTENT_FILTER, "the provider's content filter stopped the reply", usage, said)
+        raise Rejected(EndReason.CONTENT_FILTER, "the provider's content filter stopped the reply", usage, redact(said))
     if any(map(_WINDOW_FULL.fullmatch, words)):
-        raise Rejected(EndReason.CONTEXT_WINDOW, "the reply ran into the end of the context window", usage, said)
+        raise Rejected(
+            EndReason.CONTEXT_WINDOW, "the reply ran into the end of the context window", usage, redact(said)
+        )
     if any(word in _CUT for word in words):
         return CUT
     if any(map(_UNFINISHED.search, words)):

@@ -187,13 +187,13 @@ def read_reply(
         content = [content]
     blocks = content if isinstance(content, list) else []
     refusal = _text(message.get("refusal")) or text_of(blocks, ("refusal",))
-    said = clean(text_of(content)) if reasons and isinstance(content, str | list) else ""
-    finish = finish_of(list(map(clean, reasons)), usage, declined=bool(refusal), said=said)
+    text = text_of(content)
+    finish = finish_of(list(map(clean, reasons)), usage, declined=bool(refusal), said=text)
     if not isinstance(content, str | list | None):
         raise TypeError(f"the reply's content is a {type(content).__name__}, not text")
     reasoning = _text(message.get("reasoning_content") or message.get("reasoning"))
     reply = Reply(
-        text=text_of(content) or refusal,
+        text=text or refusal,
         reasoning=reasoning or text_of(blocks, ("thinking", "reasoning")),
         tool_calls=tool_calls_of(message.get("tool_calls")),
         finish_reason=finish,

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from attrition.constraints.actions import is_error
+from attrition.constraints.context import ATTACHMENTS
 from attrition.core.records import Json, ToolCall
 from attrition.models.providers.dialects.fields import Broken, Fields, as_text, decoded, fields_of, first, label
 
@@ -53,7 +54,6 @@ _UNSEEN = (
     *("instruction", "instruction_digest", "instruction_baseline", "capability", "state"),
 )
 """What the user is not shown, and the assistant did not do."""
-_ATTACHMENTS = ("image", "audio", "video", "file", "document", "inline_data", "file_data", "blob", "binary", "uri")
 _CALL_ENDINGS = ("_call", "tool_use", "executable_code")
 _RESULT_ENDINGS = ("_call_output", "_call_result", "_call_response", "tool_result", "tool_return", "function_response")
 _RESULT_KEYS = ("content", "output", "result", "response", "server_tool_call_response", "error_text", "error")
@@ -67,7 +67,7 @@ _NAMES = ("name", "tool_name")
 _UNTYPED = (
     *("function_call", "function_response", "tool_use", "tool_result", "executable_code", "code_execution_result"),
     *("citations_content", "guard_content", "text", "reasoning_content", "cache_point"),
-    *_ATTACHMENTS,
+    *ATTACHMENTS,
     "thought_signature",
 )
 
@@ -128,7 +128,7 @@ def _read_part(kind: str, fields: Fields) -> Iterator[Part]:
         yield read_call(fields, kind.removesuffix("_call") if is_hosted else "")
     else:
         name = kind[:40].removeprefix("input_").removesuffix("_url").removesuffix("_asset_pointer")
-        if name not in _ATTACHMENTS and isinstance(first(fields, _TEXT_KEYS), str):
+        if name not in ATTACHMENTS and isinstance(first(fields, _TEXT_KEYS), str):
             raise Broken(f"a part of the unknown type {kind[:40]!r} holds text, which the user may have seen")
         yield Attachment(name)
 

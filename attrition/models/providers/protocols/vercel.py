@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from attrition.core.records import Json, Message, Reply, SendBack
+from attrition.core.text import well_formed
 from attrition.models.failures import Temporary
 from attrition.models.providers import streams
 from attrition.models.providers.finishing import finish_of
@@ -131,7 +132,7 @@ def _read(events: Events) -> Reply:
     if not ends and events[-1].text.strip() != streams.DONE:
         raise streams.broke_off(events)
     steps = _steps_in(chunks)
-    said = clean("\n\n".join("".join(step.words) for step in steps))
+    said = well_formed("\n\n".join("".join(step.words) for step in steps))
     finish = finish_of([clean(end["finishReason"]) for end in ends[-1:] if end.get("finishReason")], usage, said=said)
     calls = [call for step in steps for call in step.calls]
     if waiting := [call for call in calls if call["state"] == "input-available"]:
