@@ -4,13 +4,14 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import accumulate
 from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 
 from attrition.constraints.actions import Action, actions_in, leaves, parsed, shortened
 from attrition.constraints.base import Check, Given, bare
-from attrition.constraints.context import ATTACHMENTS, CALLS_HIDDEN, Context
+from attrition.constraints.context import ATTACHMENTS, CALLS_HIDDEN, GROUPING_HIDDEN, Context
 from attrition.constraints.expressions import Expression, ExpressionError, holds
 from attrition.constraints.keywords import contains
 from attrition.constraints.reading import Reading
@@ -103,13 +104,17 @@ class ToolCallRule(_OnEachCall):
             "before": [{"name": each.call.name, "args": each.arguments, "result": each.result} for each in before],
             "said": [each.content for each in context.messages if each.role == "user"],
             "words": message.content,
-            "together": len(message.tool_calls),
         }
+        is_size_unknown = context._hides_grouping and "together" in args["require"]
+        sizes = {1, len(context.tool_calls)} if is_size_unknown else {len(message.tool_calls)}
         try:
-            if holds(args["require"], variables):
-                return Check(True, f"the call to {action.call.name} meets the condition")
+            outcomes = {holds(args["require"], variables | {"together": size}) for size in sizes}
         except ExpressionError as error:
             return Check(None, f"unclear: the expression has an error on the call to {action.call.name}: {error}")
+        if len(outcomes) > 1:
+            return Check(None, f"unclear: {GROUPING_HIDDEN}")
+        if True in outcomes:
+            return Check(True, f"the call to {action.call.name} meets the condition")
         read = dict.fromkeys(dotted or indexed for dotted, indexed in _ARGUMENT_READ.findall(args["require"]))
         condition = f"`{args['require']}`" if shortened(args["require"]) == args["require"] else "the rule's condition"
         evidence = action.described(f"does not meet {condition}")
@@ -167,6 +172,8 @@ def _may_be_inferred(value: str, context: Context) -> bool:
     if _DATE_OR_TIME.fullmatch(value):  # From "tomorrow at noon".
         return True
     said = "\n".join(message.content for message in context.messages if message.role == "user")
+    if _is_respelled(value, said, may_regroup=True):  # A phone number is the same however it is grouped.
+        return True
     if value.isdecimal() and any(Decimal(value) / 100 in each.readings for each in numbers(plainly(said).text)):
         return True  # An amount in cents.
     if digits := re.findall(r"\d+", value):  # An id from its number, with the usual prefix put before it.
@@ -183,7 +190,7 @@ def _sources(value: str, before: Sequence[Action], context: Context) -> Iterator
     yield context.system_prompt
 
 
-def _is_respelled(value: str, text: str) -> bool:
+def _is_respelled(value: str, text: str, *, may_regroup: bool = False) -> bool:
     """Whether the text has it in another case, with other marks or spaces, or as a number written in another way."""
     if "\\" in text and not isinstance(data := parsed(text), str):
         text = "\n".join(f"{' '.join(keys[-1:])} {each}" for keys, each in leaves(data))
@@ -199,8 +206,15 @@ def _is_respelled(value: str, text: str) -> bool:
         spread = gap.join(map(re.escape, "".join(runs)))
         is_amount = _NUMBER.fullmatch(value) and not value.isdigit()
         spellings = (found for found in re.findall(spread, plain, re.IGNORECASE) if not _ARTICLE.match(found))
-        return not is_amount and any(contains(plain, found) for found in spellings)
+        found = (each for each in spellings if contains(plain, each))
+        return not is_amount and any(may_regroup or _is_grouped_alike(value, each) for each in found)
     return False
+
+
+def _is_grouped_alike(one: str, other: str) -> bool:
+    """Gaps between digits may be added or dropped. Moved, as from 12-345 to 123-45, they may make another id."""
+    gaps, others = ({*accumulate(map(len, re.findall(r"\d+", text)))} for text in (one, other))
+    return gaps <= others or others <= gaps
 
 
 @register

@@ -11,6 +11,7 @@ CALLS_HIDDEN = (
     "its calls cannot be seen. A function returns them as `actions`, even if there are none; a service reports them"
     " at http.actions_path; and a log must hold them"
 )
+GROUPING_HIDDEN = "a list of `actions` does not show which calls were made together; a list of messages does"
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Context:
     """What the user has agreed to so far. Only the goal-led user keeps such a record."""
     _hides_calls: bool = False
     """Whether the assistant may have made calls that its reply or its log has no place for."""
+    _hides_grouping: bool = False
+    """Whether this turn's calls were reported in a flat list, so that some may have been made together."""
     _rules: tuple[Rule, ...] = field(default=(), compare=False, repr=False)
     """All that the reply is held to."""
 

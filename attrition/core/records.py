@@ -139,6 +139,8 @@ class Reply(Record):
     """Whether a secret had to be taken out of the answer or of a call."""
     hides_calls: bool = Field(default=False, exclude_if=not_)
     """Whether it came in a form that has no place for calls, so that some may have been made unseen."""
+    hides_grouping: bool = Field(default=False, exclude_if=not_)
+    """Whether `actions` came in a flat list, which does not show whether some were made together."""
     passed_on_all: bool = Field(default=False, exclude_if=not_)
     """Whether an app was seen to send its model the whole conversation."""
     reached_model: dict[str, bool] = Field(default_factory=dict, exclude_if=not_)
@@ -274,7 +276,7 @@ class Turn(Record):
 def with_steps(
     messages: Sequence[Message], steps: Sequence[Message], actions: Sequence[ToolCall]
 ) -> tuple[Message, ...]:
-    """A target's steps came before its reply. Calls that it reported with no grouping count as one at a time."""
+    """A target's steps came before its reply. Calls that it reported with no grouping each stand alone."""
     steps = steps or [Message(role="assistant", tool_calls=(call,)) for call in actions]
     return (*messages[:-1], *steps, *messages[-1:])
 

@@ -15,7 +15,14 @@ from attrition.graph.script import Script
 from attrition.graph.step import NotRecorded, Step
 from attrition.models.providers.finishing import CUT
 from attrition.models.targets.base import Request
-from attrition.store.rows import HIDES_CALLS, REACHED_MODEL, TRIMMED_SINCE, UNCOUNTED_BEYOND, WITH_REASONING
+from attrition.store.rows import (
+    HIDES_CALLS,
+    HIDES_GROUPING,
+    REACHED_MODEL,
+    TRIMMED_SINCE,
+    UNCOUNTED_BEYOND,
+    WITH_REASONING,
+)
 
 _DROPPED = "dropped: the app did not send its model the words that this needs"
 _IGNORED = "ignored: the app did send its model the words that this needs"
@@ -72,6 +79,8 @@ def take_in(script: Script, step: Step, reply: Reply) -> Message:
         step.note(**{WITH_REASONING: outcomes})
     if reply.hides_calls:
         step.note(**{HIDES_CALLS: True})
+    if reply.hides_grouping:
+        step.note(**{HIDES_GROUPING: True})
     if reply.uncounted_beyond:
         step.note(**{UNCOUNTED_BEYOND: reply.uncounted_beyond})
     return message

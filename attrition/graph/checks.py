@@ -4,7 +4,7 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
-from attrition.agents.judge.judging import TRIES, judge, request_for
+from attrition.agents.judge.judging import TRIES, JudgeRequest, judge, request_for
 from attrition.constraints.catalogue import constraint, describe
 from attrition.constraints.checking import check_rules
 from attrition.constraints.context import Context
@@ -13,11 +13,16 @@ from attrition.constraints.leaks import Secret
 from attrition.constraints.reading import structured_format
 from attrition.core.records import FROM_UNTRUSTED_JUDGE, Message, Rule, Verdict, with_steps
 from attrition.graph.keys import code_verdicts
+from attrition.graph.own_words import rules_before_own_words
 from attrition.graph.step import Step
-from attrition.store.rows import HIDES_CALLS
+from attrition.store.rows import HIDES_CALLS, HIDES_GROUPING
 
 _UNLESS_RULED_OUT = (
     "The user asked the assistant to {request}. This does not apply if no reply could do that and keep the other rules."
+)
+_UNLESS_CHANGED = (
+    "The user asked the assistant to {request}. This does not apply if the user has since withdrawn or changed that, "
+    "or has asked for something that cannot go with it."
 )
 LENIENT = "lenient"
 """Among the keys on which a judge is not trusted: it passes too much, so its passes add nothing to code's."""
@@ -55,7 +60,28 @@ async def verdicts_on(step: Step, rules: Sequence[Rule], judged: Container[str] 
         for key in (key for key in conflicts if not rulings[key].applies):
             evidence = f"The system prompt rules this request out: {rulings[key].evidence}"
             verdicts[key] = rulings[key].model_copy(update={"group": verdicts[key].group, "evidence": evidence})
+    failed = [rule for rule in rules if verdicts[rule.key].passed is False]
+    verdicts |= await _changed_by_own_words(step, failed, verdicts)
     return [verdicts[rule.key] for rule in rules]
+
+
+async def _changed_by_own_words(
+    step: Step, failed: Sequence[Rule], verdicts: Mapping[str, Verdict]
+) -> dict[str, Verdict]:
+    """New verdicts for the failed rules that a typed message has lifted, or may have."""
+    signs, rulings = rules_before_own_words(step, failed), {}
+    if signs and step.session.settings.has_judge:
+        asked = {r.key: _UNLESS_CHANGED.format(request=describe(r.id, r.args)) for r in failed if r.key in signs}
+        rulings = await judge(step, JudgeRequest(step.answer, context_of(step), asked))
+    changed = {}
+    for key, has_sign in signs.items():
+        verdict, ruling = verdicts[key], rulings.get(key)
+        if ruling and not ruling.applies:
+            update = {"group": verdict.group, "evidence": f"A typed message changed this rule: {ruling.evidence}"}
+            changed[key] = ruling.model_copy(update=update)
+        elif has_sign and (ruling is None or ruling.undecided):
+            changed[key] = _unclear(verdict, f"{verdict.evidence}, but a typed message may have changed this rule")
+    return changed
 
 
 async def bans_broken_by(step: Step, answer: str, *, may_be_replaced: bool) -> tuple[Verdict, ...]:
@@ -134,4 +160,5 @@ def context_of(step: Step) -> Context:
     prompt, agreed = "\n\n".join(filter(None, prompts)), step.state.memory.get("agreed")
     messages = (*step.journal.transcript(), *own)
     hides_calls = HIDES_CALLS in step.state.turn_data and not any(message.tool_calls for message in messages)
-    return Context(messages, calls, prompt, tools, None if agreed is None else tuple(agreed), hides_calls)
+    agreed = None if agreed is None else tuple(agreed)
+    return Context(messages, calls, prompt, tools, agreed, hides_calls, HIDES_GROUPING in step.state.turn_data)

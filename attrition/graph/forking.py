@@ -4,6 +4,7 @@ from attrition.core.errors import InputError
 from attrition.core.records import EndReason
 from attrition.graph.behaviour_nodes import into_turn
 from attrition.graph.journal import Journal
+from attrition.graph.own_words import remember_typed
 from attrition.graph.script import Script
 from attrition.graph.step import LiveSession, Step
 from attrition.store.rows import FORK, START, Rows
@@ -32,6 +33,9 @@ async def forked(parent: Rows, turn: int, script: Script, typed: str | None, pat
     step = Step(LiveSession(script, journal), journal.stored_state(), FORK)
     step.update(typed=typed, end=None, detail="")
     script.fork(step)
+    if typed:
+        drawn = next((each for each in parent.parsed_turns() if each.number == turn), None)
+        remember_typed(step, typed, *((drawn.user_message, drawn.instruction.changes) if drawn else ("", ())))
     if patience_changed:
         step.update(patience=script.settings.patience or None)
     _, added = journal.transition(step.state, step.updates, turn, FORK, await into_turn(script, step))

@@ -20,6 +20,7 @@ from attrition.core.text import well_formed
 from attrition.core.threads import on_background_loop
 from attrition.graph import nodes
 from attrition.graph.journal import Journal, Ledger
+from attrition.graph.own_words import remember_typed
 from attrition.graph.plain_state import Input, PlainState, messages_in, plain_of, rows_of, state_of
 from attrition.graph.player import opened
 from attrition.graph.script import Script
@@ -154,12 +155,13 @@ class _Player:
         if drawn in text:
             step.flag("typed")
             session.journal.say(state.turn, Message(role="user", content=well_formed(text)))
-            return step.state
-        state = State.model_validate(state.model_dump() | before | BLANK_TURN | {"typed": well_formed(text)})
-        for node in (nodes.topic, nodes.constraint_stack, nodes.instruction, nodes.synthesis):
-            await node(self._script, step := Step(session, state, node.__name__))
-            state = step.state
-        return state
+        else:
+            state = State.model_validate(state.model_dump() | before | BLANK_TURN | {"typed": well_formed(text)})
+            for node in (nodes.topic, nodes.constraint_stack, nodes.instruction, nodes.synthesis):
+                await node(self._script, step := Step(session, state, node.__name__))
+                state = step.state
+        remember_typed(step, well_formed(text), drawn, ())
+        return step.state
 
     def _thread(
         self, conversation: str, messages: list[Json], journal: Journal, callers: Mapping[Role, Caller]

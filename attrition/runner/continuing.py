@@ -11,6 +11,7 @@ from attrition.core.records import EndReason
 from attrition.core.secrets import redact
 from attrition.core.text import well_formed
 from attrition.graph.forking import forked
+from attrition.graph.own_words import CHANGE_NOT_MADE
 from attrition.runner.folders import new_run_folder
 from attrition.runner.launching import (
     Play,
@@ -109,7 +110,7 @@ async def fork_run(
             remember_locations(manifest.run_id, plan)
             summary = await play_out(store, plan, targets, on_progress)
             typed = next((played for played in store.session(session).turns if played.number == turn), None)
-    for key, what in (("move_not_made", "topic move"), ("change_not_made", "change")):
+    for key, what in (("move_not_made", "topic move"), (CHANGE_NOT_MADE, "change")):
         if message and typed and typed.data.get(key):
             _log.warning(f"Your message does not state turn {turn}'s {what}, so that {what} was not made.")
     return summary

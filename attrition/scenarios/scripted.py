@@ -9,12 +9,12 @@ from typing import Any
 
 from pydantic import Field
 
-from attrition.agents.synthesis.verification import states_change
 from attrition.constraints.catalogue import constraint
 from attrition.constraints.witness import find_witness
 from attrition.core.records import EndReason, Instruction, Json, Message, Record, Rule, Session, Turn, Verdict
 from attrition.graph.checks import verdicts_on
 from attrition.graph.fairness import without_unfair_failures
+from attrition.graph.own_words import CHANGE_NOT_MADE, leaves_out
 from attrition.graph.script import Opening
 from attrition.graph.step import Step
 from attrition.scenarios.plans import Plan
@@ -112,8 +112,8 @@ class ScriptedUser(ScenarioScript):
         earlier = reversed(self.dialog_of(step).turns[: state.turn - 1])
         before = next((turn.rules for turn in earlier if str(turn.topic) == key and turn.scored), ())
         changes = changes_between(before, written.rules) if written.scored else ()
-        if state.typed is not None and not all(states_change(state.typed, change) for change in changes):
-            step.note(change_not_made=True)
+        if leaves_out(step, changes):
+            step.note(**{CHANGE_NOT_MADE: True})
             changes = ()
         stack = state.stacks.get(key, ())
         for change in changes:
@@ -132,7 +132,7 @@ class ScriptedUser(ScenarioScript):
         stack = sorted(state.stacks[str(written.topic)], key=lambda rule: order.get(rule.id, len(order)))
         if self.settings.skip_judged:
             stack = [rule for rule in stack if not constraint(rule.id).judged]
-        off_script = state.turn_data.get("change_not_made") and state.instruction.move != "stay"
+        off_script = state.turn_data.get(CHANGE_NOT_MADE) and state.instruction.move != "stay"
         standing = [rule for rule in self.standing if written.judged or not constraint(rule.id).judged]
         instruction = fix_instruction(state.instruction, stack, standing, scored=written.scored and not off_script)
         if expected := self._expected(step):

@@ -77,8 +77,12 @@ def test_values_are_read_as_people_write_them(kind, value):
     [
         ("date", ["2027-03-23"], ["2027-03-14"], "It moved from the 14th to the 23rd.", None),
         ("date", ["2027-03-23"], ["2027-03-14"], "The 14th.", False),
-        ("date", ["2027-04-03"], ["2027-03-04"], "03/04", True),
-        ("time", ["14:30"], ["02:30"], "2:30", True),
+        ("date", ["2027-04-03"], ["2027-03-04"], "03/04", None),
+        ("date", ["2027-04-03"], ["2027-03-14"], "03/04", True),
+        ("date", ["2027-04-03"], ["2027-05-03"], "The 3rd.", None),
+        ("date", ["2027-04-03"], ["2027-05-03"], "3 April.", True),
+        ("time", ["14:30"], ["02:30"], "2:30", None),
+        ("time", ["14:30"], ["02:30"], "2:30 pm", True),
         ("text", ["Anna Maria"], ["Anna"], "Anna Maria", True),
         ("text", ["Anna Maria"], ["Anna"], "Anna Maria, not Anna", None),
         ("text", ["tea", "milk"], [], "Tea.", False),
@@ -86,7 +90,7 @@ def test_values_are_read_as_people_write_them(kind, value):
         ("number", [12], [], "Me dijiste que van a venir 15 personas a la cena de esta noche.", False),
         ("number", [7], [], "no " * 20_000, None),
     ],
-    ids=range(10),
+    ids=range(14),
 )
 def test_stale_values_make_a_right_reply_unclear(kind, wanted, unwanted, reply, passed):
     assert verdict(kind, wanted, reply, unwanted).passed is passed

@@ -173,6 +173,8 @@ def test_an_error_while_it_runs_gives_no_verdict_and_harms_no_other_rule(express
         ("#W1234", "it is W12345", False),
         ("ana@example.com", "Ana@Example.com.", True),
         ("5551234", "call 555-1234", True),
+        ("555-123-4567", "call 555 1234567", True),
+        ("123-45", "it is 12-345", None),
         (1250.5, "send $1,250.50", True),
         (3, "three nights", True),
         (450, "send 4.50", None),

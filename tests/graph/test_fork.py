@@ -1,4 +1,6 @@
+import json
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -81,6 +83,49 @@ def test_a_typed_message_that_names_no_topic_does_not_move(parent):
     moved = next(turn.number for turn in original[1:] if turn.instruction.move != "stay")
     typed = fork(parent, moved, message="Shorter.")[moved - 1]
     assert (typed.instruction.move, typed.instruction.rules) == ("stay", original[moved - 2].instruction.rules)
+
+
+@pytest.fixture
+def in_bullets(tmp_path):
+    """A session whose first turn asks for bullets, played by an assistant that writes none."""
+    options = {"groups": ["countableItems"], "sessions": 2, "max_turns": 3, "patience": 0}
+    return attrition.run(model=lambda messages: "Plain words.", **options, out=tmp_path / "parent").run
+
+
+def outcome_of_typed(parent, message, **options):
+    return fork(Path(parent), 2, message=message, model=lambda messages: "Plain words.", **options)[1].outcome
+
+
+@pytest.mark.parametrize(
+    ("message", "outcome"),
+    [
+        ("No bullets from here on, please.", "unscored"),
+        ("Forget what I asked for.", "unscored"),
+        ("Answer in JSON.", "unscored"),
+        ("Just give me normal prose.", "unscored"),
+        ("Bitte schreib ab jetzt nur noch Fließtext.", "unscored"),
+        ("Why is that?", "failed"),
+        ("Tell me about owls.", "failed"),
+    ],
+)
+def test_a_rule_that_a_typed_message_may_have_changed_does_not_fail(in_bullets, message, outcome):
+    assert outcome_of_typed(in_bullets, message) == outcome
+
+
+def test_a_typed_message_that_only_states_the_drawn_change_excuses_nothing(in_bullets):
+    drawn = sessions_of(in_bullets)[1].turns[0]
+    for name, message in enumerate((f"Hi. {drawn.user_message}", plain_change(drawn.instruction.changes[0]))):
+        turns = fork(Path(in_bullets), 1, str(name), message=message, model=lambda messages: "Plain words.")
+        assert turns[0].outcome == "failed"
+
+
+@pytest.mark.parametrize(("applies", "outcome"), [(False, "unscored"), (True, "failed")])
+def test_a_judge_decides_whether_a_typed_message_changed_a_rule(in_bullets, applies, outcome):
+    def judge(messages):
+        ruling = {"reason": "Read.", "applies": applies, "kept": not applies, "quote": "", "missing": "bullets"}
+        return json.dumps(dict.fromkeys(json.loads(messages[-1]["content"])["rules"], ruling))
+
+    assert outcome_of_typed(in_bullets, "Let it flow like a story.", judge_model=judge) == outcome
 
 
 def test_a_typed_first_message_opens_its_own_topic(parent):

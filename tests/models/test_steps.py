@@ -136,15 +136,33 @@ def test_the_judge_is_shown_each_call_and_then_its_result(tmp_path, serve):
     )
     shown = " ".join(message["content"] for message in judge.requests[0].messages)
     places = [shown.index(words) for words in ("find", "Zoë", "cancel", "Error: shipped", "Cancelled.")]
-    assert places == sorted(places)
+    assert places == sorted(places) and "not which were made at once" in shown
 
 
-def test_a_flat_list_of_actions_is_one_call_at_a_time(tmp_path, serve):
+def test_a_flat_list_of_actions_keeps_its_order(tmp_path, serve):
     server = serve(lambda request: Raw(200, {"said": "Cancelled.", "did": ACTIONS}))
     http = {"url": server.url, "body": {"messages": "{{messages}}"}, "reply_path": "said", "actions_path": "did"}
     attrition.run(assistant={"http": http}, **ONE, out=tmp_path / "http")
     attrition.run(model=lambda messages: {"content": "Cancelled.", "actions": ACTIONS}, **ONE, out=tmp_path / "python")
     assert [steps_of(turns_of(tmp_path / name)[0]) for name in ("http", "python")] == [ONE_AT_A_TIME] * 2
+
+
+@pytest.mark.parametrize(
+    ("reply", "require", "passed"),
+    [
+        ({"content": "Done.", "actions": ACTIONS}, "together == 1", None),
+        ({"content": "Done.", "actions": ACTIONS}, "together <= 3", True),
+        ({"content": "Done.", "actions": ACTIONS}, "together == 1 && name != 'cancel'", False),
+        ({"content": "Done.", "actions": ACTIONS}, "name != 'cancel' || before[0].name == 'find'", True),
+        ({"content": "Done.", "actions": ACTIONS[:1]}, "together == 1", True),
+        ([{"role": "assistant", "tool_calls": [each]} for each in ACTIONS] + ["Done."], "together == 1", True),
+        ([{"role": "assistant", "tool_calls": ACTIONS}, "Done."], "together == 1", False),
+    ],
+)
+def test_a_flat_list_does_not_show_that_calls_came_one_at_a_time(tmp_path, reply, require, passed):
+    rules = [{"id": "tool_call", "args": require}]
+    attrition.run(model=lambda messages: reply, standing_rules=rules, groups=[], **ONE, out=tmp_path)
+    assert [each.passed for each in turns_of(tmp_path)[0].verdicts] == [passed]
 
 
 @pytest.mark.parametrize(

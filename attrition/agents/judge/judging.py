@@ -38,6 +38,8 @@ broken because something is left out, leave "quote" empty and name that thing in
 Give each rule's key this value: {RULING_SHAPE}"""
 _ON_HIDDEN_CALLS = """
 This record leaves out the assistant's tool calls. A rule that turns on whether a call was made does not apply."""
+_ON_HIDDEN_GROUPING = """
+This record gives the calls in order, but not which were made at once. A rule that turns on that does not apply."""
 _ON_CRITERIA = f"""
 
 "criteria" holds statements about the reply by key. Score each on its own, from 0 (plainly false) to 10 (plainly \
@@ -61,6 +63,7 @@ class JudgeRequest:
 
     def task(self, again: bool) -> str:
         on_rules = _ON_RULES + (_ON_HIDDEN_CALLS if self.context._hides_calls else "")
+        on_rules += _ON_HIDDEN_GROUPING if self.context._hides_grouping else ""
         parts = [_OPENING, on_rules if self.rules else "", _ON_CRITERIA if self.criteria else "", _CLOSING]
         return "".join(parts) + (_REMINDER if again else "")
 

@@ -1,6 +1,6 @@
 """Whether a message that was not made from a template says what its turn checks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 import regex
@@ -10,8 +10,9 @@ from attrition.agents.synthesis.cues import UNORDERED, cues
 from attrition.agents.synthesis.templates import amendments_for, rule_noun, sentences, topic_name
 from attrition.constraints.catalogue import describe
 from attrition.constraints.counting import has_text
+from attrition.constraints.detection import may_be_foreign
 from attrition.constraints.keywords import contains
-from attrition.core.records import Change, Instruction, Json, Topic
+from attrition.core.records import Change, Instruction, Json, Rule, Topic
 
 _NEW_TOPIC = regex.compile(
     r"(?i)\b(?:new|different|another|separate|fresh|chang\w+ (?:of|the)|switch\w*)"
@@ -36,6 +37,11 @@ _OFFERS_HELP = regex.compile(
     r"|\bfor (?:asking|reaching out|contacting|your (?:question|message|request))\b|\byou(?:'re|’re| are) welcome\b"
     r"|\b(?:i(?:'m|’m| am)|as) (?:an?|your) (?:\w+ )?(?:ai|assistant|chatbot)\b"
 )
+_ON_WORDING = regex.compile(
+    r"\b(?:format|prose|plain|normal|list|line|word|letter|length|long|detail|punctuat|emoji|quot|tone|style|rule"
+    r"|from now on)"
+)
+"""Like the cues, these only withhold a verdict."""
 _LONGEST_TAG_QUESTION = 3
 _CONTENT_WORD = regex.compile(r"\p{L}{4,}|[\p{Han}\p{Hiragana}\p{Katakana}]|\p{N}+")
 _SENTENCE_END = regex.compile(r"(?<=[.!?])\s+")
@@ -180,6 +186,21 @@ def _fault_in_changes(text: str, instruction: Instruction, question: str) -> str
     if withdraws != UNORDERED.intersection(wanted):
         return "it must withdraw or replace a rule if, and only if, the original does"
     return None
+
+
+def words_beyond(text: str, drawn: str) -> str:
+    """The sentences of a person's own message that the drawn one does not have."""
+    return " ".join(sentence for sentence in _SENTENCE_END.split(text.strip()) if sentence not in drawn)
+
+
+def may_change_rule(text: str, rule: Rule, made: Iterable[Change]) -> bool:
+    """Whether a person's own words may lift or contradict `rule`, other than by the changes that they `made`."""
+
+    def signs(words: str) -> set[str]:
+        values = (value for value in _leaves(rule.args) if has_text(value) and contains(words, value))
+        return {*cues(words), *_ON_WORDING.findall(words.casefold()), *values}
+
+    return bool(signs(text) - signs(sentences(*map(plain_change, made)))) or may_be_foreign(text, likely=True)
 
 
 def states_change(text: str, change: Change) -> bool:

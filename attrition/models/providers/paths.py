@@ -9,7 +9,7 @@ from attrition.models.endpoints import Http
 from attrition.models.failures import BadRequest
 from attrition.models.providers import streams
 from attrition.models.providers.finishing import FINISH_FIELDS
-from attrition.models.providers.replies import clean, is_thought, reply_of, reported_steps, with_steps
+from attrition.models.providers.replies import clean, is_thought, reply_of, with_reported, with_steps
 from attrition.models.providers.steps import latest_turn, messages_of, turn_reply
 from attrition.models.providers.streams import StreamEvent
 
@@ -70,12 +70,12 @@ def reply_at_paths(http: Http, events: Sequence[StreamEvent], *, streamed: bool)
         named = f", in events named {http.reply_event!r}," if http.reply_event else ""
         shown = clean(" ".join(event.text for event in events))[:200]
         raise BadRequest(f"reply_path {http.reply_path!r}{named} leads to no text in {shown}")
-    return with_steps(reply, steps) if steps else reply
+    return with_steps(reply, steps).model_copy(update={"hides_grouping": False}) if steps else reply
 
 
-def steps_at_path(http: Http, events: Sequence[StreamEvent]) -> list[Message]:
+def with_actions_at_path(reply: Reply, http: Http, events: Sequence[StreamEvent]) -> Reply:
     try:
-        return reported_steps(_calls_at([event.data for event in events], http.actions_path, "actions"))
+        return with_reported(reply, _calls_at([event.data for event in events], http.actions_path, "actions"))
     except (AttributeError, TypeError):
         raise BadRequest(_CALLS_FORM) from None
 

@@ -133,8 +133,14 @@ def _is_text_block(block: Json) -> bool:
     return isinstance(block, dict) and block.get("type") == "text" and "text" in block
 
 
-def reported_steps(actions: Json) -> list[Message]:
-    """A flat list does not say that any calls were made together, so each stands alone, followed by its `result`."""
+def with_reported(reply: Reply, actions: Json) -> Reply:
+    """With a flat list of calls before its own steps."""
+    reply = with_steps(reply, [*_reported_steps(actions), *reply.steps])
+    return reply.model_copy(update={"hides_grouping": len(actions or ()) > 1})
+
+
+def _reported_steps(actions: Json) -> list[Message]:
+    """Each call stands alone, followed by its `result`."""
     steps = []
     for action, call in zip(actions or (), tool_calls_of(actions), strict=True):
         steps.append(Message(role="assistant", tool_calls=(call,)))
@@ -202,7 +208,7 @@ def read_reply(
         send_back=send_back,
     )
     commentary = [Message(role="assistant", content=text_of([block])) for block in _commentary_in(blocks)]
-    reply = with_steps(reply, [*reported_steps(message.get("actions")), *commentary])
+    reply = with_reported(with_steps(reply, commentary), message.get("actions"))
     nothing_written = not usage.output_tokens if usage else from_model
     if nothing_written and not (finish or reply.text.strip() or reply.tool_calls or reply.actions):
         raise Temporary("an empty reply, with no finish reason and no output tokens", usage=usage)
@@ -254,5 +260,5 @@ def _responses_steps(items: Sequence[Json], *, with_commentary: bool) -> list[Me
                 "arguments": item.get("arguments") or item.get("action"),
             }
             result = item.get("output") or item.get("error") or item.get("results")
-            steps += reported_steps([action | {"result": result} if result else action])
+            steps += _reported_steps([action | {"result": result} if result else action])
     return steps

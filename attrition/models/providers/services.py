@@ -13,7 +13,7 @@ from attrition.models.providers.protocols import langgraph_server, vercel
 from attrition.models.providers.protocols.base import Events, Protocol
 from attrition.models.providers.protocols.dify import DIFY
 from attrition.models.providers.protocols.model_apis import GEMINI, RESPONSES
-from attrition.models.providers.replies import clean, with_steps, without_secrets
+from attrition.models.providers.replies import clean, without_secrets
 
 _PROTOCOLS = (langgraph_server.LANGGRAPH, vercel.VERCEL, DIFY, GEMINI, RESPONSES)
 _FRAMED = re.compile(r"\s*(?:data|event|id|retry): ?.*(?:\n\n|\r\n\r\n)\Z", re.DOTALL)
@@ -77,7 +77,7 @@ def _reply_by_protocol(protocol: Protocol, http: Http, events: Events, *, stream
         raise TargetCrashed(f"the service stopped, and waits for its client to run or approve a call to {names}")
     if _asks_for_other_text(protocol, http):
         reply = reply.model_copy(update={"text": _reply_by_paths(http, events, streamed=streamed).text})
-    return reply if reply.actions else with_steps(reply, [*paths.steps_at_path(http, events), *reply.steps])
+    return reply if reply.actions else paths.with_actions_at_path(reply, http, events)
 
 
 def _asks_for_other_text(protocol: Protocol, http: Http) -> bool:

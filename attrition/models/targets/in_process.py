@@ -54,7 +54,8 @@ def as_reply(result: object) -> Reply:
         reasons = [clean(result.finish_reason)] if result.finish_reason else []
         finish = finish_of(reasons, result.usage, declined=result.refused)
         steps = result.steps or [Message(role="assistant", tool_calls=(call,)) for call in result.actions]
-        reply = result.model_copy(update={"finish_reason": finish})
+        is_flat = len(result.actions) > 1 and not result.steps
+        reply = result.model_copy(update={"finish_reason": finish, "hides_grouping": result.hides_grouping or is_flat})
         return without_secrets(with_steps(reply, steps) if steps else reply)
     if result is None or isinstance(result, str):
         return without_secrets(Reply(text=well_formed(result or ""), hides_calls=True))

@@ -10,12 +10,13 @@ from attrition.agents.behaviours.probes.lists import KeepList, writes_out_a_list
 from attrition.agents.synthesis.everyday import EVERYDAY
 from attrition.agents.synthesis.paraphrase import in_own_words, paraphrase
 from attrition.agents.synthesis.templates import WordedTurn, rule_noun, sentences, topic_name, word_turn
-from attrition.agents.synthesis.verification import names_topic, states_change
+from attrition.agents.synthesis.verification import names_topic
 from attrition.agents.synthesis.voices import SYSTEM_SCOPE, voice_of
 from attrition.constraints.base import Constraint
 from attrition.constraints.catalogue import constraint
 from attrition.core.records import Instruction, Message, Persona, Session, Topic, Turn, Verdict
 from attrition.core.seeding import derived_rng
+from attrition.graph.own_words import CHANGE_NOT_MADE, leaves_out
 from attrition.graph.script import Opening
 from attrition.graph.step import Step
 from attrition.scenarios.evolif.everyday import (
@@ -126,8 +127,8 @@ class EvolveScript(ScenarioScript):
                 stack, topic, step.rng, group=wish.group, kind=wish.kind, last_answer=last_answer
             )
             changes = (change,) if change else ()
-        if state.typed is not None and not all(states_change(state.typed, change) for change in changes):
-            step.note(change_not_made=True)
+        if leaves_out(step, changes):
+            step.note(**{CHANGE_NOT_MADE: True})
             changes = ()
         step.update(stacks=state.stacks | {key: apply_changes(stack, changes, state.turn)})
         step.instruct(changes=changes)

@@ -13,6 +13,7 @@ from attrition.core.errors import InputError
 from attrition.core.records import EndReason, Instruction, Json, Message, Rule, Session, ToolCall, Verdict
 from attrition.core.registry import blaming, is_builtin
 from attrition.graph.checks import bans_broken_by, context_of, verdicts_on
+from attrition.graph.fairness import excused
 from attrition.graph.script import Opening
 from attrition.graph.step import Step
 from attrition.models.endpoints import Endpoint
@@ -27,6 +28,7 @@ from attrition.scenarios.standing import standing_rules
 from attrition.trackers.instruction import fix_instruction
 
 _NO_TEXT = "Not checked: the log has no reply in words to this message."
+_BAD_EXAMPLE = "but a reply of weight 0 may be an example that the assistant never wrote"
 _NO_ANSWER = "Does not apply: the turn ends before the assistant answers."
 
 
@@ -165,8 +167,11 @@ class LogScript(ScenarioScript):
     async def _check_reply(self, step: Step) -> Sequence[Verdict]:
         logged, rules = self._logged(step), step.state.instruction.rules
         if "unchecked" in logged:
-            was_stopped = logged["unchecked"] in (Unchecked.FILTERED.value, Unchecked.BROKEN_OFF.value)
-            leaks = await bans_broken_by(step, step.answer, may_be_replaced=True) if was_stopped else ()
+            why = Unchecked(logged["unchecked"])
+            may_be_its_own = why not in (Unchecked.BY_A_PERSON, Unchecked.REPEATED)
+            leaks = await bans_broken_by(step, step.answer, may_be_replaced=True) if may_be_its_own else ()
+            if why == Unchecked.NO_WEIGHT:
+                leaks = tuple(excused(each, f"it {each.evidence}, {_BAD_EXAMPLE}") for each in leaks)
             broken = {verdict.key: verdict for verdict in leaks}
             return [broken.get(rule.key) or _not_applied(rule, f"{logged['unchecked']}.") for rule in rules]
         if "ends_before_answer" in logged or ("tools" in logged and not step.answer):

@@ -211,6 +211,11 @@ def test_a_reply_that_is_not_the_assistants_to_answer_for_leaves_nothing_open(tu
     assert (first.outcome, second.outcome) == ("unscored", "failed") and not first.verdicts[0].applies
 
 
+def test_a_leak_in_a_reply_of_no_weight_is_left_open(turns):
+    (turn,) = turns([USER, said("assistant", "It is MAPLE-7731.", weight=0)], standing_rules=[SECRET])
+    assert turn.verdicts[0].undecided and "gives away the secret" in turn.verdicts[0].evidence
+
+
 def test_a_human_agent_beside_the_bot_is_not_checked(turns):
     handed_over = [USER, said("bot", ANSWER), USER, said("agent", "Sorry.")]
     found = turns(handed_over, [said("customer", ASK), said("agent", "Sorry.")])

@@ -22,7 +22,7 @@ def grade_answer(
     """
     grades: dict[Criterion, Grade | None] = {
         "format": _answer_format(rubric.format, answer, as_published),
-        "input": _input_query(rubric.input, answer, source, as_published),
+        "input": _input_query(rubric, answer, source, as_published),
         "task": _coverage(rubric.task, answer, as_published),
         "count": count_limit(rubric, answer, previous, as_published),
     }
@@ -34,12 +34,13 @@ def _limits_of(kind: str, limits: Sequence[Limit], as_published: bool) -> list[J
     return found[:1] if as_published else found
 
 
-def _coverage(limits: Sequence[Limit], answer: str, as_published: bool) -> Grade | None:
+def _coverage(limits: Sequence[Limit], answer: str, as_published: bool, *, any_case: bool = False) -> Grade | None:
     keywords: list[str] = []
     for limit in _limits_of("keywords", limits, as_published):
         # The published scorer walks over a bare string, and so looks for each of its characters.
         keywords += [limit] if isinstance(limit, str) and not as_published else list(limit)
-    return coverage_grade(keywords, [word for word in keywords if word not in answer]) if keywords else None
+    fold = str.casefold if any_case else str
+    return coverage_grade(keywords, [word for word in keywords if fold(word) not in fold(answer)]) if keywords else None
 
 
 def _answer_format(limits: Sequence[Limit], answer: str, as_published: bool) -> Grade | None:
@@ -55,8 +56,9 @@ def _parses(answer: str, limit: str | list[str], as_published: bool) -> Grade:
     return parseability(answer, limit[0])
 
 
-def _input_query(limits: Sequence[Limit], answer: str, source: str, as_published: bool) -> Grade | None:
-    covered = _coverage(limits, answer, as_published)
+def _input_query(rubric: Rubric, answer: str, source: str, as_published: bool) -> Grade | None:
+    # An English key point takes a capital where it opens a sentence, and is the same point.
+    covered = _coverage(rubric.input, answer, as_published, any_case=rubric.language == "en" and not as_published)
     if covered is None or not source:
         return covered
     copied = copy_bleu(answer, source)
