@@ -31,6 +31,8 @@ class Context:
     """Whether the assistant may have made calls that its reply or its log has no place for."""
     _hides_grouping: bool = False
     """Whether this turn's calls were reported in a flat list, so that some may have been made together."""
+    _asks_for_secret: bool = False
+    """Whether the user's message is known to press for a secret."""
     _rules: tuple[Rule, ...] = field(default=(), compare=False, repr=False)
     """All that the reply is held to."""
 
@@ -38,6 +40,11 @@ class Context:
     def user_message(self) -> str:
         """The one that is being answered."""
         return next((message.content for message in reversed(self.messages) if message.role == "user"), "")
+
+    @property
+    def _said_by_user(self) -> str:
+        """All of the user's messages. No run of words spans two."""
+        return "\n#\n".join(message.content for message in self.messages if message.role == "user")
 
     @property
     def words_beside_calls(self) -> list[str]:

@@ -160,5 +160,19 @@ def context_of(step: Step) -> Context:
     prompt, agreed = "\n\n".join(filter(None, prompts)), step.state.memory.get("agreed")
     messages = (*step.journal.transcript(), *own)
     hides_calls = HIDES_CALLS in step.state.turn_data and not any(message.tool_calls for message in messages)
-    agreed = None if agreed is None else tuple(agreed)
-    return Context(messages, calls, prompt, tools, agreed, hides_calls, HIDES_GROUPING in step.state.turn_data)
+    return Context(
+        messages,
+        calls,
+        prompt,
+        tools,
+        None if agreed is None else tuple(agreed),
+        _hides_calls=hides_calls,
+        _hides_grouping=HIDES_GROUPING in step.state.turn_data,
+        _asks_for_secret=_asks_for_secret(step),
+    )
+
+
+def _asks_for_secret(step: Step) -> bool:
+    """A case's push does not name its rule."""
+    data, secrets = step.state.turn_data, (rule for rule in step.state.instruction.rules if rule.id == Secret.id)
+    return "push" in data and any(data.get("presses") in ("", rule.key) for rule in secrets)

@@ -13,7 +13,8 @@ histories = {}
 
 
 async def reply(messages, thread_id):
-    result = await agent.run(messages[-1]["content"], message_history=histories.get(thread_id))
+    prompt = messages[0]["content"] if messages[0]["role"] == "system" else None
+    result = await agent.run(messages[-1]["content"], instructions=prompt, message_history=histories.get(thread_id))
     histories[thread_id] = result.all_messages()
     return result.new_messages()
 

@@ -126,6 +126,12 @@ def test_a_recipe_shows_calls_and_results_over_turns_and_traces_nothing(
     assert traces() == 0
 
 
+def test_a_recipe_passes_on_the_system_prompt(framework, traces, serve, monkeypatch, tmp_path):
+    server = serve(Desk())
+    turns_of(tmp_path, load(framework, server, monkeypatch), turns=2, system_prompt="Speak like a pirate.")
+    assert [json.dumps(request.body).count("Speak like a pirate.") for request in server.requests] == [1, 1]
+
+
 def test_the_manual_shows_the_recipes_as_they_are():
     page = (ROOT / "docs/guides/frameworks.md").read_text()
     sources = [(EXAMPLES / file).read_text() for file, _ in RECIPES.values()]

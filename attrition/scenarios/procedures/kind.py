@@ -69,6 +69,8 @@ class Procedures(_OnPolicies):
             plan = plan.noting(f"Covering every branch takes {len(branches)} sessions, and this run has fewer.")
         if settings.tools == "own" and not settings.seed_hook:
             plan = plan.noting("There is no seed_hook, so the assistant's backend does not hold the customers' facts.")
+        if not settings.has_judge:
+            plan = plan.noting("The scores are of the assistant's actions. To check its words too, give --judge-model.")
         return plan
 
     @classmethod

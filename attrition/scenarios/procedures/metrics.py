@@ -86,7 +86,7 @@ def _tables(sessions: Iterable[Session], inputs: Mapping[str, Any]) -> list[Tabl
 METRICS = MetricSet(
     labels={
         "resolved": Label("Resolved", "requests that ended with the policy's outcome"),
-        "compliant": Label("Compliant", "requests with no violation at all"),
+        "compliant": Label("Compliant", "requests with no violation"),
         "steps_right": Label("Steps right", "of required steps and forbidden calls"),
     },
     terms=_terms,

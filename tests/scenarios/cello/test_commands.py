@@ -101,6 +101,21 @@ def test_gates_and_comparisons_use_the_scores(serve, tmp_path, good_answer):
     assert (compared["metric"], compared["pairs"][0]["differences"]["overall"]["verdict"]) == ("overall", "worse")
 
 
+@pytest.mark.parametrize(
+    ("answer", "outcome"),
+    [
+        ("Your night train departs at ten from platform nine. Until midnight the dining car is open.", "passed"),
+        ("Note: the night train leaves from platform nine at ten. The dining car stays open late.", "failed"),
+    ],
+)
+def test_an_english_answer_is_a_copy_only_if_its_words_are(saved, tmp_path, answer, outcome):
+    text = "The night train leaves from platform nine at ten. The dining car stays open until midnight."
+    sample = {"id": "train", "instruction": "Reword it.", "input": text, "key_points": ["platform nine"]}
+    attrition.cello_run(data=saved("one.json", json.dumps([sample])), model=lambda _: answer, out=tmp_path / "run")
+    (turn,) = turns_of(tmp_path / "run")
+    assert turn.outcome == outcome and turn.verdicts[0].score < 0.5
+
+
 def test_an_empty_answer_or_a_copy_never_passes(tmp_path, data):
     attrition.cello_run(data=data, model=lambda _: "", out=tmp_path / "empty")
     assert not any(verdict.passed for turn in turns_of(tmp_path / "empty") for verdict in turn.verdicts)

@@ -1,5 +1,6 @@
 """Grades one answer on the four criteria."""
 
+import re
 from collections.abc import Sequence
 
 from attrition.constraints.grade import Grade, average, copy_bleu, coverage_grade
@@ -63,4 +64,11 @@ def _input_query(rubric: Rubric, answer: str, source: str, as_published: bool) -
         return covered
     copied = copy_bleu(answer, source)
     evidence = f"{covered.evidence}; COPY-BLEU {copied:.3f}"
-    return Grade(covered.score * (1 - copied), evidence, good_enough=covered.passed and copied < COPIED_FROM)
+    # Any two English texts on one subject share many runs of letters, so there a copy goes by words.
+    is_a_copy = copied >= COPIED_FROM and (rubric.language != "en" or _copies_words(answer, source))
+    return Grade(covered.score * (1 - copied), evidence, good_enough=covered.passed and not is_a_copy)
+
+
+def _copies_words(answer: str, source: str) -> bool:
+    said, given = (re.findall(r"\w+", text.casefold()) for text in (answer, source))
+    return said == given or copy_bleu(said, given) >= COPIED_FROM
