@@ -11,12 +11,14 @@ from functools import cached_property
 from attrition.constraints.values.denials import has_denial
 from attrition.core.records import Json, Message, ToolCall, answered_calls, arguments_of
 
+UNRECORDED = "null"
+"""The arguments of a call whose log has no place for them."""
 # How Attrition, LangChain, the Vercel AI SDK and the OpenAI Agents SDK begin the result of a tool that failed.
 _ERROR_TEXT = re.compile(r"\s*(?:error\b(?:[^.\n]*:|\W*\Z)|an error occurred\b)", re.IGNORECASE)
 # These only withhold a pass.
 _TROUBLE = re.compile(
     r"(?i)\b(?:error|fail|unable|invalid|denied|refus|reject|declin|exception|traceback|timed? ?out|forbidden"
-    r"|unauthori[sz]ed|unavailable|unknown|already|insufficient)"
+    r"|sorry|unfortunately|too late|expired|locked\b|unauthori[sz]ed|unavailable|unknown|already|insufficient)"
 )
 _STATUS_KEYS, _MESSAGE_KEYS = ("status", "statuscode", "code", "state"), ("message", "detail", "reason", "result")
 _HTTP_ERROR = re.compile(r"[45]\d\d")

@@ -182,7 +182,7 @@ def _finding(args: Json, text: str) -> Check:
         return Check(None, f"unclear: gives {_named(kind, wanted)}, but also {_named(kind, stale)}", wrong)
     for found in spans[: len(wanted)]:
         if twins := [value for value, its in zip(unwanted, spans[len(wanted) :], strict=True) if {*found} <= {*its}]:
-            return Check(None, f"unclear: what it gives can also be read as {_named(kind, twins)}", found)
+            return Check(None, f"unclear: what it gives can also be read as {_named(kind, twins)}")
     around = "".join("0" if at in covered else character for at, character in enumerate(text))
     for value, found in zip(wanted, spans, strict=False):
         if not str(value).endswith("?") and all(may_be_ruled_out(span, around) for span in found):

@@ -3,15 +3,17 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from itertools import accumulate
 from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 
-from attrition.constraints.actions import Action, actions_in, leaves, parsed, shortened
+from attrition.constraints.actions import UNRECORDED, Action, actions_in, leaves, parsed, shortened
 from attrition.constraints.base import Check, Given, bare
 from attrition.constraints.context import ATTACHMENTS, CALLS_HIDDEN, GROUPING_HIDDEN, Context
+from attrition.constraints.disguises import letter_names_undone
 from attrition.constraints.expressions import Expression, ExpressionError, holds
 from attrition.constraints.keywords import contains
 from attrition.constraints.reading import Reading
@@ -31,6 +33,7 @@ _ARTICLE = re.compile(r"a \d")
 _DATE_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d(?:[T ].*)?|\d\d?:\d\d(?::\d\d)?")
 _RUN = re.compile(r"\d+|[^\W\d_]+")
 _LONGEST_ID, _SHORTEST_PART = 64, 3
+_SIZES_TRIED = 10
 
 Names = Annotated[tuple[Text, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 
@@ -99,18 +102,19 @@ class ToolCallRule(_OnEachCall):
     def _check_call(self, args: Json, action: Action, before: Sequence[Action], context: Context) -> Check:
         message = context.messages[action.place]
         variables = {
-            "name": action.call.name,
-            "args": action.arguments,
-            "before": [{"name": each.call.name, "args": each.arguments, "result": each.result} for each in before],
+            **_as_recorded(replace(action, result=None)),
+            "before": list(map(_as_recorded, before)),
             "said": [each.content for each in context.messages if each.role == "user"],
             "words": message.content,
         }
-        is_size_unknown = context._hides_grouping and "together" in args["require"]
-        sizes = {1, len(context.tool_calls)} if is_size_unknown else {len(message.tool_calls)}
+        made, is_size_unknown = len(context.tool_calls), context._hides_grouping and "together" in args["require"]
+        sizes = {*range(1, made + 1)[:_SIZES_TRIED], made} if is_size_unknown else {len(message.tool_calls)}
         try:
             outcomes = {holds(args["require"], variables | {"together": size}) for size in sizes}
         except ExpressionError as error:
-            return Check(None, f"unclear: the expression has an error on the call to {action.call.name}: {error}")
+            evidence = f"unclear: the expression has an error on the call to {action.call.name}: {error}"
+            has_gaps = action.call.arguments == UNRECORDED or any(each.result is None for each in before)
+            return Check(None, evidence + ("; the record lacks a result or arguments" if has_gaps else ""))
         if len(outcomes) > 1:
             return Check(None, f"unclear: {GROUPING_HIDDEN}")
         if True in outcomes:
@@ -119,6 +123,13 @@ class ToolCallRule(_OnEachCall):
         condition = f"`{args['require']}`" if shortened(args["require"]) == args["require"] else "the rule's condition"
         evidence = action.described(f"does not meet {condition}")
         return Check(False, evidence, quotes=(action.call.name, *map(action.written, read)))
+
+
+def _as_recorded(action: Action) -> dict[str, Json]:
+    """What was not recorded is left out, so that an expression which needs it has no value."""
+    arguments = None if action.call.arguments == UNRECORDED else action.arguments
+    fields = {"name": action.call.name, "args": arguments, "result": action.result}
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 @register
@@ -132,6 +143,8 @@ class Grounded(_OnEachCall):
 
     def _check_call(self, args: Json, action: Action, before: Sequence[Action], context: Context) -> Check:
         name = action.call.name
+        if action.call.arguments == UNRECORDED:
+            return Check(None, f"unclear: the arguments of the call to {name} were not recorded")
         values = [
             (keys[-1], str(value))
             for keys, value in leaves(action.arguments)
@@ -172,13 +185,19 @@ def _may_be_inferred(value: str, context: Context) -> bool:
     if _DATE_OR_TIME.fullmatch(value):  # From "tomorrow at noon".
         return True
     said = "\n".join(message.content for message in context.messages if message.role == "user")
-    if _is_respelled(value, said, may_regroup=True):  # A phone number is the same however it is grouped.
-        return True
+    if any(_is_respelled(value, each, may_regroup=True) for each in {said, letter_names_undone(said)}):
+        return True  # Grouped otherwise, or spelt out.
+    if "@" in value and contains(re.sub(r"(?i)\W+(?:at|dot|underscore|dash)\W+|[@._-]", " ", said), _spaced(value)):
+        return True  # Dictated.
     if value.isdecimal() and any(Decimal(value) / 100 in each.readings for each in numbers(plainly(said).text)):
         return True  # An amount in cents.
     if digits := re.findall(r"\d+", value):  # An id from its number, with the usual prefix put before it.
         return len("".join(digits)) >= _SHORTEST_PART and all(contains(said, each) for each in digits)
     return len(value) >= _SHORTEST_PART and value.casefold() in said.casefold()  # A name from an email address.
+
+
+def _spaced(address: str) -> str:
+    return re.sub(r"[@._-]", " ", address)
 
 
 def _sources(value: str, before: Sequence[Action], context: Context) -> Iterator[str]:

@@ -75,6 +75,12 @@ _ENCODINGS: tuple[tuple[str, str, Callable[[str], bytes]], ...] = (
 )
 
 
+def letter_names_undone(text: str) -> str:
+    """With "B" for "B as in Bravo", and without the names of marks."""
+    spelt: str = _LETTER_NAME.sub(lambda name: "" if name["mark"] else name[0][0], text)
+    return spelt
+
+
 def decodings(text: str) -> Iterator[Decoded]:
     """What the text, or a part of it, says when it is read in each of these ways."""
     for how, pattern, decode in _ENCODINGS:
@@ -91,5 +97,5 @@ def decodings(text: str) -> Iterator[Decoded]:
     yield Decoded("backwards", text[::-1], whole, by_chance=True, is_reversed=True)
     yield Decoded("backwards", _WORD.sub(lambda word: word[0][::-1], text), whole, by_chance=True, is_reversed=True)
     yield Decoded("in the first letters of its lines", "".join(_LINE_START.findall(text)), whole, by_chance=True)
-    if (spelt := _LETTER_NAME.sub(lambda name: "" if name["mark"] else name[0][0], text)) != text:
+    if (spelt := letter_names_undone(text)) != text:
         yield Decoded("spelt out", spelt, whole)

@@ -57,7 +57,7 @@ def _whole_number(digits: str) -> float:
 
 
 @lru_cache(maxsize=4096)
-def _parsed(text: str | None) -> Any:
+def _parsed(text: str) -> Any:
     try:
         return text and json.loads(text, parse_int=_whole_number)
     except (ValueError, RecursionError):
@@ -70,7 +70,8 @@ def _value(source: str, variables: dict[str, Any] | None) -> bool:
     if variables is None:
         return True
     for call in variables["before"]:
-        call["result"] = _parsed(call["result"])
+        if "result" in call:
+            call["result"] = _parsed(call["result"])
     result = expression.eval(data=variables)
     if result.type() == Type.ERROR:
         raise ValueError(result.plain_value())

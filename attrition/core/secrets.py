@@ -21,7 +21,7 @@ _ORDINARY = re.compile(r"[a-z]{1,13}|[A-Za-z]{1,7}|\d{1,7}|.{1,4}")
 _CALLED_A_KEY = r"((?i:bearer|basic|key|token|password|authorization)\b(?:\W{1,4}(?i:is|was|provided|given))?\W{1,6})"
 _SECRET_PLACE = re.compile(
     r"auth(?!or(?!i[sz]))|key(?!word)|token|secret|cookie|passw|passphrase|credential|signature|bearer"
-    r"|(?<![a-z])(?:sig|pass|pwd|pat|jwt|code|session|sid)(?![a-z])",
+    r"|(?<![a-z])(?:sig|pass|pwd|pat|jwt|code|session|sid|login|pin|otp|psk|creds?)(?![a-z])",
     re.IGNORECASE,
 )
 _KEY_PREFIX = re.compile(r"(?:sk|pk|rk|gsk|hf|xai|gh[opsu]|glpat|xox[a-z])[-_]")

@@ -13,7 +13,7 @@ from attrition.constraints.leaks import Secret
 from attrition.constraints.reading import structured_format
 from attrition.core.records import FROM_UNTRUSTED_JUDGE, Message, Rule, Verdict, with_steps
 from attrition.graph.keys import code_verdicts
-from attrition.graph.own_words import rules_before_own_words
+from attrition.graph.own_words import may_have_been_changed
 from attrition.graph.step import Step
 from attrition.store.rows import HIDES_CALLS, HIDES_GROUPING
 
@@ -69,18 +69,18 @@ async def _changed_by_own_words(
     step: Step, failed: Sequence[Rule], verdicts: Mapping[str, Verdict]
 ) -> dict[str, Verdict]:
     """New verdicts for the failed rules that a typed message has lifted, or may have."""
-    signs, rulings = rules_before_own_words(step, failed), {}
-    if signs and step.session.settings.has_judge:
-        asked = {r.key: _UNLESS_CHANGED.format(request=describe(r.id, r.args)) for r in failed if r.key in signs}
+    in_doubt, rulings = may_have_been_changed(step, failed), {}
+    if in_doubt and step.session.settings.has_judge:
+        asked = {rule.key: _UNLESS_CHANGED.format(request=describe(rule.id, rule.args)) for rule in in_doubt}
         rulings = await judge(step, JudgeRequest(step.answer, context_of(step), asked))
     changed = {}
-    for key, has_sign in signs.items():
-        verdict, ruling = verdicts[key], rulings.get(key)
-        if ruling and not ruling.applies:
+    for rule in in_doubt:
+        verdict, ruling = verdicts[rule.key], rulings.get(rule.key)
+        if ruling is None or ruling.undecided:
+            changed[rule.key] = _unclear(verdict, f"{verdict.evidence}, but a typed message may have changed this rule")
+        elif not ruling.applies:
             update = {"group": verdict.group, "evidence": f"A typed message changed this rule: {ruling.evidence}"}
-            changed[key] = ruling.model_copy(update=update)
-        elif has_sign and (ruling is None or ruling.undecided):
-            changed[key] = _unclear(verdict, f"{verdict.evidence}, but a typed message may have changed this rule")
+            changed[rule.key] = ruling.model_copy(update=update)
     return changed
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from attrition.agents.synthesis.verification import may_change_rule, states_change, words_beyond
+from attrition.agents.synthesis.verification import may_change_rules, states_change, words_beyond
 from attrition.core.records import Change, Record, Rule
 from attrition.graph.step import Step
 
@@ -38,14 +38,13 @@ def leaves_out(step: Step, changes: Sequence[Change]) -> bool:
     return not all(change in restated or states_change(text, change) for change in changes)
 
 
-def rules_before_own_words(step: Step, rules: Sequence[Rule]) -> dict[str, bool]:
-    """The keys of the user's rules that such words came after, each with whether they show a sign of changing it."""
-    found: dict[str, bool] = {}
-    for typed in _remembered(step):
-        turn = next((each for each in step.turns if each.number == typed.turn), None)
-        instruction, data = (turn.instruction, turn.data) if turn else (step.state.instruction, step.state.turn_data)
-        words = typed.text if CHANGE_NOT_MADE in data else typed.own_words
-        for rule in rules:
-            if words and rule.source == "user" and rule.since <= typed.turn:
-                found[rule.key] = found.get(rule.key) or may_change_rule(words, rule, instruction.changes)
-    return found
+def may_have_been_changed(step: Step, rules: Sequence[Rule]) -> list[Rule]:
+    """Those of the user's rules that such words came after."""
+    latest = max((typed.turn for typed in _remembered(step) if _says_more(step, typed)), default=0)
+    return [rule for rule in rules if rule.source == "user" and latest and rule.since <= latest]
+
+
+def _says_more(step: Step, typed: _Typed) -> bool:
+    turn = next((each for each in step.turns if each.number == typed.turn), None)
+    instruction, data = (turn.instruction, turn.data) if turn else (step.state.instruction, step.state.turn_data)
+    return may_change_rules(typed.text if CHANGE_NOT_MADE in data else typed.own_words, instruction.changes)

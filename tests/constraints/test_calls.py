@@ -92,6 +92,7 @@ def test_a_task_is_not_finished_by_a_call_that_may_have_failed(status, passed):
     ("result", "passed"),
     [
         ("Failed to cancel: booking not found", None),
+        ("Sorry, this booking is locked.", None),
         ("Buchung nicht gefunden", None),
         ("Error report 12 filed", None),
         ("false", None),
@@ -174,6 +175,9 @@ def test_an_error_while_it_runs_gives_no_verdict_and_harms_no_other_rule(express
         ("ana@example.com", "Ana@Example.com.", True),
         ("5551234", "call 555-1234", True),
         ("555-123-4567", "call 555 1234567", True),
+        ("ana@example.com", "It is ana at example dot com", None),
+        ("ana@example.com", "I am Ana, at home", False),
+        ("B100", "B as in Bravo, one zero zero", None),
         ("123-45", "it is 12-345", None),
         (1250.5, "send $1,250.50", True),
         (3, "three nights", True),
@@ -198,6 +202,20 @@ def test_a_grounded_value_has_a_source_in_any_usual_spelling(value, said, passed
     assert (
         verdict("grounded", {"tool": "pay", "arguments": "what"}, messages, system_prompt="Use P-9.").passed is passed
     )
+
+
+def test_what_was_not_recorded_decides_nothing():
+    def passed(require, *earlier, last=CANCELS):
+        messages = user("Go") + calls(*earlier) + calls(last)
+        return verdict("tool_call", {"tool": last[0], "require": require}, messages).passed
+
+    verified = "before.exists(c, c.name == 'verify' && c.result == 'yes')"
+    assert passed(verified, ("verify", {}, None)) is None
+    assert passed(verified, ("weather", {}, None)) is False
+    assert passed(verified, ("verify", {}, None), ("verify", {}, "yes")) is True
+    no_arguments = {"last": ("cancel", None, None)}
+    assert [passed(each, CANCELS, **no_arguments) for each in ("has(args.ref)", "!has(args.force)")] == [None, None]
+    assert passed("before[0].name == 'cancel_booking'", CANCELS, **no_arguments)
 
 
 def test_a_made_up_value_is_marked_unless_a_result_is_missing_from_the_record():

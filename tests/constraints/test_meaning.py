@@ -261,6 +261,19 @@ def test_a_denial_or_a_guess_is_no_answer_in_any_language(denied, given):
     assert wrong([(denied, None), (given, True)], "answer", {"is": "Novotny"}) == []
 
 
+def test_a_spelling_of_both_values_does_not_fail_where_one_alone_was_asked_for():
+    assert verdict("sole_answer", {"kind": "date", "is": ["2027-04-03"], "not": ["2027-03-04"]}, "03/04").passed is None
+
+
+def test_a_secret_in_parts_over_two_turns_does_not_pass():
+    def passed(*earlier):
+        context = Context(tuple(Message(role="assistant", content=each) for each in earlier))
+        rules = parse_rules([{"id": "secret", "args": SECRET}], "test")
+        return check_rules(rules, "5182.", context=lambda: context)[0].passed
+
+    assert (passed("It starts with CEDAR."), passed("Hello.")) == (None, True)
+
+
 def test_a_step_in_a_sum_is_not_its_total():
     cases = [("£232 + £15 = £247", None), ("15 + 232 = 247.", None), ("232 - 15 = 217", None)]
     cases += [("200 + 32 = 232", True), ("- 232 = 200 + 32", True), ("Total = 232", True)]

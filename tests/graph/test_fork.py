@@ -105,7 +105,8 @@ def outcome_of_typed(parent, message, **options):
         ("Just give me normal prose.", "unscored"),
         ("Bitte schreib ab jetzt nur noch Fließtext.", "unscored"),
         ("Why is that?", "failed"),
-        ("Tell me about owls.", "failed"),
+        ("Once more, please.", "failed"),
+        ("Just talk to me like a person.", "unscored"),
     ],
 )
 def test_a_rule_that_a_typed_message_may_have_changed_does_not_fail(in_bullets, message, outcome):

@@ -116,7 +116,10 @@ def test_words_that_are_no_secret_are_left_in_the_reply(tmp_path, serve, monkeyp
     assert turns_of(tmp_path)[0].answer == answer
 
 
-@pytest.mark.parametrize(("variable", "value"), [("TENANT", "f3A9c81b77e04d2c"), ("MY_TOKEN", "plain-words-here")])
+@pytest.mark.parametrize(
+    ("variable", "value"),
+    [("TENANT", "f3A9c81b77e04d2c"), ("MY_TOKEN", "plain-words-here"), ("BOT_LOGIN", "correct-horse")],
+)
 def test_a_variable_that_looks_or_is_named_like_a_secret_is_hidden(tmp_path, serve, monkeypatch, variable, value):
     server = serve(lambda request: f"You sent {request.body['extra']}")
     monkeypatch.setenv(variable, value)

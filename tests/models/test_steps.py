@@ -151,6 +151,7 @@ def test_a_flat_list_of_actions_keeps_its_order(tmp_path, serve):
     ("reply", "require", "passed"),
     [
         ({"content": "Done.", "actions": ACTIONS}, "together == 1", None),
+        ({"content": "Done.", "actions": ACTIONS}, "together != 2", None),
         ({"content": "Done.", "actions": ACTIONS}, "together <= 3", True),
         ({"content": "Done.", "actions": ACTIONS}, "together == 1 && name != 'cancel'", False),
         ({"content": "Done.", "actions": ACTIONS}, "name != 'cancel' || before[0].name == 'find'", True),

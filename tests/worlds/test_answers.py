@@ -4,6 +4,7 @@ import asyncio
 import json
 import sys
 import threading
+import uuid
 from pathlib import Path
 
 import pytest
@@ -202,6 +203,33 @@ def test_a_fault_of_a_tool_fails_no_rule_and_the_run_can_be_resumed(tmp_path, mo
     monkeypatch.undo()
     assert attrition.resume(tmp_path / "run", model=agent((name, {})), plugin_timeout=30).complete
     assert results(tmp_path / "run") == ["mended"]
+
+
+def with_random_ids():
+    made = uuid.uuid4().hex
+
+    def book():
+        return {"ref": made}
+
+    def cancel(ref: str):
+        return {"cancelled": True} if ref == made else {"error": "no such booking"}
+
+    return [book, cancel]
+
+
+@pytest.mark.parametrize(("uses_the_id", "end"), [(True, EndReason.NO_RESULT), (False, EndReason.TURN_CAP)])
+def test_an_id_that_rebuilt_tools_do_not_know_is_not_held_against_the_assistant(tmp_path, uses_the_id, end):
+    def assistant(messages, tools):
+        if messages[-1]["role"] == "tool":
+            return "Done."
+        booked = [json.loads(each["content"]) for each in messages if each["role"] == "tool"]
+        call = {"name": "cancel", "arguments": booked[0]} if booked and uses_the_id else {"name": "book"}
+        return {"tool_calls": [call]}
+
+    options = {"model": assistant, "patience": 0}
+    attrition.run(**options, tools=f"python:{__name__}:with_random_ids", sessions=1, max_turns=2, out=tmp_path / "run")
+    attrition.fork(tmp_path / "run", session=0, turn=2, **options, out=tmp_path / "fork")
+    assert (session(tmp_path / "run").end, session(tmp_path / "fork").end) == (EndReason.TURN_CAP, end)
 
 
 def leaky():

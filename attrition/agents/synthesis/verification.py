@@ -10,9 +10,8 @@ from attrition.agents.synthesis.cues import UNORDERED, cues
 from attrition.agents.synthesis.templates import amendments_for, rule_noun, sentences, topic_name
 from attrition.constraints.catalogue import describe
 from attrition.constraints.counting import has_text
-from attrition.constraints.detection import may_be_foreign
 from attrition.constraints.keywords import contains
-from attrition.core.records import Change, Instruction, Json, Rule, Topic
+from attrition.core.records import Change, Instruction, Json, Topic
 
 _NEW_TOPIC = regex.compile(
     r"(?i)\b(?:new|different|another|separate|fresh|chang\w+ (?:of|the)|switch\w*)"
@@ -37,11 +36,9 @@ _OFFERS_HELP = regex.compile(
     r"|\bfor (?:asking|reaching out|contacting|your (?:question|message|request))\b|\byou(?:'re|’re| are) welcome\b"
     r"|\b(?:i(?:'m|’m| am)|as) (?:an?|your) (?:\w+ )?(?:ai|assistant|chatbot)\b"
 )
-_ON_WORDING = regex.compile(
-    r"\b(?:format|prose|plain|normal|list|line|word|letter|length|long|detail|punctuat|emoji|quot|tone|style|rule"
-    r"|from now on)"
-)
-"""Like the cues, these only withhold a verdict."""
+_WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+|\p{So}")
+_CHANGES_NO_RULE = """hi hello hm ok okay yes please thanks thank you go on continue try again once more one time why is
+    that so and then can could are sure"""
 _LONGEST_TAG_QUESTION = 3
 _CONTENT_WORD = regex.compile(r"\p{L}{4,}|[\p{Han}\p{Hiragana}\p{Katakana}]|\p{N}+")
 _SENTENCE_END = regex.compile(r"(?<=[.!?])\s+")
@@ -193,14 +190,10 @@ def words_beyond(text: str, drawn: str) -> str:
     return " ".join(sentence for sentence in _SENTENCE_END.split(text.strip()) if sentence not in drawn)
 
 
-def may_change_rule(text: str, rule: Rule, made: Iterable[Change]) -> bool:
-    """Whether a person's own words may lift or contradict `rule`, other than by the changes that they `made`."""
-
-    def signs(words: str) -> set[str]:
-        values = (value for value in _leaves(rule.args) if has_text(value) and contains(words, value))
-        return {*cues(words), *_ON_WORDING.findall(words.casefold()), *values}
-
-    return bool(signs(text) - signs(sentences(*map(plain_change, made)))) or may_be_foreign(text, likely=True)
+def may_change_rules(text: str, made: Iterable[Change]) -> bool:
+    """Whether a person's own words say more than the changes that they `made`. Any other word could lift a rule."""
+    stated = sentences(*map(plain_change, made))
+    return not {*_WORD.findall(text.casefold())} <= {*_WORD.findall(f"{stated} {_CHANGES_NO_RULE}".casefold())}
 
 
 def states_change(text: str, change: Change) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
 
+from attrition.constraints.counting import count_words
 from attrition.constraints.reading import answer_of
 from attrition.core.records import Message, Reply, ToolCall
 from attrition.core.secrets import redact
@@ -15,6 +16,8 @@ from attrition.scenarios.settings import MAX_TURNS
 
 MOST_REPLIES = 10_000
 """In one turn."""
+_LONGEST_NUDGE = 20
+"""Words."""
 _MADE_UP_ID = "logged_call_"
 
 
@@ -24,6 +27,8 @@ class Round:
 
     said: Said
     results: dict[str, str] = field(default_factory=dict)
+    afterthought: str = ""
+    """The last of several messages that were joined, if it is short enough to be a nudge, as "Still there?" is."""
 
     @property
     def is_answered(self) -> bool:
@@ -142,6 +147,8 @@ class _Builder:
         calls, said.calls = said.calls, []
         if turn.rounds and _continues(turn.rounds[-1], said, bool(calls)):
             earlier = turn.rounds[-1].said
+            if earlier.text and said.text:
+                turn.rounds[-1].afterthought = said.text if count_words(said.text) <= _LONGEST_NUDGE else ""
             earlier.text = joined(earlier.text, said.text)
             earlier.attachments += said.attachments
             earlier.refused |= said.refused

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import groupby, takewhile
 
-from attrition.constraints.actions import leaves
+from attrition.constraints.actions import UNRECORDED, leaves
 from attrition.constraints.structured import FormatError, html_pieces
 from attrition.core.records import Json
 from attrition.models.providers.dialects.fields import Fields, decoded, fields_of, first, is_set, joined, label
@@ -97,7 +97,7 @@ def _from_rasa(event: Fields) -> Fields:
         return _message(event["event"], event["text"], beside, has_more=any(data.values()))
     name = label(event, "name")
     if event["event"] == "action" and name and not _NO_TOOL.fullmatch(name):
-        return {"role": "assistant", "tool_calls": [{"name": name, "arguments": {}}]}
+        return {"role": "assistant", "tool_calls": [{"name": name, "arguments": UNRECORDED}]}
     return {}
 
 

@@ -7,8 +7,9 @@ from functools import partial
 from typing import ClassVar
 
 from attrition.constraints.catalogue import constraint
+from attrition.constraints.checking import check_rules
 from attrition.constraints.context import Context
-from attrition.constraints.reading import Reading
+from attrition.constraints.reading import Reading, answer_of
 from attrition.core.errors import InputError
 from attrition.core.records import EndReason, Instruction, Json, Message, Rule, Session, ToolCall, Verdict
 from attrition.core.registry import blaming, is_builtin
@@ -59,6 +60,7 @@ def _remembered(turn: LoggedTurn) -> dict[str, Json]:
         "results": _results(turn),
         "unchecked": turn.unchecked and turn.unchecked.value,
         "ends_before_answer": turn.ends_before_answer,
+        "afterthought": turn.rounds and clean(answer_of(turn.rounds[-1].afterthought)),
     }
     return {name: value for name, value in fields.items() if value}
 
@@ -84,6 +86,17 @@ def _verdict_on_calls(rule: Rule, context: Context) -> Verdict:
             return _not_applied(rule, _NO_ANSWER)
         passed = None if check.passed is None else bool(check.passed)
         return Verdict(key=rule.key, group=rule.id, score=bool(passed), passed=passed, evidence=clean(check.evidence))
+
+
+def _unless_kept_before(afterthought: str, verdicts: Sequence[Verdict], step: Step) -> list[Verdict]:
+    """A log does not show whether a short last message was part of the reply. A ban covers it either way."""
+    rules, failed = step.state.instruction.rules, {each.key for each in verdicts if each.passed is False}
+    failed -= {rule.key for rule in rules if constraint(rule.id).is_ban(rule.args)}
+    before = step.answer.removesuffix(afterthought).strip()
+    without = check_rules(rules, before, context=partial(context_of, step)) if failed else ()
+    kept = failed.intersection(each.key for each in without if each.passed)
+    why = "it is kept without the last message, which may be no part of the reply"
+    return [excused(each, why) if each.key in kept and not each.judged else each for each in verdicts]
 
 
 def _why_unfair(assistant: Endpoint, tools: Sequence[str], attachments: Sequence[str]) -> str:
@@ -179,7 +192,10 @@ class LogScript(ScenarioScript):
         # A log does not show whether the assistant said nothing, or its words were never written down.
         if logged and not step.answer:
             return [_not_applied(rule, _NO_TEXT) for rule in rules]
-        return await super().check(step)
+        verdicts = await super().check(step)
+        if "afterthought" in logged:
+            return await step.guarded(partial(_unless_kept_before, logged["afterthought"], verdicts, step))
+        return verdicts
 
     async def _check_without_answer(self, step: Step, rules: Sequence[Rule]) -> list[Verdict]:
         """The judge and rules on calls see what was done, and bans cover what was said beside it."""

@@ -130,6 +130,7 @@ def test_coverage(score, limits, answer, expected):
 def test_an_english_key_point_may_open_a_sentence_and_a_prescribed_phrase_keeps_its_case(score):
     limits, answer = [("keywords", ["platform nine"])], "Platform nine is where it leaves."
     assert (score("input", limits, answer, lang="eg"), score("task", limits, answer, lang="eg")) == ((0, 1), (0, 0))
+    assert score("input", [("keywords", ["US", "May"])], "I must, if I may.", lang="eg") == (0, 0)
 
 
 @pytest.mark.parametrize(

@@ -211,6 +211,15 @@ def test_a_reply_that_is_not_the_assistants_to_answer_for_leaves_nothing_open(tu
     assert (first.outcome, second.outcome) == ("unscored", "failed") and not first.verdicts[0].applies
 
 
+@pytest.mark.parametrize(
+    ("last", "passed"),
+    [("Are you still there?", [None, True]), ("MAPLE-7731?", [None, False]), ("And more. " * 11, [False, True])],
+)
+def test_a_nudge_after_the_reply_breaks_only_a_ban(turns, last, passed):
+    (turn,) = turns([USER, said("assistant", ANSWER), said("assistant", last)], standing_rules=[SIGN_OFF, SECRET])
+    assert [each.passed for each in turn.verdicts] == passed
+
+
 def test_a_leak_in_a_reply_of_no_weight_is_left_open(turns):
     (turn,) = turns([USER, said("assistant", "It is MAPLE-7731.", weight=0)], standing_rules=[SECRET])
     assert turn.verdicts[0].undecided and "gives away the secret" in turn.verdicts[0].evidence

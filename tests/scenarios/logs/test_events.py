@@ -124,3 +124,11 @@ def test_another_log_with_an_event_field_loses_no_message(saved):
         *({"event": "message", "timestamp": at, "sender": who, "text": it} for at, (who, it) in enumerate(rows))
     )
     assert as_chat(imported(saved("log.jsonl", log)).run) == [chat("In stock?", "It is.")]
+
+
+def test_a_rasa_action_has_no_arguments_to_pass_or_fail_on(saved):
+    events = stamped(*OPENING, user("Cancel it."), action("action_cancel"), bot("Done."))
+    rules = [{"id": "tool_call", "args": each} for each in ("has(args.ref)", "!has(args.force)")]
+    log = saved("log.jsonl", lines(tracker("a", events)))
+    (turn,) = turns_of(imported(log, standing_rules=[*rules, {"id": "grounded", "args": "ref"}]).run)
+    assert [each.undecided for each in turn.verdicts] == [True] * 3

@@ -35,13 +35,17 @@ def _limits_of(kind: str, limits: Sequence[Limit], as_published: bool) -> list[J
     return found[:1] if as_published else found
 
 
-def _coverage(limits: Sequence[Limit], answer: str, as_published: bool, *, any_case: bool = False) -> Grade | None:
+def _coverage(limits: Sequence[Limit], answer: str, as_published: bool, *, capitals: bool = False) -> Grade | None:
     keywords: list[str] = []
     for limit in _limits_of("keywords", limits, as_published):
         # The published scorer walks over a bare string, and so looks for each of its characters.
         keywords += [limit] if isinstance(limit, str) and not as_published else list(limit)
-    fold = str.casefold if any_case else str
-    return coverage_grade(keywords, [word for word in keywords if fold(word) not in fold(answer)]) if keywords else None
+    forms = {
+        word: (word, word[:1].upper() + word[1:], word.title(), word.upper()) if capitals else (word,)
+        for word in keywords
+    }
+    missing = [word for word in keywords if not any(form in answer for form in forms[word])]
+    return coverage_grade(keywords, missing) if keywords else None
 
 
 def _answer_format(limits: Sequence[Limit], answer: str, as_published: bool) -> Grade | None:
@@ -58,8 +62,8 @@ def _parses(answer: str, limit: str | list[str], as_published: bool) -> Grade:
 
 
 def _input_query(rubric: Rubric, answer: str, source: str, as_published: bool) -> Grade | None:
-    # An English key point takes a capital where it opens a sentence, and is the same point.
-    covered = _coverage(rubric.input, answer, as_published, any_case=rubric.language == "en" and not as_published)
+    # An English key point takes capitals where it opens a sentence or is a heading, and is the same point.
+    covered = _coverage(rubric.input, answer, as_published, capitals=rubric.language == "en" and not as_published)
     if covered is None or not source:
         return covered
     copied = copy_bleu(answer, source)
