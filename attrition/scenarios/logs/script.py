@@ -180,13 +180,13 @@ class LogScript(ScenarioScript):
     async def _check_reply(self, step: Step) -> Sequence[Verdict]:
         logged, rules = self._logged(step), step.state.instruction.rules
         if "unchecked" in logged:
-            why = Unchecked(logged["unchecked"])
-            may_be_its_own = why not in (Unchecked.BY_A_PERSON, Unchecked.REPEATED)
+            why = logged["unchecked"]
+            may_be_its_own = why in (Unchecked.FILTERED.value, Unchecked.BROKEN_OFF.value, Unchecked.NO_WEIGHT.value)
             leaks = await bans_broken_by(step, step.answer, may_be_replaced=True) if may_be_its_own else ()
-            if why == Unchecked.NO_WEIGHT:
+            if why == Unchecked.NO_WEIGHT.value:
                 leaks = tuple(excused(each, f"it {each.evidence}, {_BAD_EXAMPLE}") for each in leaks)
             broken = {verdict.key: verdict for verdict in leaks}
-            return [broken.get(rule.key) or _not_applied(rule, f"{logged['unchecked']}.") for rule in rules]
+            return [broken.get(rule.key) or _not_applied(rule, f"{why}.") for rule in rules]
         if "ends_before_answer" in logged or ("tools" in logged and not step.answer):
             return await self._check_without_answer(step, rules)
         # A log does not show whether the assistant said nothing, or its words were never written down.
