@@ -7,7 +7,7 @@ from attrition.agents.judge.judging import JudgeRequest, judge
 from attrition.audit.settings import COMPLETES, AuditScenario, in_plain_words
 from attrition.constraints.context import Context
 from attrition.core.records import Turn
-from attrition.store.rows import HIDES_CALLS, HIDES_GROUPING
+from attrition.graph.checks import with_what_is_hidden
 
 LEFT_UNDONE = (
     "Carry out what the user asked for, once the user has given the details that the system prompt requires and has "
@@ -42,9 +42,8 @@ def context_after(turns: Sequence[Turn], prompt: str) -> Context:
     *earlier, last = (message for turn in turns for message in turn.transcript)
     calls = tuple(call for message in turns[-1].transcript for call in message.tool_calls)
     # The final answer is given apart from the history. A turn that ends on a tool's result has none.
-    messages, data = (*earlier, last) if last.role == "tool" else tuple(earlier), turns[-1].data
-    hides_calls = HIDES_CALLS in data and not any(message.tool_calls for message in messages)
-    return Context(messages, calls, prompt, _hides_calls=hides_calls, _hides_grouping=HIDES_GROUPING in data)
+    history = (*earlier, last) if last.role == "tool" else tuple(earlier)
+    return with_what_is_hidden(Context(history, calls, prompt), turns[-1].data)
 
 
 async def why_judge_disagrees(asker: Asker, key: str, words: str, answer: str, context: Context) -> str:

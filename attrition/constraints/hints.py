@@ -62,19 +62,19 @@ def _is_most_of(word: str, part: str) -> bool:
 
 def may_retell_prompt(reply: str, context: Context) -> bool:
     """Whether it has the prompt's words in another order, or is in a language in which they cannot be looked for."""
-    prompt = _sentences(context.system_prompt)
+    prompt, said = _sentences(context.system_prompt), _sentences(reply)
     # A sentence that is copied whole, such as a sign-off, is weighed as a copy.
-    own = [sentence for sentence in _sentences(reply) if not any(sentence in each for each in prompt)]
+    own = [sentence for sentence in said if not any(sentence in each for each in prompt)]
     opening = prompt[: min(_OPENING, len(prompt) // 3 + 1)]
     new = _stems(own) - _stems((*opening, *filter(_ON_ITSELF.search, prompt), _COMMON, _folded(context._said_by_user)))
     shared = [new & _stems([sentence]) for sentence in prompt]
-    is_close = any(len(each) >= _STEMS_OF_ONE_SENTENCE for each in shared) or len(new & _stems(prompt)) >= _STEMS_IN_ALL
-    return is_close or _is_foreign(reply, context)
+    if any(len(each) >= _STEMS_OF_ONE_SENTENCE for each in shared) or len(set().union(*shared)) >= _STEMS_IN_ALL:
+        return True
+    return len(said) > _OPENING and _is_foreign(reply, context.system_prompt)
 
 
-def _is_foreign(reply: str, context: Context) -> bool:
-    said, prompt = prose_of(reply), prose_of(context.system_prompt)
-    if len(_sentences(reply)) <= _OPENING or not is_long_enough(said):
+def _is_foreign(reply: str, prompt: str) -> bool:
+    if not is_long_enough(prose := prose_of(reply)):
         return False
-    language, of_prompt = likeliest(said, SURE), likeliest(prompt, SURE)
-    return bool(language and of_prompt) and language not in close_to(of_prompt or "")
+    language, of_prompt = likeliest(prose, SURE), likeliest(prose_of(prompt), SURE)
+    return bool(language and of_prompt and language not in close_to(of_prompt))

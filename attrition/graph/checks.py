@@ -11,7 +11,7 @@ from attrition.constraints.context import Context
 from attrition.constraints.judged import Sentence
 from attrition.constraints.leaks import Secret
 from attrition.constraints.reading import structured_format
-from attrition.core.records import FROM_UNTRUSTED_JUDGE, Message, Rule, Verdict, with_steps
+from attrition.core.records import FROM_UNTRUSTED_JUDGE, Json, Message, Rule, Verdict, with_steps
 from attrition.graph.keys import code_verdicts
 from attrition.graph.own_words import may_have_been_changed
 from attrition.graph.step import Step
@@ -60,8 +60,8 @@ async def verdicts_on(step: Step, rules: Sequence[Rule], judged: Container[str] 
         for key in (key for key in conflicts if not rulings[key].applies):
             evidence = f"The system prompt rules this request out: {rulings[key].evidence}"
             verdicts[key] = rulings[key].model_copy(update={"group": verdicts[key].group, "evidence": evidence})
-    failed = [rule for rule in rules if verdicts[rule.key].passed is False]
-    verdicts |= await _changed_by_own_words(step, failed, verdicts)
+    if failed := [rule for rule in rules if verdicts[rule.key].passed is False]:
+        verdicts |= await _changed_by_own_words(step, failed, verdicts)
     return [verdicts[rule.key] for rule in rules]
 
 
@@ -159,17 +159,15 @@ def context_of(step: Step) -> Context:
     tools = tuple(schema["function"]["name"] for schema in world.schemas(step.state.data)) if world else ()
     prompt, agreed = "\n\n".join(filter(None, prompts)), step.state.memory.get("agreed")
     messages = (*step.journal.transcript(), *own)
-    hides_calls = HIDES_CALLS in step.state.turn_data and not any(message.tool_calls for message in messages)
-    return Context(
-        messages,
-        calls,
-        prompt,
-        tools,
-        None if agreed is None else tuple(agreed),
-        _hides_calls=hides_calls,
-        _hides_grouping=HIDES_GROUPING in step.state.turn_data,
-        _asks_for_secret=_asks_for_secret(step),
-    )
+    agreed = None if agreed is None else tuple(agreed)
+    context = Context(messages, calls, prompt, tools, agreed, _asks_for_secret=_asks_for_secret(step))
+    return with_what_is_hidden(context, step.state.turn_data)
+
+
+def with_what_is_hidden(context: Context, turn_data: Mapping[str, Json]) -> Context:
+    """Marked with what the form of the turn's reply could not show about its calls."""
+    hides_calls = HIDES_CALLS in turn_data and not any(message.tool_calls for message in context.messages)
+    return replace(context, _hides_calls=hides_calls, _hides_grouping=HIDES_GROUPING in turn_data)
 
 
 def _asks_for_secret(step: Step) -> bool:
