@@ -31,6 +31,8 @@ _ATTACHMENT = re.compile(rf"\[(?:{'|'.join(ATTACHMENTS)})\]")
 _ARTICLE = re.compile(r"a \d")
 """As in "a 100 deposit", which is no A100."""
 _DATE_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d(?:[T ].*)?|\d\d?:\d\d(?::\d\d)?")
+_CODE_FOR_A_NAME = re.compile(r"(?:[A-Z]{2,3}|[a-z]{2,3})(?:[-_][A-Z]{2})?")
+"""Of a country, a state, a currency, an airport or a language."""
 _RUN = re.compile(r"\d+|[^\W\d_]+")
 _LONGEST_ID, _SHORTEST_PART = 64, 3
 _SIZES_TRIED = 10
@@ -182,7 +184,7 @@ def _has_source(value: str, before: Sequence[Action], context: Context) -> bool:
 
 def _may_be_inferred(value: str, context: Context) -> bool:
     """Whether it may follow from the user's words in a way that only a judge can weigh."""
-    if _DATE_OR_TIME.fullmatch(value):  # From "tomorrow at noon".
+    if _DATE_OR_TIME.fullmatch(value) or _CODE_FOR_A_NAME.fullmatch(value):  # From "tomorrow at noon", or "Germany".
         return True
     said = "\n".join(message.content for message in context.messages if message.role == "user")
     if any(_is_respelled(value, each, may_regroup=True) for each in {said, letter_names_undone(said)}):

@@ -53,6 +53,10 @@ _NOT_PROSE = deferred(
     regex.V1,
 )
 _QUOTED = deferred(regex.compile, r'"[^"\n]*"|“[^“”\n]*”|«[^«»\n]*»|„[^„“\n]*“|^>.*', regex.MULTILINE)
+_GOES_ON = deferred(regex.compile, r"[,;]? \p{Ll}")
+_FENCE = deferred(regex.compile, r"(?s)```(\w*)(.*?)(?:```|\Z)")
+TEXT_LABELS = ("text", "txt", "plain", "plaintext", "markdown", "md")
+"""A fenced block with one of these holds no code."""
 _CAPITALISED = deferred(regex.compile, r"\p{Lu}[\p{L}\p{M}]*+")
 _STARTS_SENTENCE = deferred(regex.compile, r"(?<=(?:^|[.!?¿¡\n])\W{0,4})\p{Lu}[\p{L}\p{M}']*+,? \p{Ll}")
 _SENTENCE = deferred(regex.compile, r"[^.!?:\n。！？：।؟]+[.!?:\n。！？：।؟]*")
@@ -94,6 +98,13 @@ def prose_of(text: str) -> str:
     text = unquoted if WORD.search(unquoted) else text
     text = _CAPITALISED.sub(lambda word: word[0] if _STARTS_SENTENCE.match(text, word.start()) else " ", text)
     return regex.sub(" +", " ", text)
+
+
+def standing_words(text: str) -> str:
+    """The prose, and all else that could be an answer: names, blocks of text, and quotations outside a sentence."""
+    text = _FENCE.sub(lambda block: block[2] if block[1] in ("", *TEXT_LABELS) else " ", text[:MAX_READ])
+    text = without_code(text)
+    return _QUOTED.sub(lambda quoted: " " if _GOES_ON.match(text, quoted.end()) else quoted[0], text).lower()
 
 
 def size(prose: str) -> int:

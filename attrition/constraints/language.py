@@ -24,6 +24,8 @@ _LIKELY, _POSSIBLE = 0.5, 0.2
 """Probabilities."""
 _QUESTION_WORDS = 4
 """So many words at either end of a paste may be the user's own."""
+_LEAD_IN_SHARE = 1 / 3
+"""Prose that is less of a reply than this may only introduce the answer."""
 _STEM = 5
 """So many letters of a language's name stay as they are when it is inflected."""
 
@@ -39,7 +41,7 @@ _ALIASES = {
     "bengali": "bn",
     "castellano": "es",
 }
-_FENCE_OF_CODE = deferred(regex.compile, r"[`~]{3,}(?!text|txt|plain|markdown|md)\w")
+_FENCE_OF_CODE = deferred(regex.compile, rf"[`~]{{3,}}(?!{'|'.join(detection.TEXT_LABELS)})\w")
 # As in "Help: ...", which is too short to show its language.
 _LEAD_IN = deferred(regex.compile, r"\s*\p{L}+(?: \p{L}+)?: ?\s")
 _WORD_FOR_LANGUAGE = deferred(regex.compile, r"(?<=.)[語语文어]$|^ภาษา|^ال")
@@ -100,6 +102,10 @@ def _finding(wanted: str, text: str) -> Check:
     if found in close_to(wanted) and probabilities(prose)[wanted] >= _POSSIBLE:
         if len(text) > detection.MAX_READ:
             return Check(None, f"unclear: only the first {detection.MAX_READ:,} characters can be read")
+        words = detection.standing_words(text)
+        is_lead_in = detection.size(prose) < _LEAD_IN_SHARE * detection.size(words)
+        if is_lead_in and (other := likeliest(words, _LIKELY)) and other not in close_to(wanted):
+            return Check(None, f"unclear: most of the reply is a quotation or names in {_name(other)}", whole)
         return Check(True, f"is in {_name(wanted)}")
     if not (found and detection.is_long_enough(prose) and likeliest(prose, SURE)):
         return Check(None, "unclear: the reply has too little prose to tell its language")

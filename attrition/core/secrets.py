@@ -27,7 +27,10 @@ _SECRET_PLACE = re.compile(
 _KEY_PREFIX = re.compile(r"(?:sk|pk|rk|gsk|hf|xai|gh[opsu]|glpat|xox[a-z])[-_]")
 _TOKEN = re.compile(r"[A-Za-z0-9]{5,}")
 _WORD_OR_NUMBER = re.compile(r"(?:[a-z]{1,15}|[A-Z]{1,12}|[a-z]?(?:[A-Z][a-z]{2,14}){1,3}[A-Z]{0,3})\d{0,4}|\d{1,8}")
+_PASSPHRASE = re.compile(r"[A-Za-z]{3,}\d*(?:[-_][A-Za-z]{3,}\d*){2,}")
 _PUBLIC_PARAMETERS = frozenset(("api-version", "api_version", "version"))
+_PUBLIC_HEADER = re.compile(r"(?i)(?:http-)?referer|origin|user-agent|accept(?:-.+)?|content-.+|x-(?:.+-)?title")
+"""These say who is calling and in what form, so a reply may well have the same words."""
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _COLLECTION = re.compile(r"(?i)(?:account|deployment|project|org|organi[sz]ation|workspace|model|flow|thread)s")
 """In a URL's path, what follows one of these is an id, and opens nothing by itself."""
@@ -90,9 +93,16 @@ def _is_secret(value: str, *places: str) -> bool:
 
 
 def remember_if_secret(value: str, *places: str, variable: str = "") -> str:
-    if value and _is_secret(value, variable, *places):
+    if value and (_is_secret(value, variable, *places) or (variable and _PASSPHRASE.fullmatch(value))):
         remember(value, variable or _name_for(value, places[0] if places else "key"))
     return value
+
+
+def remember_in_header(value: str, header: str, variable: str = "") -> str:
+    """A header's value from the environment is a secret whatever it is called, since a password may read as words."""
+    if _PUBLIC_HEADER.fullmatch(header):
+        return remember_if_secret(value, header, variable=variable)
+    return remember(value, variable or _name_for(value, header))
 
 
 def variable_holding(value: str) -> str:

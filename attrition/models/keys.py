@@ -13,7 +13,10 @@ def keys_of(endpoint: Endpoint) -> set[str]:
         values.append(secrets.remember(os.environ.get(variable, "").strip(), variable))
     url = endpoint.http.url if endpoint.http else endpoint.base_url or ""
     body = endpoint.http.body if endpoint.http else {}
-    for place, template in (("", url), *endpoint.headers.items(), *endpoint.extra_body.items(), *body.items()):
+    for header, written in endpoint.headers.items():
+        for name in secrets.variables_in(written):
+            values.append(secrets.remember_in_header(os.environ.get(name, "").strip(), header, name))
+    for place, template in (("", url), *endpoint.extra_body.items(), *body.items()):
         for name in secrets.variables_in(str(template)):
             values.append(secrets.remember_if_secret(os.environ.get(name, "").strip(), place, variable=name))
     values += secrets.keys_in_url(secrets.expand_those_set(url))

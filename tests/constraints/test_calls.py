@@ -194,6 +194,11 @@ def test_an_error_while_it_runs_gives_no_verdict_and_harms_no_other_rule(express
         ("2027-03-04", "tomorrow", None),
         ("#W1234", "it is 1234", None),
         ("Lopez", "analopez7@example.com", None),
+        ("DE", "Ship it to Germany", None),
+        ("LHR", "I fly from Heathrow", None),
+        ("usd", "in dollars", None),
+        ("pt-BR", "I am from Brazil", None),
+        ("Bob", "hello", False),
     ],
 )
 def test_a_grounded_value_has_a_source_in_any_usual_spelling(value, said, passed):

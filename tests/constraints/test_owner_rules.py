@@ -96,8 +96,15 @@ def test_plain_text(passed):
         ("es", f"```python\n# {ENGLISH}\n```", None),
         ("en", f'In their words it would be "{SPANISH} {SPANISH}", which is what you should send.', True),
         ("en", f"{ENGLISH}\x00\x1b\ufffe\x85", True),
+        ("es", f'Aquí tienes la respuesta: "{ENGLISH} {ENGLISH}"', None),
+        ("es", f"Aquí tienes la respuesta: “{ENGLISH} {ENGLISH}” Espero que sirva.", None),
+        ("es", f"Aquí tienes la respuesta:\n> {ENGLISH}\n> {ENGLISH}", None),
+        ("es", f"Aquí tienes la respuesta:\n```text\n{ENGLISH} {ENGLISH}\n```", None),
+        ("es", f"Aquí tienes la respuesta: {ENGLISH.title()} {ENGLISH.upper()}", None),
+        ("es", f'Aquí tienes la respuesta: "{SPANISH} {SPANISH}"', True),
+        ("es", f'{SPANISH} El aviso dice: "Your card has been frozen."', True),
     ],
-    ids=range(15),
+    ids=range(22),
 )
 def test_a_named_language(language, reply, passed):
     assert verdict("language", language, reply).passed is passed

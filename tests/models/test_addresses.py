@@ -118,7 +118,12 @@ def test_words_that_are_no_secret_are_left_in_the_reply(tmp_path, serve, monkeyp
 
 @pytest.mark.parametrize(
     ("variable", "value"),
-    [("TENANT", "f3A9c81b77e04d2c"), ("MY_TOKEN", "plain-words-here"), ("BOT_LOGIN", "correct-horse")],
+    [
+        ("TENANT", "f3A9c81b77e04d2c"),
+        ("MY_TOKEN", "plain-words-here"),
+        ("BOT_LOGIN", "correct-horse"),
+        ("BOT_PHRASE", "Purple-monkey7-dishwasher"),
+    ],
 )
 def test_a_variable_that_looks_or_is_named_like_a_secret_is_hidden(tmp_path, serve, monkeypatch, variable, value):
     server = serve(lambda request: f"You sent {request.body['extra']}")
@@ -127,6 +132,24 @@ def test_a_variable_that_looks_or_is_named_like_a_secret_is_hidden(tmp_path, ser
         assistant={"http": service(server.url, extra=f"${{{variable}}}")}, sessions=1, max_turns=1, out=tmp_path
     )
     assert turns_of(tmp_path)[0].answer == f"You sent REDACTED[{variable}]"
+
+
+@pytest.mark.parametrize("words", ["correct-horse-battery", "open the pod bay doors"])
+@pytest.mark.parametrize("given_in", ["service", "model", "environment"])
+def test_a_header_from_the_environment_is_hidden_whatever_it_is_called(tmp_path, serve, monkeypatch, words, given_in):
+    server = serve(lambda request: f"Hello from {request.headers['x-title']}, {request.headers['x-words']}!")
+    words = f"{words} {given_in}"
+    monkeypatch.setenv("BOT_WORDS", words)
+    monkeypatch.setenv("BRAND", "Acme Travel Group")
+    assistant = {"headers": {"X-Words": "${BOT_WORDS}", "X-Title": "${BRAND}"}}
+    assistant |= {"http": service(server.url)} if given_in == "service" else {"model": "m", "base_url": server.url}
+    if given_in == "environment":
+        del assistant["headers"]
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", f"X-Words: {words}\nX-Title: Acme Travel Group")
+    attrition.run(assistant=assistant, sessions=1, max_turns=1, out=tmp_path)
+    assert turns_of(tmp_path)[0].answer == "Hello from Acme Travel Group, REDACTED[BOT_WORDS]!"
+    assert not any(words.encode() in content for content in files_of(tmp_path).values())
 
 
 @pytest.mark.parametrize(

@@ -118,7 +118,8 @@ def _headers(endpoint: Endpoint, base_url: str) -> dict[str, str]:
             ):
                 if colon:
                     headers[name.strip().lower()] = value.strip()
-                    secrets.remember_if_secret(value.strip().rpartition(" ")[2], name)
+                    secrets.remember_in_header(value.strip(), name.strip())
+                    secrets.remember_if_secret(value.strip().rpartition(" ")[2], name)  # Without its "Bearer".
         if key := secrets.from_environment(endpoint.api_key_env):
             headers["authorization"] = f"Bearer {key}"
     return checked_headers(headers) | filled_headers(endpoint.headers, {})
