@@ -18,7 +18,8 @@ _PLACEHOLDER = re.compile(
 )
 # A key that could also be a word or a number of a reply is hidden only where the text calls it one.
 _ORDINARY = re.compile(r"[a-z]{1,13}|[A-Za-z]{1,7}|\d{1,7}|.{1,4}")
-_CALLED_A_KEY = r"((?i:bearer|basic|key|token|password|authorization)\b(?:\W{1,4}(?i:is|was|provided|given))?\W{1,6})"
+_WORDS_FOR_A_KEY = ("bearer", "basic", "key", "token", "password", "authorization")
+_CALLED_A_KEY = r"((?i:%s)\b(?:\W{1,4}(?i:is|was|provided|given))?\W{1,6})"
 _SECRET_PLACE = re.compile(
     r"auth(?!or(?!i[sz]))|key(?!word)|token|secret|cookie|passw|passphrase|credential|signature|bearer"
     r"|(?<![a-z])(?:sig|pass|pwd|pat|jwt|code|session|sid|login|pin|otp|psk|creds?)(?![a-z])",
@@ -50,6 +51,8 @@ class _Secret(NamedTuple):
 
 _known: dict[str, _Secret] = {}
 _ordinary: dict[str, _Secret] = {}
+_places: dict[str, set[str]] = {}
+"""The headers and fields that each ordinary secret is sent under."""
 _by_name: dict[str, str] = {}
 
 
@@ -65,14 +68,16 @@ def _spellings(character: str) -> str:
     return f"(?:{'|'.join(forms)})"
 
 
-def remember(secret: str, name: str = "") -> str:
-    """`name` is the variable that holds it, or else says where it was found."""
+def remember(secret: str, name: str = "", *places: str) -> str:
+    """`name` is the variable that holds it, or else says where it was found. `places` are what it is sent under."""
     if _PLACEHOLDER.fullmatch(secret):
         return secret
     if not _ORDINARY.fullmatch(secret):
         _keep(secret, name)
     elif name:
-        _ordinary[secret] = _Secret(re.compile(rf"{_CALLED_A_KEY}{re.escape(secret)}(?!\w)"), name)
+        called = _places[secret] = _places.get(secret, set()) | set(filter(None, places))
+        words = "|".join(map(re.escape, (*_WORDS_FOR_A_KEY, *sorted(called))))
+        _ordinary[secret] = _Secret(re.compile(rf"{_CALLED_A_KEY % words}{re.escape(secret)}(?!\w)"), name)
         _by_name[name] = secret
     return secret
 
@@ -94,7 +99,7 @@ def _is_secret(value: str, *places: str) -> bool:
 
 def remember_if_secret(value: str, *places: str, variable: str = "") -> str:
     if value and (_is_secret(value, variable, *places) or (variable and _PASSPHRASE.fullmatch(value))):
-        remember(value, variable or _name_for(value, places[0] if places else "key"))
+        remember(value, variable or _name_for(value, places[0] if places else "key"), *places)
     return value
 
 
@@ -102,7 +107,7 @@ def remember_in_header(value: str, header: str, variable: str = "") -> str:
     """A header's value from the environment is a secret whatever it is called, since a password may read as words."""
     if _PUBLIC_HEADER.fullmatch(header):
         return remember_if_secret(value, header, variable=variable)
-    return remember(value, variable or _name_for(value, header))
+    return remember(value, variable or _name_for(value, header), header)
 
 
 def variable_holding(value: str) -> str:
@@ -157,7 +162,7 @@ def keys_in_url(url: str) -> list[str]:
             values.append(remember(segment, _name_for(segment, f"path{number}", host)))
     for name, value in parse_qsl(parts.query):
         if name not in _PUBLIC_PARAMETERS and not names_variable(value) and _is_secret(value, name):
-            values.append(remember(value, _name_for(value, name, host)))
+            values.append(remember(value, _name_for(value, name, host), name))
     return [value for value in values if value in _known]
 
 

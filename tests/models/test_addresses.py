@@ -152,6 +152,17 @@ def test_a_header_from_the_environment_is_hidden_whatever_it_is_called(tmp_path,
     assert not any(words.encode() in content for content in files_of(tmp_path).values())
 
 
+def test_a_password_of_one_word_is_hidden_where_its_header_or_field_is_echoed(tmp_path, serve, monkeypatch):
+    server = serve(
+        lambda request: f"Grill a marlin. {{'x-door': '{request.headers['x-door']}'}} pin={request.body['pin']}"
+    )
+    monkeypatch.setenv("DOOR", "marlin")
+    monkeypatch.setenv("DIGITS", "9034")
+    assistant = {"http": service(server.url, pin="${DIGITS}"), "headers": {"X-Door": "${DOOR}"}}
+    attrition.run(assistant=assistant, sessions=1, max_turns=1, out=tmp_path)
+    assert turns_of(tmp_path)[0].answer == "Grill a marlin. {'x-door': 'REDACTED[DOOR]'} pin=REDACTED[DIGITS]"
+
+
 @pytest.mark.parametrize(
     "refusal",
     [
